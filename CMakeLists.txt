@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Device code and the clang plugin have to match the clang that users run.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_C_COMPILER clang-19)
+  set(CMAKE_CXX_COMPILER clang++-19)
+endif()
+
+project(Backhaul VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(BackhaulToolchain)
+
+add_subdirectory(common)
+add_subdirectory(plugin-host)
+if(BACKHAUL_NVPTX)
+  add_subdirectory(plugin-nvptx)
+endif()
+add_subdirectory(reverse-offload)
+add_subdirectory(api/omptarget)
+add_subdirectory(utils)
+add_subdirectory(examples)
+
+option(BACKHAUL_TESTS "Build the tests" ON)
+if(BACKHAUL_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,3 @@
+add_subdirectory(device)
+add_subdirectory(server)
+add_subdirectory(clang-plugin)
