@@ -1,0 +1,2 @@
+add_subdirectory(wrappers)
+add_subdirectory(bench)
