@@ -1,0 +1,62 @@
+# Writes test/run-tests and the site.json that it reads, and defines `check`.
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_path(BACKHAUL_LIT_DIR lit/main.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)
+set(BACKHAUL_TEST_COMPILERS ${PROJECT_BINARY_DIR} CACHE PATH
+  "The build tree that compiles test programs; a sanitized build can borrow a plain one")
+
+# Tests use Open MPI's options.
+find_program(BACKHAUL_MPIRUN mpirun.openmpi)
+find_program(BACKHAUL_MPICC mpicc.openmpi)
+if(BACKHAUL_MPIRUN AND BACKHAUL_MPICC)
+  execute_process(COMMAND ${BACKHAUL_MPICC} --showme:compile COMMAND_ERROR_IS_FATAL ANY
+    OUTPUT_VARIABLE mpi_compile_flags OUTPUT_STRIP_TRAILING_WHITESPACE)
+  execute_process(COMMAND ${BACKHAUL_MPICC} --showme:link COMMAND_ERROR_IS_FATAL ANY
+    OUTPUT_VARIABLE mpi_link_flags OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(mpirun ${BACKHAUL_MPIRUN})
+  set(mpi_flags "${mpi_compile_flags} ${mpi_link_flags}")
+endif()
+
+if(NOT BACKHAUL_NVPTX)
+  set(CUDAToolkit_NVCC_EXECUTABLE "")
+endif()
+
+# Test programs are compiled without a sanitizer, and get its library added.
+if(BACKHAUL_SANITIZE)
+  if(BACKHAUL_SANITIZE MATCHES "thread")
+    set(sanitizer tsan)
+  elseif(BACKHAUL_SANITIZE MATCHES "address")
+    set(sanitizer asan)
+  else()
+    set(sanitizer ubsan_standalone)
+  endif()
+  execute_process(COMMAND ${BACKHAUL_CLANG} -print-file-name=libclang_rt.${sanitizer}-x86_64.so
+    OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+configure_file(site.json.in site.json @ONLY)
+configure_file(run-tests.in run-tests @ONLY)
+
+foreach(folder cuda-double unit)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+# Makes `check` depend on all that a folder and its subfolders build by default.
+function(backhaul_check_needs folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(optional ${target} EXCLUDE_FROM_ALL)
+    if(NOT optional)
+      add_dependencies(check ${target})
+    endif()
+  endforeach()
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    backhaul_check_needs(${subfolder})
+  endforeach()
+endfunction()
+
+add_custom_target(check COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-tests USES_TERMINAL VERBATIM)
+backhaul_check_needs(${PROJECT_SOURCE_DIR})

@@ -1,0 +1,1 @@
+"""Runs Backhaul's tests with lit, once for each device."""

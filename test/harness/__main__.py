@@ -1,0 +1,71 @@
+"""usage: run-tests [OPTION...] [TEST...]
+
+Runs the tests with lit, and ends with the line "N passed, N failed, N skipped".
+A TEST is a file or folder, which may be named from test/, as in mapping/members.c.
+
+  -Ddevices=LIST    any of cpu, double, gpu and unit, with commas
+  -Darch=sm_NN      the GPU's architecture (default: ask the GPU)
+  -Drepeat=N        run each test N times, or until it fails
+  -Dtimeout=SECONDS the limit for one run of one test (default: 120)
+  --filter=REGEX    only tests whose name, as in "cpu :: mapping/members.c", matches
+  -j N              run N tests at a time (default: one for each core)
+  -a                show every test's output
+  --lit-help        list lit's other options
+"""
+
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from .layout import load_site
+
+
+def lit_arguments(arguments: list[str], tests: Path) -> list[str]:
+    """Resolves tests that are named from test/, and defaults to all of them."""
+    result = []
+    names_tests = False
+    for previous, argument in zip(["", *arguments], arguments):
+        is_value = previous.startswith("--filter") and "=" not in previous
+        if not is_value and (tests / argument).exists():
+            argument = str(tests / argument)
+        names_tests |= not is_value and Path(argument).exists()
+        result.append("--help" if argument == "--lit-help" else argument)
+    return result if names_tests else [*result, str(tests)]
+
+
+def summarize(report: str) -> bool:
+    """Prints the totals of lit's JSON report. Returns whether the run succeeded."""
+    codes = Counter(test["code"] for test in json.loads(report)["tests"])
+    del codes["EXCLUDED"]
+    passed = codes.pop("PASS", 0)
+    skipped = sum(codes.pop(code, 0) for code in ("UNSUPPORTED", "SKIPPED", "XFAIL"))
+    print(f"{passed} passed, {codes.total()} failed, {skipped} skipped")
+    return passed > 0 and not codes
+
+
+def main(site_file: str, *arguments: str) -> int:
+    if {"-h", "--help"} & set(arguments):
+        print(__doc__, end="")
+        return 0
+    site = load_site(Path(site_file))
+    sys.path.insert(0, str(site.lit))
+    import lit.main
+
+    with tempfile.NamedTemporaryFile("r") as report:
+        sys.argv = ["run-tests", "--succinct", "--verbose", f"--output={report.name}"]
+        if not sys.stdout.isatty():
+            sys.argv.append("--no-progress-bar")
+        sys.argv += lit_arguments(list(arguments), site.source / "test")
+        try:
+            lit.main.main({"site": site_file})
+        except SystemExit:
+            # lit exits after failed tests, but also where it has run none.
+            if Path(report.name).stat().st_size == 0:
+                raise
+        return 0 if summarize(report.read()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,149 @@
+"""The configurations in which tests run: their features, tools and environment."""
+
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache
+from .layout import Site
+
+DEVICE_NAMES = ("cpu", "double", "gpu")
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    # Why its tests are skipped; empty if they run.
+    missing: str
+    features: frozenset[str]
+    # The substitutions that make a RUN line a compile line.
+    compilers: dict[str, str]
+    tools: dict[str, str]
+    environment: dict[str, str]
+    # Commands that adapt a linked test program, in place.
+    adapters: list[list[str]]
+
+
+def detect_gpu_arch(site: Site) -> str:
+    if site.packed:
+        return ""
+    found = subprocess.run([site.llvm_bin / "nvptx-arch"], capture_output=True, text=True)
+    return found.stdout.partition("\n")[0]
+
+
+def words(*arguments: str | Path) -> str:
+    return shlex.join(map(str, arguments))
+
+
+def sanitizer_features(site: Site) -> set[str]:
+    names = {"address": "asan", "undefined": "ubsan", "thread": "tsan"}
+    return {names[kind] for kind in site.sanitize.split(",") if kind in names}
+
+
+def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
+    conditions = {
+        name: True,
+        "cuda": name != "cpu",
+        "toolchain": not for_pack,
+        "nvcc": bool(site.nvcc),
+        "mpi": bool(site.mpirun),
+    }
+    present = {feature for feature, holds in conditions.items() if holds}
+    return frozenset(present | sanitizer_features(site))
+
+
+def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
+    cached = (sys.executable, "-IS", cache.__file__)
+    common = ("-O2", f"-I{site.source}/test/include")
+    offload = ("-fopenmp", target, *common)
+    stock = (*offload, "-Wno-unknown-cuda-version")
+    if target.startswith("--offload-arch"):
+        stock += (f"--libomptarget-nvptx-bc-path={site.llvm_lib}",)
+    lib = site.compilers / "lib" / "backhaul"
+    nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
+    return {
+        "%cc": words(*cached, site.compilers / "bin/backhaul-cc", *offload),
+        "%cxx": words(*cached, site.compilers / "bin/backhaul-c++", *offload),
+        "%stock-cc": words(*cached, site.llvm_bin / "clang", *stock),
+        "%stock-cxx": words(*cached, site.llvm_bin / "clang++", *stock),
+        "%host-cc": words(*cached, site.llvm_bin / "clang", *common),
+        "%host-cxx": words(*cached, site.llvm_bin / "clang++", *common),
+        "%nvcc": words(*cached, site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
+    }
+
+
+def tool_commands(site: Site, target: str) -> dict[str, str]:
+    return {
+        "%backhaul": words(site.build / "bin/backhaul"),
+        "%build": words(site.build),
+        "%source": words(site.source),
+        "%target-flags": target,
+        "%python": words(sys.executable),
+        "%mpi-flags": site.mpi_flags,
+        "%mpirun": words(site.mpirun, "--allow-run-as-root", "--oversubscribe"),
+    }
+
+
+def sanitizer_options(site: Site) -> dict[str, str]:
+    folder = site.source / "test" / "harness"
+    return {
+        # `backhaul run` preloads the runtime ahead of the sanitizer's library.
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+        "LSAN_OPTIONS": f"suppressions='{folder}/lsan.supp':print_suppressions=0",
+        "UBSAN_OPTIONS": "print_stacktrace=1",
+        "TSAN_OPTIONS": f"suppressions='{folder}/tsan.supp':halt_on_error=1",
+    }
+
+
+def make_environment(site: Site, name: str) -> dict[str, str]:
+    """Keeps of the caller's environment what finds tools or tunes the runtime."""
+    kept = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OPAL_", "OMPI_", "PMIX_", "RC_")
+    kept += ("HOME", "TMPDIR", "FILECHECK_OPTS")
+    environment = {k: v for k, v in os.environ.items() if k.startswith(kept)}
+    environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+    environment["PATH"] = f"{site.llvm_bin}:{os.environ['PATH']}"
+
+    libraries = [str(site.cuda_double)] if name == "double" else []
+    if site.packed or site.build != site.compilers:
+        # The programs' run path leads to another build.
+        libraries.append(str(site.build / "lib" / "backhaul"))
+    libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
+    if libraries:
+        environment["LD_LIBRARY_PATH"] = ":".join(libraries)
+    if name == "cpu":
+        environment["CUDA_VISIBLE_DEVICES"] = ""
+    if site.sanitize:
+        environment |= sanitizer_options(site)
+    return environment
+
+
+def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
+    """Describes a device. `arch` is the GPU's architecture, if it has been named."""
+    missing = ""
+    adapters = []
+    target = "-fopenmp-targets=x86_64-pc-linux-gnu"
+    if name == "gpu":
+        arch = arch or detect_gpu_arch(site)
+        target = f"--offload-arch={arch}"
+        if not arch or not site.nvcc:
+            missing = "needs an NVIDIA GPU and the CUDA Toolkit"
+    if name == "double":
+        fake_cubin = site.cuda_double / "backhaul-fake-cubin"
+        adapters.append([str(fake_cubin)])
+        if not fake_cubin.exists():
+            missing = "needs the driver double, which is built with the CUDA Toolkit"
+    if site.sanitize:
+        # Unlike LD_PRELOAD, this spares the shell, FileCheck and the compiler.
+        adapters.append(["patchelf", "--add-needed", site.sanitizer_library])
+    return Device(
+        name=name,
+        missing=missing,
+        features=find_features(site, name, for_pack),
+        compilers=compiler_commands(site, target, arch or "sm_90"),
+        tools=tool_commands(site, target),
+        environment=make_environment(site, name),
+        adapters=adapters,
+    )

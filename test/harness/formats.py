@@ -1,0 +1,214 @@
+"""The lit test formats: RUN lines once for each device, and GoogleTest cases."""
+
+import copy
+import json
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+import lit.Test
+import lit.TestRunner
+
+from . import cache, process
+from .devices import Device, make_environment
+from .layout import Site
+
+# Separates the output of one RUN line from the next.
+RUN_MARK = "### RUN: at line "
+
+
+@dataclass(frozen=True)
+class Options:
+    site: Site
+    devices: list[Device]
+    seconds: float
+    repeat: int
+    # Compile the tests into this folder, for a pack, instead of running them.
+    pack_into: Path | None
+
+
+@dataclass(frozen=True)
+class RunLine:
+    number: int
+    command: str
+    compiles: bool
+
+
+def run_repeatedly(
+    command: list[str], folder: Path, env: dict[str, str], options: Options
+) -> Any:
+    """Runs a test until it fails or has passed often enough. Returns lit's result."""
+    for attempt in range(1, options.repeat + 1):
+        process.empty_folder(folder)
+        outcome = process.run(command, folder, env, options.seconds)
+        if outcome.status == 0:
+            continue
+        timed_out = outcome.status is None
+        verdict = f"no end after {options.seconds:g} s" if timed_out else f"exit status {outcome.status}"
+        _, mark, last_line = outcome.output.rpartition(RUN_MARK)
+        report = f"{process.abridge(mark + last_line)}\n### {verdict}, run {attempt}, in {folder}"
+        return lit.Test.Result(lit.Test.TIMEOUT if timed_out else lit.Test.FAIL, report)
+    return lit.Test.Result(lit.Test.PASS, outcome.output)
+
+
+class DeviceTest(lit.Test.Test):  # type: ignore[misc]
+    """A file of RUN lines on one device."""
+
+    def __init__(self, test: Any, device: Device) -> None:
+        config = copy.copy(test.config)
+        config.available_features = config.available_features | device.features
+        super().__init__(test.suite, test.path_in_suite, config)
+        self.device = device
+
+    def getFullName(self) -> str:
+        return f"{self.device.name} :: {'/'.join(self.path_in_suite)}"
+
+    def folder(self) -> Path:
+        return Path(self.suite.exec_root, self.device.name, *self.path_in_suite)
+
+    def expand(self, directives: list[Any]) -> list[RunLine]:
+        source = Path(self.getSourcePath())
+        paths = {"%s": source, "%S": source.parent, "%t": self.folder() / "t", "%T": self.folder()}
+        values = self.device.compilers | self.device.tools
+        values |= {name: shlex.quote(str(path)) for name, path in paths.items()}
+        substitutions = self.config.substitutions + [
+            (name, value.replace("\\", "\\\\")) for name, value in values.items()
+        ]
+        conditions = dict.fromkeys(self.config.available_features, True)
+        lines = []
+        for text in lit.TestRunner.applySubstitutions(directives, substitutions, conditions):
+            parts = re.fullmatch(r"%dbg\(RUN: at line (\d+)\)\s*(.*)", text, re.DOTALL)
+            assert parts, f"lit did not number the line {text!r}"
+            compiles = any(c in parts[2] for c in self.device.compilers.values())
+            lines.append(RunLine(int(parts[1]), parts[2], compiles))
+        return lines
+
+
+def shell_script(lines: list[RunLine]) -> str:
+    script = ["set -o pipefail"]
+    for line in lines:
+        shown = re.sub(r"\S+ -IS \S+cache\.py ", "", line.command)
+        script.append(f"echo {shlex.quote(f'{RUN_MARK}{line.number}: {shown}')}")
+        script.append(f"{{ {line.command or ':'}\n}} || exit")
+    return "\n".join(script)
+
+
+def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
+    """Keeps the compile lines, and earlier lines that may prepare their input."""
+    last = max((line.number for line in lines if line.compiles), default=0)
+    return [
+        line if line.compiles else RunLine(line.number, f"{line.command} || true", False)
+        for line in lines
+        if line.compiles or (line.number < last and "FileCheck" not in line.command)
+    ]
+
+
+class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
+    """Runs each test's RUN lines with bash, in an empty folder of its own."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    def getTestsForPath(self, *arguments: Any) -> Iterator[DeviceTest]:
+        for test in super().getTestsForPath(*arguments):
+            yield from (DeviceTest(test, device) for device in self.options.devices)
+
+    def compile_request(self, test: DeviceTest) -> cache.Request:
+        site = self.options.site
+        lib = site.compilers / "lib" / "backhaul"
+        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "include/*")
+        roots = {str(site.compilers): "<build>", str(site.source): "<source>"}
+        return cache.Request(
+            cache=str(site.cache),
+            folder=str(test.folder()),
+            # Either tree may lie inside the other.
+            roots=[[f, roots[f]] for f in sorted(roots, key=len, reverse=True)],
+            toolchain=[str(file) for p in patterns for file in lib.glob(p)],
+            adapters=test.device.adapters,
+            packed=site.packed,
+            pack_into=str(self.options.pack_into or ""),
+        )
+
+    def execute(self, test: DeviceTest, _: Any) -> Any:
+        if test.device.missing or test.config.unsupported:
+            return lit.Test.Result(lit.Test.UNSUPPORTED, test.device.missing)
+        directives = lit.TestRunner.parseIntegratedTestScript(test)
+        if isinstance(directives, lit.Test.Result):
+            return directives
+        lines = test.expand(directives)
+        if self.options.pack_into:
+            lines = lines_for_packing(lines)
+        env = test.device.environment | test.config.environment
+        env[cache.REQUEST_VARIABLE] = json.dumps(self.compile_request(test))
+        command = ["bash", "-c", shell_script(lines)]
+        return run_repeatedly(command, test.folder(), env, self.options)
+
+
+class UnitTest(lit.Test.Test):  # type: ignore[misc]
+    """One case of a GoogleTest program. Its path is (unit, program, case)."""
+
+    def getFullName(self) -> str:
+        return f"unit :: {'/'.join(self.path_in_suite[1:])}"
+
+
+class GoogleTestFormat(lit.formats.TestFormat):  # type: ignore[misc]
+    """Runs each case of the build's test/unit/*Tests in a process of its own."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.folder = options.site.build / "test" / "unit"
+        self.environment = make_environment(options.site, "unit")
+
+    def list_cases(self, program: Path) -> Iterator[str]:
+        listing = subprocess.check_output(
+            [program, "--gtest_list_tests"], env=self.environment, text=True
+        )
+        suite = ""
+        for indent, name in re.findall(r"^( *)(\S+)", listing, re.MULTILINE):
+            if indent:
+                yield suite + name
+            else:
+                suite = name
+
+    def getTestsInDirectory(
+        self, suite: Any, path: tuple[str, ...], _: Any, config: Any
+    ) -> Iterator[UnitTest]:
+        if path != ("unit",):
+            return
+        for program in sorted(self.folder.glob("*Tests")):
+            for case in self.list_cases(program):
+                yield UnitTest(suite, (*path, program.name, case), config)
+
+    def execute(self, test: UnitTest, _: Any) -> Any:
+        _, program, case = test.path_in_suite
+        command = [os.fspath(self.folder / program), f"--gtest_filter={case}"]
+        folder = Path(test.suite.exec_root, *test.path_in_suite)
+        result = run_repeatedly(command, folder, self.environment, self.options)
+        if result.code is lit.Test.PASS and "[       OK ]" not in result.output:
+            return lit.Test.Result(lit.Test.UNSUPPORTED, result.output)
+        return result
+
+
+class SuiteFormat(RunLineFormat):
+    """Finds unit tests in test/unit, and files of RUN lines everywhere else."""
+
+    def __init__(self, options: Options, with_units: bool) -> None:
+        super().__init__(options)
+        self.units = GoogleTestFormat(options) if with_units else None
+
+    def getTestsInDirectory(self, suite: Any, path: tuple[str, ...], *rest: Any) -> Iterator[Any]:
+        if path[:1] != ("unit",):
+            yield from super().getTestsInDirectory(suite, path, *rest)
+        elif self.units:
+            yield from self.units.getTestsInDirectory(suite, path, *rest)
+
+    def execute(self, test: Any, lit_config: Any) -> Any:
+        if self.units and isinstance(test, UnitTest):
+            return self.units.execute(test, lit_config)
+        return super().execute(test, lit_config)
