@@ -1,0 +1,19 @@
+add_library(backhaul-common STATIC
+  Backoff.cpp
+  GenericDevice.cpp
+  GenericPlugin.cpp
+  GenericStream.cpp
+  Image.cpp
+  ImageRegistry.cpp
+  KernelGate.cpp
+  LoadedObject.cpp
+  MemoryPool.cpp
+  ParallelCopy.cpp
+  Process.cpp
+  Settings.cpp
+  Threads.cpp
+  Trace.cpp)
+
+# LLVM's static libraries, so that programs do not load libLLVM.so.
+target_link_libraries(backhaul-common PUBLIC
+  backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMSupport Threads::Threads)

@@ -1,0 +1,85 @@
+//===- GenericDevice.cpp - What every device offers -----------------------===//
+
+#include "common/GenericDevice.h"
+
+#include "common/Process.h"
+#include "common/Settings.h"
+#include "common/Trace.h"
+
+namespace backhaul {
+
+/// With the slabs that size classes keep, idle memory stays under 5%.
+static constexpr size_t IdlePercent = 4;
+static constexpr size_t MaxIdlePinnedBytes = 32 * MiB;
+
+void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
+                                 MemoryPoolTy::LimitsTy Limits) {
+  MemoryPoolTy::SourceTy Source{
+      Name, [this, Kind](size_t Size) { return allocateImpl(Size, Kind); },
+      [this, Kind](void *Block, size_t Size) {
+        releaseImpl(Block, Size, Kind);
+      }};
+  Pools[static_cast<size_t>(Kind)] =
+      std::make_unique<MemoryPoolTy>(std::move(Source), Limits, Gate);
+}
+
+Error GenericDeviceTy::start() {
+  if (isStarted())
+    return Error::success();
+  std::call_once(StartOnce, [this] {
+    process::noteUnforkableState();
+    BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
+    size_t LargestPooled = settings().LargestPooledSize;
+    createPool(MemoryKindTy::Device, "device memory",
+               {LargestPooled, settings().IdlePoolLimit.value_or(
+                                   Info.MemorySize / 100 * IdlePercent)});
+    createPool(MemoryKindTy::Host, "page-locked host memory",
+               {LargestPooled, MaxIdlePinnedBytes});
+    // Neighbours in a slab would drag one another's pages to and fro.
+    createPool(MemoryKindTy::Managed, "managed memory", {0, 0});
+    if (Error Err = startImpl())
+      llvm::consumeError(recordFault(llvm::toString(std::move(Err))));
+    else
+      IsStarted.store(true, std::memory_order_release);
+  });
+  return isStarted() ? Error::success() : GenericDeviceTy::checkUsable();
+}
+
+void GenericDeviceTy::releaseIdleMemory() {
+  for (const std::unique_ptr<MemoryPoolTy> &Pool : Pools)
+    Pool->releaseIdle();
+}
+
+Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
+  if (Error Err = checkUsable())
+    return Err;
+  return Streams.acquire([this] { return createStreamImpl(); });
+}
+
+Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
+  return Events.acquire([this] { return createEventImpl(); });
+}
+
+Expected<std::unique_ptr<DeviceImageTy>>
+GenericDeviceTy::loadImage(const ImageTy &Image) {
+  Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
+  if (!Symbols)
+    return Symbols.takeError();
+  return loadImageImpl(Image, std::move(*Symbols));
+}
+
+Error GenericDeviceTy::checkUsable() {
+  if (const std::string *Reason = Fault.load(std::memory_order_acquire))
+    return makeError("{0}", *Reason);
+  return Error::success();
+}
+
+Error GenericDeviceTy::recordFault(StringRef Reason) {
+  const std::string *None = nullptr;
+  const auto *Recorded = new std::string(Reason);
+  if (!Fault.compare_exchange_strong(None, Recorded, std::memory_order_acq_rel))
+    delete Recorded;
+  return GenericDeviceTy::checkUsable();
+}
+
+} // namespace backhaul

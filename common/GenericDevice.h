@@ -1,0 +1,135 @@
+//===- GenericDevice.h - What every device offers ---------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_GENERICDEVICE_H
+#define BACKHAUL_COMMON_GENERICDEVICE_H
+
+#include "common/GenericKernel.h"
+#include "common/GenericStream.h"
+#include "common/KernelGate.h"
+#include "common/MemoryPool.h"
+#include "common/ResourcePool.h"
+
+#include <optional>
+
+namespace backhaul {
+
+class GenericPluginTy;
+
+/// Known without starting the device.
+struct DeviceInfoTy {
+  std::string Name;
+  /// "sm_90" or "x86-64".
+  std::string Architecture;
+  /// What makes clang emit code for the device.
+  std::string CompilerOption;
+  size_t MemorySize = 0;
+  uint32_t NumMultiprocessors = 1;
+  uint32_t MaxThreadsPerMultiprocessor = 1;
+  uint32_t WarpSize = 1;
+  uint32_t MaxBlocks = 1;
+  /// Whether kernels can use any host address.
+  bool CanAccessHostMemory = false;
+};
+
+enum class MemoryKindTy : uint8_t {
+  Device,
+  /// Page-locked host memory, which kernels reach at the same address.
+  Host,
+  /// Migrates between host and device.
+  Managed,
+};
+
+using StreamLoanTy = ResourcePoolTy<GenericStreamTy>::LoanTy;
+using EventLoanTy = ResourcePoolTy<GenericEventTy>::LoanTy;
+
+/// Safe from any thread. Members report errors and never end the process.
+class GenericDeviceTy {
+public:
+  virtual ~GenericDeviceTy() = default;
+
+  GenericPluginTy &getPlugin() const { return Plugin; }
+  const DeviceInfoTy &getInfo() const { return Info; }
+  virtual bool canRun(const ImageTy &Image) const = 0;
+
+  /// Starts the device on the first call, and repeats the outcome on later
+  /// ones. All members below need a started device.
+  Error start();
+  bool isStarted() const { return IsStarted.load(std::memory_order_acquire); }
+
+  MemoryPoolTy &getPool(MemoryKindTy Kind) {
+    return *Pools[static_cast<size_t>(Kind)];
+  }
+  Expected<AllocationTy> allocate(size_t Size,
+                                  MemoryKindTy Kind = MemoryKindTy::Device) {
+    return getPool(Kind).allocate(Size);
+  }
+  void releaseIdleMemory();
+
+  /// A stream has to be idle when its loan ends.
+  Expected<StreamLoanTy> acquireStream();
+  Expected<EventLoanTy> acquireEvent();
+  void forEachStream(function_ref<void(GenericStreamTy &)> Visit) {
+    Streams.forEach(Visit);
+  }
+
+  KernelGateTy &getGate() { return Gate; }
+
+  /// Needs the gate to be quiet. Runs none of the image's code.
+  Expected<std::unique_ptr<DeviceImageTy>> loadImage(const ImageTy &Image);
+
+  /// Page-locks the caller's memory and returns its address for kernels.
+  virtual Expected<void *> lockHostMemory(void *Begin, size_t Size) = 0;
+  /// Needs the gate to be quiet.
+  virtual Error unlockHostMemory(void *Begin) = 0;
+
+  /// The driver's own handles, for foreign code.
+  struct NativeHandlesTy {
+    intptr_t Device = 0;
+    void *Context = nullptr;
+  };
+  virtual NativeHandlesTy getNativeHandles() const { return {}; }
+
+  /// Whether the work on a stream of the user's own is done.
+  virtual Expected<bool> queryNativeStream(void *Stream) = 0;
+
+  /// Fails from the first fault on, or once the driver has gone.
+  virtual Error checkUsable();
+
+  /// Makes the device unusable. The first reason is the one that is kept, and
+  /// is what this and all later calls return.
+  Error recordFault(StringRef Reason);
+
+protected:
+  GenericDeviceTy(GenericPluginTy &Plugin, DeviceInfoTy Info)
+      : Plugin(Plugin), Info(std::move(Info)) {}
+
+  virtual Error startImpl() = 0;
+  /// Returns null when memory has run out.
+  virtual Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) = 0;
+  virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
+  virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
+  virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
+  virtual Expected<std::unique_ptr<DeviceImageTy>>
+  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
+
+private:
+  void createPool(MemoryKindTy Kind, StringRef Name,
+                  MemoryPoolTy::LimitsTy Limits);
+
+  GenericPluginTy &Plugin;
+  const DeviceInfoTy Info;
+
+  std::once_flag StartOnce;
+  std::atomic<bool> IsStarted = false;
+  /// Set once, with release order, and never freed.
+  std::atomic<const std::string *> Fault = nullptr;
+
+  KernelGateTy Gate;
+  std::array<std::unique_ptr<MemoryPoolTy>, 3> Pools;
+  ResourcePoolTy<GenericStreamTy> Streams;
+  ResourcePoolTy<GenericEventTy> Events;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_GENERICDEVICE_H

@@ -1,0 +1,53 @@
+//===- GenericPlugin.h - One kind of device ---------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_GENERICPLUGIN_H
+#define BACKHAUL_COMMON_GENERICPLUGIN_H
+
+#include "common/GenericDevice.h"
+
+#include <vector>
+
+namespace backhaul {
+
+/// Making a plugin touches no driver; getDevices() is the first thing that
+/// does.
+class GenericPluginTy {
+public:
+  using DeviceListTy = std::vector<std::unique_ptr<GenericDeviceTy>>;
+
+  virtual ~GenericPluginTy() = default;
+
+  /// "NVPTX" or "CPU".
+  virtual StringRef getName() const = 0;
+
+  /// Whether \p Image is meant for this kind of device, be it for another
+  /// model.
+  virtual bool isOwnKind(const ImageTy &Image) const = 0;
+
+  /// Finds the devices on the first call, and repeats the outcome on later
+  /// ones. Having none is an error that says why. No device is started.
+  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> getDevices();
+
+  /// For people to read; needs a successful getDevices().
+  virtual std::string getDriverVersion() const = 0;
+
+  /// Lets the driver shut down with the process. Only for the end of exit, when
+  /// no other thread uses a device.
+  virtual void allowDriverShutdown() {}
+
+protected:
+  /// Runs before findDevicesImpl() with no lock held, so it may call dlopen.
+  /// Threads that race for the first use may each run it.
+  virtual Error openDriverImpl() { return Error::success(); }
+  virtual Expected<DeviceListTy> findDevicesImpl() = 0;
+
+private:
+  std::once_flag FindOnce;
+  std::atomic<bool> HasSearched = false;
+  DeviceListTy Devices;
+  std::string Failure;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_GENERICPLUGIN_H

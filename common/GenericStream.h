@@ -1,0 +1,80 @@
+//===- GenericStream.h - A device's queue of work ---------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_GENERICSTREAM_H
+#define BACKHAUL_COMMON_GENERICSTREAM_H
+
+#include "common/Support.h"
+
+#include <array>
+#include <atomic>
+
+namespace backhaul {
+
+class GenericKernelTy;
+
+struct LaunchGeometryTy {
+  std::array<uint32_t, 3> Blocks = {1, 1, 1};
+  std::array<uint32_t, 3> Threads = {1, 1, 1};
+  uint32_t DynamicSharedMemory = 0;
+
+  bool operator==(const LaunchGeometryTy &) const = default;
+};
+
+/// A point in a stream's work. Any thread may ask about it at any time.
+class GenericEventTy {
+public:
+  virtual ~GenericEventTy() = default;
+
+  /// Whether the work before the latest recording is done.
+  virtual Expected<bool> isReached() = 0;
+
+  Error synchronize();
+};
+
+/// Work runs in the order in which it was given, but a stream may hold it back
+/// until record(), query() or synchronize() so as to combine it. One thread
+/// uses a stream at a time.
+class GenericStreamTy {
+public:
+  /// Uploads up to this size have read their source when they return.
+  static constexpr size_t SnapshotLimit = 32 * KiB;
+
+  virtual ~GenericStreamTy() = default;
+
+  /// A source larger than SnapshotLimit may be read until the work is done.
+  virtual Error upload(void *Device, const void *Host, size_t Size) = 0;
+
+  /// \p Host is complete once query() or synchronize() has found the work done.
+  /// A large download may wait for the work before it.
+  virtual Error download(void *Host, const void *Device, size_t Size) = 0;
+
+  /// Between devices of this stream's plugin.
+  virtual Error copy(void *Destination, const void *Source, size_t Size) = 0;
+
+  virtual Error fill(void *Device, uint8_t Value, size_t Size) = 0;
+
+  /// Every parameter of \p Kernel is pointer-sized.
+  virtual Error launch(GenericKernelTy &Kernel,
+                       const LaunchGeometryTy &Geometry,
+                       ArrayRef<void *> Arguments) = 0;
+
+  virtual Error record(GenericEventTy &Event) = 0;
+
+  /// Whether all work is done, that of others on the native handle included.
+  virtual Expected<bool> query() = 0;
+
+  /// Spins and then sleeps until query() would return true.
+  virtual Error synchronize();
+
+  /// The driver's own stream, for foreign code to queue work on; may be null.
+  virtual void *getNativeHandle() = 0;
+
+  /// What the user calls the kernel in flight, for the report of a fault. The
+  /// thread that meets the fault reads it from every stream.
+  std::atomic<const char *> KernelName = nullptr;
+  std::atomic<const char *> KernelLocation = nullptr;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_GENERICSTREAM_H

@@ -1,0 +1,160 @@
+//===- Image.cpp - Device code as the compiler wrote it -------------------===//
+
+#include "common/Image.h"
+
+#include "llvm/Object/ELF.h"
+
+using namespace llvm::ELF;
+
+namespace backhaul {
+
+using ELFFileTy = llvm::object::ELF64LEFile;
+
+static constexpr llvm::StringLiteral FatbinMagic = "\x50\xED\x55\xBA";
+static constexpr llvm::StringLiteral BitcodeMagic = "BC\xC0\xDE";
+static constexpr llvm::StringLiteral OffloadBinaryMagic = "\x10\xFF\x10\xAD";
+
+static Error damaged(StringRef Detail) {
+  return makeError("the device image is damaged ({0}); rebuild the program",
+                   Detail);
+}
+
+static Error damaged(Error Detail) {
+  return damaged(llvm::toString(std::move(Detail)));
+}
+
+static bool liesIn(StringRef Bytes, uint64_t Offset, uint64_t Size) {
+  return Offset <= Bytes.size() && Size <= Bytes.size() - Offset;
+}
+
+/// The loaders are given no size, so they trust every offset in the headers.
+static Error checkExtents(const ELFFileTy &File, StringRef Bytes) {
+  if (File.getHeader().e_shoff % alignof(uint64_t) ||
+      File.getHeader().e_phoff % alignof(uint64_t))
+    return makeError("a header table is misaligned");
+  auto Sections = File.sections();
+  if (!Sections)
+    return Sections.takeError();
+  if (Sections->empty())
+    return makeError("it has no sections");
+  // Sections of NVIDIA's own types may describe memory, not bytes of the file.
+  for (const auto &Section : *Sections)
+    if (Section.sh_type != SHT_NOBITS && Section.sh_type < SHT_LOPROC &&
+        !liesIn(Bytes, Section.sh_offset, Section.sh_size))
+      return makeError("a section lies past its end");
+
+  auto Segments = File.program_headers();
+  if (!Segments)
+    return Segments.takeError();
+  for (const auto &Segment : *Segments)
+    if (!liesIn(Bytes, Segment.p_offset, Segment.p_filesz))
+      return makeError("a segment lies past its end");
+  return Error::success();
+}
+
+static Expected<unsigned>
+readComputeCapability(const ELFFileTy::Elf_Ehdr &Header) {
+  unsigned Version = Header.e_ident[EI_ABIVERSION];
+  if (Version == 7) // CUDA 12
+    return Header.e_flags & 0xff;
+  if (Version == 8) // CUDA 13, and the newest architectures in 12
+    return (Header.e_flags >> 8) & 0xff;
+  return makeError("the cubin has the unknown ABI version {0}; build the "
+                   "program with CUDA 12 or 13",
+                   Version);
+}
+
+Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
+  if (llvm::object::getElfArchType(Bytes) !=
+      std::pair<unsigned char, unsigned char>(ELFCLASS64, ELFDATA2LSB))
+    return damaged("it is not a 64-bit little-endian ELF file");
+  if (toAddress(Bytes.data()) % alignof(uint64_t))
+    return damaged("it is misaligned");
+  Expected<ELFFileTy> File = ELFFileTy::create(Bytes);
+  if (!File)
+    return damaged(File.takeError());
+  if (Error Err = checkExtents(*File, Bytes))
+    return damaged(std::move(Err));
+
+  const auto &Header = File->getHeader();
+  if (Header.e_machine == EM_X86_64)
+    return ImageTy(Bytes, KindTy::Host);
+  if (Header.e_machine != EM_CUDA)
+    return makeError("the device image is for another architecture ({0}); "
+                     "build the program for nvptx64 or x86_64",
+                     convertEMachineToArchName(Header.e_machine));
+  Expected<unsigned> Capability = readComputeCapability(Header);
+  if (!Capability)
+    return Capability.takeError();
+  return ImageTy(Bytes, KindTy::Cubin, *Capability);
+}
+
+Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
+  if (Bytes.starts_with(ElfMagic))
+    return identifyELF(Bytes);
+  if (Bytes.starts_with(FatbinMagic))
+    return ImageTy(Bytes, KindTy::Fatbin);
+  if (Bytes.starts_with(BitcodeMagic))
+    return makeError("the device image is LLVM bitcode, which Backhaul cannot "
+                     "compile; build the program without -fopenmp-target-jit");
+  if (Bytes.starts_with(OffloadBinaryMagic))
+    return makeError("the device image has the ABI of clang 17 or older; build "
+                     "the program with clang 19");
+  return damaged("its format is unknown");
+}
+
+std::string ImageTy::getArchitecture() const {
+  switch (Kind) {
+  case KindTy::Cubin:
+    return formatText("sm_{0}", ComputeCapability);
+  case KindTy::Fatbin:
+    return "fatbin";
+  case KindTy::Host:
+    return "x86-64";
+  }
+  llvm_unreachable("unknown image kind");
+}
+
+static StringRef readContents(const ELFFileTy::Elf_Sym &Symbol,
+                              ELFFileTy::Elf_Shdr_Range Sections,
+                              StringRef Bytes) {
+  if (Symbol.st_shndx == SHN_UNDEF || Symbol.st_shndx >= Sections.size())
+    return {};
+  const auto &Section = Sections[Symbol.st_shndx];
+  if (Section.sh_type == SHT_NOBITS)
+    return {};
+  return Bytes.substr(Section.sh_offset, Section.sh_size)
+      .substr(Symbol.st_value - Section.sh_addr, Symbol.st_size);
+}
+
+Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
+  ImageSymbolsTy Result;
+  if (Kind == KindTy::Fatbin)
+    return Result;
+
+  ELFFileTy File = llvm::cantFail(ELFFileTy::create(Bytes));
+  auto Sections = llvm::cantFail(File.sections());
+  for (const auto &Table : Sections) {
+    if (Table.sh_type != SHT_SYMTAB && Table.sh_type != SHT_DYNSYM)
+      continue;
+    auto Names = File.getStringTableForSymtab(Table, Sections);
+    if (!Names)
+      return damaged(Names.takeError());
+    auto Symbols = File.symbols(&Table);
+    if (!Symbols)
+      return damaged(Symbols.takeError());
+    for (const auto &Symbol : *Symbols) {
+      Expected<StringRef> Name = Symbol.getName(*Names);
+      if (!Name)
+        return damaged(Name.takeError());
+      // A local symbol may share its name with the global that is wanted.
+      if (Symbol.getBinding() != STB_LOCAL || !Result.contains(*Name))
+        Result[*Name] = {Symbol.st_value, Symbol.st_size,
+                         readContents(Symbol, Sections, Bytes),
+                         Symbol.isDefined()};
+    }
+  }
+  return Result;
+}
+
+} // namespace backhaul

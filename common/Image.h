@@ -1,0 +1,62 @@
+//===- Image.h - Device code as the compiler wrote it -----------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_IMAGE_H
+#define BACKHAUL_COMMON_IMAGE_H
+
+#include "common/Support.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace backhaul {
+
+struct ImageSymbolTy {
+  /// The virtual address in the file.
+  uint64_t Address = 0;
+  uint64_t Size = 0;
+  /// The initial value; empty for a symbol whose bytes are not in the file.
+  StringRef Contents;
+  bool IsDefined = false;
+};
+
+using ImageSymbolsTy = llvm::StringMap<ImageSymbolTy>;
+
+/// A checked view of an image. It does not own the bytes.
+class ImageTy {
+public:
+  enum class KindTy : uint8_t {
+    /// An ELF file for one NVIDIA architecture.
+    Cubin,
+    /// NVIDIA's container of several; only the driver can look inside.
+    Fatbin,
+    /// An x86-64 shared object.
+    Host,
+  };
+
+  /// Fails, saying why, unless the bytes are a whole image of a known kind.
+  static Expected<ImageTy> identify(StringRef Bytes);
+
+  KindTy getKind() const { return Kind; }
+  StringRef getBytes() const { return Bytes; }
+
+  /// For a cubin: 90 for sm_90.
+  unsigned getComputeCapability() const { return ComputeCapability; }
+
+  /// As in --offload-arch: "sm_90" or "x86-64".
+  std::string getArchitecture() const;
+
+  /// None for a fatbin.
+  Expected<ImageSymbolsTy> readSymbols() const;
+
+private:
+  ImageTy(StringRef Bytes, KindTy Kind, unsigned ComputeCapability = 0)
+      : Bytes(Bytes), Kind(Kind), ComputeCapability(ComputeCapability) {}
+  static Expected<ImageTy> identifyELF(StringRef Bytes);
+
+  StringRef Bytes;
+  KindTy Kind;
+  unsigned ComputeCapability;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_IMAGE_H

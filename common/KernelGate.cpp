@@ -1,0 +1,102 @@
+//===- KernelGate.cpp - Keeps blocking driver calls safe ------------------===//
+
+#include "common/KernelGate.h"
+
+#include "common/GenericStream.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+namespace backhaul {
+
+/// How long a new kernel gives way to a thread that waits for quiet. Without
+/// that, overlapping launches would starve the thread; without a limit, a host
+/// function that waits for the new kernel would hang.
+static constexpr DurationTy Courtesy = std::chrono::milliseconds(20);
+
+void KernelGateTy::EndQuietTy::operator()(KernelGateTy *Gate) const {
+  std::lock_guard Guard(Gate->Lock);
+  --Gate->NumQuiet;
+}
+
+KernelGateTy::CallingKernelTy::CallingKernelTy(KernelGateTy &Gate)
+    : Gate(Gate) {
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    std::lock_guard Guard(Gate.Lock);
+    if (!Gate.NumQuiet &&
+        (!Gate.NumWaitingForQuiet || Backoff.elapsed() > Courtesy)) {
+      Position = Gate.Kernels.insert(Gate.Kernels.end(), nullptr);
+      ++Gate.NumAdmitted;
+      return;
+    }
+  }
+}
+
+KernelGateTy::CallingKernelTy::~CallingKernelTy() {
+  std::vector<unique_function<void()>> Due;
+  {
+    std::lock_guard Guard(Gate.Lock);
+    Gate.Kernels.erase(Position);
+    if (!Gate.Kernels.empty() || Gate.PutOff.empty())
+      return;
+    Due.swap(Gate.PutOff);
+    ++Gate.NumQuiet;
+  }
+  QuietTy Quiet(&Gate);
+  for (unique_function<void()> &Action : Due)
+    std::exchange(Action, nullptr)();
+}
+
+void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
+  std::lock_guard Guard(Gate.Lock);
+  *Position = &Event;
+}
+
+/// After a fault, no kernel runs.
+static bool hasEnded(GenericEventTy *End) {
+  return End && llvm::expectedToOptional(End->isReached()).value_or(true);
+}
+
+KernelGateTy::QuietTy KernelGateTy::tryQuiet() {
+  std::unique_lock Guard(Lock);
+  if (!Kernels.empty()) {
+    SmallVector<GenericEventTy *> Ends(Kernels.begin(), Kernels.end());
+    uint64_t AdmittedBefore = NumAdmitted;
+    Guard.unlock();
+    if (!llvm::all_of(Ends, hasEnded))
+      return nullptr;
+    Guard.lock();
+    if (NumAdmitted != AdmittedBefore)
+      return nullptr;
+  }
+  ++NumQuiet;
+  return QuietTy(this);
+}
+
+KernelGateTy::QuietTy KernelGateTy::acquireQuiet(DurationTy Patience) {
+  QuietTy Quiet = tryQuiet();
+  if (Quiet || Patience == DurationTy::zero())
+    return Quiet;
+  auto CountWaiter = [this](int Change) {
+    std::lock_guard Guard(Lock);
+    NumWaitingForQuiet += Change;
+  };
+  CountWaiter(1);
+  waitUntil([&] { return (Quiet = tryQuiet()) != nullptr; }, Patience);
+  CountWaiter(-1);
+  return Quiet;
+}
+
+void KernelGateTy::whenQuiet(unique_function<void()> Action) {
+  {
+    std::lock_guard Guard(Lock);
+    if (!Kernels.empty()) {
+      PutOff.push_back(std::move(Action));
+      return;
+    }
+    ++NumQuiet;
+  }
+  QuietTy Quiet(this);
+  std::exchange(Action, nullptr)();
+}
+
+} // namespace backhaul

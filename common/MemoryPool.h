@@ -1,0 +1,159 @@
+//===- MemoryPool.h - Memory that outlives its users ------------*- C++ -*-===//
+//
+// The driver takes tens of microseconds to allocate, and waits for every kernel
+// to free. The pool cuts small requests from slabs, and keeps freed blocks up
+// to a limit. All its bookkeeping is on the host.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_COMMON_MEMORYPOOL_H
+#define BACKHAUL_COMMON_MEMORYPOOL_H
+
+#include "common/Support.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/simple_ilist.h"
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace backhaul {
+
+class KernelGateTy;
+
+class MemoryPoolTy {
+  struct BlockTy;
+
+public:
+  /// Every allocation is aligned to this, and to any larger power of two, up to
+  /// a page, that divides its size.
+  static constexpr size_t Alignment = 256;
+
+  /// Where the blocks come from.
+  struct SourceTy {
+    /// For messages: "device memory".
+    StringRef Name;
+    /// Returns null when memory has run out.
+    unique_function<Expected<void *>(size_t Size)> Allocate;
+    /// May wait for running kernels.
+    unique_function<void(void *Block, size_t Size)> Release;
+  };
+
+  struct LimitsTy {
+    /// Larger requests get a block of their own, released as soon as possible.
+    size_t LargestPooled;
+    size_t MaxIdleBytes;
+  };
+
+  /// Owns a piece of the pool's memory, or nothing.
+  class AllocationTy {
+  public:
+    AllocationTy() = default;
+    AllocationTy(AllocationTy &&Other) noexcept { *this = std::move(Other); }
+    AllocationTy &operator=(AllocationTy &&Other) noexcept {
+      std::swap(Block, Other.Block);
+      std::swap(Pointer, Other.Pointer);
+      return *this;
+    }
+    ~AllocationTy();
+
+    void *get() const { return Pointer; }
+    explicit operator bool() const { return Pointer; }
+
+    /// Hands the memory to the user, until MemoryPoolTy::adopt().
+    void *disown();
+
+  private:
+    friend MemoryPoolTy;
+    AllocationTy(BlockTy *Block, void *Pointer)
+        : Block(Block), Pointer(Pointer) {}
+
+    BlockTy *Block = nullptr;
+    void *Pointer = nullptr;
+  };
+
+  MemoryPoolTy(SourceTy Source, LimitsTy Limits, KernelGateTy &Gate)
+      : Source(std::move(Source)), Limits(Limits), Gate(Gate) {}
+  ~MemoryPoolTy();
+
+  /// When the source runs out, gives back all idle memory and tries again.
+  Expected<AllocationTy> allocate(size_t Size);
+
+  /// Takes back the result of disown(). Empty for any other pointer.
+  AllocationTy adopt(void *Pointer);
+
+  /// Gives back all idle memory, as soon as the gate allows.
+  void releaseIdle();
+
+  size_t getIdleBytes();
+
+private:
+  static constexpr size_t SlabSize = 2 * MiB;
+  static constexpr size_t LargestChunk = SlabSize / 2;
+  static constexpr unsigned NumSizeClasses = 44;
+
+  struct SizeClassTy;
+
+  /// One allocation of the source's.
+  struct BlockTy : llvm::ilist_node<BlockTy> {
+    MemoryPoolTy *Pool = nullptr;
+    void *Base = nullptr;
+    size_t Size = 0;
+    bool IsPooled = false;
+    uint64_t IdleSince = 0;
+    /// Null unless the block is a slab. Changes only while none of it is in
+    /// use.
+    std::atomic<SizeClassTy *> Class = nullptr;
+
+    // The class's lock guards these in a slab. Any other block is one chunk,
+    // and BlocksLock guards them.
+    size_t ChunkSize = 0;
+    unsigned NumFree = 0;
+    llvm::BitVector Free;
+    llvm::BitVector Disowned;
+  };
+
+  struct alignas(CacheLineSize) SizeClassTy {
+    std::mutex Lock;
+    /// The slabs that have a free chunk.
+    llvm::simple_ilist<BlockTy> Open;
+  };
+
+  Expected<AllocationTy> allocateChunk(size_t Size);
+  Expected<BlockTy *> acquireBlock(size_t Size, bool IsPooled);
+  BlockTy *takeIdleBlock(size_t Size);
+  void free(BlockTy &Block, void *Pointer);
+  void retire(BlockTy &Block);
+  void retireEmptySlabs();
+  /// Needs a KernelGateTy::QuietTy.
+  void shrinkTo(size_t MaxIdleBytes);
+  std::mutex &getLock(BlockTy &Block);
+
+  SourceTy Source;
+  const LimitsTy Limits;
+  KernelGateTy &Gate;
+  std::array<SizeClassTy, NumSizeClasses> Classes;
+
+  /// Guards the fields below. Never held with a class's lock or across a call
+  /// of the source.
+  std::mutex BlocksLock;
+  std::map<uintptr_t, BlockTy> Blocks;
+  std::multimap<size_t, BlockTy *> IdleBySize;
+  /// Blocks that are not to be used again.
+  SmallVector<BlockTy *, 0> Unwanted;
+  size_t IdleBytes = 0;
+  uint64_t NumRetired = 0;
+  bool IsShrinkDue = false;
+};
+
+using AllocationTy = MemoryPoolTy::AllocationTy;
+
+/// Set in a thread that a kernel is waiting for, where releasing memory would
+/// never return. The pools release it on a later occasion.
+inline thread_local bool IsKernelWaitingForThread = false;
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_MEMORYPOOL_H

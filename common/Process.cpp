@@ -1,0 +1,74 @@
+//===- Process.cpp - Exit and fork ----------------------------------------===//
+
+#include "common/Process.h"
+
+#include "common/Backoff.h"
+#include "common/Support.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <mutex>
+#include <pthread.h>
+#include <unwind.h>
+
+namespace backhaul::process {
+
+static constexpr DurationTy ExitPatience = std::chrono::seconds(2);
+
+// Both are sequentially consistent: an activity that begins either is counted
+// by beginExit() or sees the new phase.
+static std::atomic<PhaseTy> Phase = PhaseTy::Running;
+alignas(CacheLineSize) static std::atomic<unsigned> NumActivities = 0;
+
+static thread_local bool IsExitingThread = false;
+
+PhaseTy getPhase() { return Phase.load(); }
+
+void noteUnforkableState() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    pthread_atfork(nullptr, nullptr, [] { Phase.store(PhaseTy::Forked); });
+  });
+}
+
+ActivityTy::ActivityTy() { ++NumActivities; }
+
+ActivityTy::~ActivityTy() {
+  if (IsCounted)
+    --NumActivities;
+}
+
+bool beginExit() {
+  IsExitingThread = true;
+  Phase.store(PhaseTy::Exiting);
+  return waitUntil([] { return NumActivities.load() == 0; }, ExitPatience);
+}
+
+bool isExitingThread() { return IsExitingThread; }
+
+TeardownTy findTeardownOnStack() {
+  struct SearchTy {
+    uintptr_t Exit;
+    uintptr_t Dlclose;
+    TeardownTy Found = TeardownTy::None;
+  };
+  // Asking libc itself skips wrappers and PLT stubs, which leave no frame.
+  void *Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+  SearchTy Search{toAddress(dlsym(Libc, "exit")),
+                  toAddress(dlsym(Libc, "dlclose"))};
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Data) {
+        auto &Search = *static_cast<SearchTy *>(Data);
+        uintptr_t Function = _Unwind_GetRegionStart(Frame);
+        if (Function == Search.Exit)
+          Search.Found = TeardownTy::Exit;
+        else if (Function == Search.Dlclose)
+          Search.Found = TeardownTy::Dlclose;
+        return Search.Found == TeardownTy::None ? _URC_NO_REASON
+                                                : _URC_END_OF_STACK;
+      },
+      &Search);
+  return Search.Found;
+}
+
+} // namespace backhaul::process

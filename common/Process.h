@@ -1,0 +1,53 @@
+//===- Process.h - Exit and fork --------------------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_PROCESS_H
+#define BACKHAUL_COMMON_PROCESS_H
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+namespace backhaul::process {
+
+enum class PhaseTy : uint8_t {
+  Running,
+  /// The runtime's last exit handler has begun.
+  Exiting,
+  /// A child of fork(), whose parent had started a driver or a thread.
+  Forked,
+};
+
+PhaseTy getPhase();
+
+/// Call before starting anything that a child of fork() could not use.
+void noteUnforkableState();
+
+/// Marks work that exit should let finish. An activity may change threads.
+class ActivityTy {
+public:
+  /// The caller has to look at the phase afterwards.
+  ActivityTy();
+  ActivityTy(ActivityTy &&Other) noexcept
+      : IsCounted(std::exchange(Other.IsCounted, false)) {}
+  ~ActivityTy();
+
+private:
+  bool IsCounted = true;
+};
+
+/// Enters PhaseTy::Exiting and gives activities a moment to end. Returns
+/// whether they all did; none of them may be the caller's.
+bool beginExit();
+
+/// Whether the calling thread is the one that called beginExit().
+bool isExitingThread();
+
+enum class TeardownTy : uint8_t { None, Exit, Dlclose };
+
+/// Which of exit() and dlclose() the caller is nearest inside. Both run the
+/// same handlers, and nothing but the stack tells them apart.
+TeardownTy findTeardownOnStack();
+
+} // namespace backhaul::process
+
+#endif // BACKHAUL_COMMON_PROCESS_H
