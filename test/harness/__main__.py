@@ -21,18 +21,26 @@ from pathlib import Path
 
 from .layout import load_site
 
+# lit's other options take their value after "=".
+OPTIONS_WITH_VALUE = ("-j", "-D", "--filter", "--filter-out", "--max-failures")
+
+
+def find_test(name: str, tests: Path) -> str:
+    for path in tests / name, Path(name):
+        if path.exists():
+            return str(path)
+    sys.exit(f"run-tests: there is no test or folder named '{name}'")
+
 
 def lit_arguments(arguments: list[str], tests: Path) -> list[str]:
     """Resolves tests that are named from test/, and defaults to all of them."""
-    result = []
-    names_tests = False
+    options, paths = [], []
     for previous, argument in zip(["", *arguments], arguments):
-        is_value = previous.startswith("--filter") and "=" not in previous
-        if not is_value and (tests / argument).exists():
-            argument = str(tests / argument)
-        names_tests |= not is_value and Path(argument).exists()
-        result.append("--help" if argument == "--lit-help" else argument)
-    return result if names_tests else [*result, str(tests)]
+        if argument.startswith("-") or previous in OPTIONS_WITH_VALUE:
+            options.append("--help" if argument == "--lit-help" else argument)
+        else:
+            paths.append(find_test(argument, tests))
+    return options + (paths or [str(tests)])
 
 
 def summarize(report: str) -> bool:

@@ -113,7 +113,9 @@ class Entry:
 
     def restore(self) -> int:
         if not self.program.exists():
-            sys.exit(f"error: this pack lacks {self.output}; see the output of utils/pack")
+            sys.exit(
+                f"error: this pack lacks {self.output}; see the output of utils/pack"
+            )
         Path(self.output).unlink(missing_ok=True)
         shutil.copy(self.program, self.output)
         if not self.request["packed"]:

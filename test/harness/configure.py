@@ -27,7 +27,9 @@ def configure(config: Any, lit_config: Any) -> None:
     for_pack = site.packed or bool(pack_into)
     options = Options(
         site=site,
-        devices=[make_device(site, n, arch, for_pack) for n in DEVICE_NAMES if n in names],
+        devices=[
+            make_device(site, n, arch, for_pack) for n in DEVICE_NAMES if n in names
+        ],
         seconds=int(params["timeout"]),
         repeat=int(params["repeat"]),
         pack_into=pack_into,

@@ -11,6 +11,16 @@ from . import cache
 from .layout import Site
 
 DEVICE_NAMES = ("cpu", "double", "gpu")
+CPU_TARGET = "-fopenmp-targets=x86_64-pc-linux-gnu"
+
+# Two ranks fit on any machine, and talk through shared memory and loopback only.
+MPIRUN_OPTIONS = (
+    "--allow-run-as-root --oversubscribe"
+    " --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+)
+
+# The starts of their names.
+KEPT_VARIABLES = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OMPI_", "HOME", "TMPDIR")
 
 
 @dataclass(frozen=True)
@@ -28,9 +38,9 @@ class Device:
 
 
 def detect_gpu_arch(site: Site) -> str:
-    if site.packed:
-        return ""
-    found = subprocess.run([site.llvm_bin / "nvptx-arch"], capture_output=True, text=True)
+    found = subprocess.run(
+        [site.llvm_bin / "nvptx-arch"], capture_output=True, text=True
+    )
     return found.stdout.partition("\n")[0]
 
 
@@ -49,6 +59,7 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
         "cuda": name != "cpu",
         "toolchain": not for_pack,
         "nvcc": bool(site.nvcc),
+        "root": os.geteuid() == 0,
         "mpi": bool(site.mpirun),
     }
     present = {feature for feature, holds in conditions.items() if holds}
@@ -59,9 +70,9 @@ def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
     cached = (sys.executable, "-IS", cache.__file__)
     common = ("-O2", f"-I{site.source}/test/include")
     offload = ("-fopenmp", target, *common)
-    stock = (*offload, "-Wno-unknown-cuda-version")
+    stock = [*offload, "-Wno-unknown-cuda-version"]
     if target.startswith("--offload-arch"):
-        stock += (f"--libomptarget-nvptx-bc-path={site.llvm_lib}",)
+        stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
     lib = site.compilers / "lib" / "backhaul"
     nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
     return {
@@ -83,7 +94,7 @@ def tool_commands(site: Site, target: str) -> dict[str, str]:
         "%target-flags": target,
         "%python": words(sys.executable),
         "%mpi-flags": site.mpi_flags,
-        "%mpirun": words(site.mpirun, "--allow-run-as-root", "--oversubscribe"),
+        "%mpirun": f"{words(site.mpirun)} {MPIRUN_OPTIONS}",
     }
 
 
@@ -100,9 +111,7 @@ def sanitizer_options(site: Site) -> dict[str, str]:
 
 def make_environment(site: Site, name: str) -> dict[str, str]:
     """Keeps of the caller's environment what finds tools or tunes the runtime."""
-    kept = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OPAL_", "OMPI_", "PMIX_", "RC_")
-    kept += ("HOME", "TMPDIR", "FILECHECK_OPTS")
-    environment = {k: v for k, v in os.environ.items() if k.startswith(kept)}
+    environment = {k: v for k, v in os.environ.items() if k.startswith(KEPT_VARIABLES)}
     environment["OMP_TARGET_OFFLOAD"] = "mandatory"
     environment["PATH"] = f"{site.llvm_bin}:{os.environ['PATH']}"
 
@@ -124,7 +133,7 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
     """Describes a device. `arch` is the GPU's architecture, if it has been named."""
     missing = ""
     adapters = []
-    target = "-fopenmp-targets=x86_64-pc-linux-gnu"
+    target = CPU_TARGET
     if name == "gpu":
         arch = arch or detect_gpu_arch(site)
         target = f"--offload-arch={arch}"

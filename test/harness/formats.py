@@ -50,7 +50,11 @@ def run_repeatedly(
         if outcome.status == 0:
             continue
         timed_out = outcome.status is None
-        verdict = f"no end after {options.seconds:g} s" if timed_out else f"exit status {outcome.status}"
+        verdict = (
+            f"no end after {options.seconds:g} s"
+            if timed_out
+            else f"exit status {outcome.status}"
+        )
         _, mark, last_line = outcome.output.rpartition(RUN_MARK)
         report = f"{process.abridge(mark + last_line)}\n### {verdict}, run {attempt}, in {folder}"
         return lit.Test.Result(lit.Test.TIMEOUT if timed_out else lit.Test.FAIL, report)
@@ -74,7 +78,12 @@ class DeviceTest(lit.Test.Test):  # type: ignore[misc]
 
     def expand(self, directives: list[Any]) -> list[RunLine]:
         source = Path(self.getSourcePath())
-        paths = {"%s": source, "%S": source.parent, "%t": self.folder() / "t", "%T": self.folder()}
+        paths = {
+            "%s": source,
+            "%S": source.parent,
+            "%t": self.folder() / "t",
+            "%T": self.folder(),
+        }
         values = self.device.compilers | self.device.tools
         values |= {name: shlex.quote(str(path)) for name, path in paths.items()}
         substitutions = self.config.substitutions + [
@@ -82,7 +91,9 @@ class DeviceTest(lit.Test.Test):  # type: ignore[misc]
         ]
         conditions = dict.fromkeys(self.config.available_features, True)
         lines = []
-        for text in lit.TestRunner.applySubstitutions(directives, substitutions, conditions):
+        for text in lit.TestRunner.applySubstitutions(
+            directives, substitutions, conditions
+        ):
             parts = re.fullmatch(r"%dbg\(RUN: at line (\d+)\)\s*(.*)", text, re.DOTALL)
             assert parts, f"lit did not number the line {text!r}"
             compiles = any(c in parts[2] for c in self.device.compilers.values())
@@ -103,7 +114,9 @@ def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
     """Keeps the compile lines, and earlier lines that may prepare their input."""
     last = max((line.number for line in lines if line.compiles), default=0)
     return [
-        line if line.compiles else RunLine(line.number, f"{line.command} || true", False)
+        line
+        if line.compiles
+        else RunLine(line.number, f"{line.command} || true", False)
         for line in lines
         if line.compiles or (line.number < last and "FileCheck" not in line.command)
     ]
@@ -202,7 +215,9 @@ class SuiteFormat(RunLineFormat):
         super().__init__(options)
         self.units = GoogleTestFormat(options) if with_units else None
 
-    def getTestsInDirectory(self, suite: Any, path: tuple[str, ...], *rest: Any) -> Iterator[Any]:
+    def getTestsInDirectory(
+        self, suite: Any, path: tuple[str, ...], *rest: Any
+    ) -> Iterator[Any]:
         if path[:1] != ("unit",):
             yield from super().getTestsInDirectory(suite, path, *rest)
         elif self.units:

@@ -24,7 +24,9 @@ def empty_folder(folder: Path) -> None:
     folder.mkdir(parents=True)
 
 
-def run(command: list[str], folder: Path, env: dict[str, str], seconds: float) -> Outcome:
+def run(
+    command: list[str], folder: Path, env: dict[str, str], seconds: float
+) -> Outcome:
     # A file, unlike a pipe, cannot be held open by a process that outlives the test.
     log = folder / "output.log"
     with log.open("wb") as stream:
