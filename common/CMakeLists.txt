@@ -8,6 +8,7 @@ add_library(backhaul-common STATIC
   KernelGate.cpp
   LoadedObject.cpp
   MemoryPool.cpp
+  Pages.cpp
   ParallelCopy.cpp
   Process.cpp
   Settings.cpp

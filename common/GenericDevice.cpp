@@ -56,6 +56,20 @@ Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
   return Streams.acquire([this] { return createStreamImpl(); });
 }
 
+Error GenericDeviceTy::runOnStream(
+    function_ref<Error(GenericStreamTy &)> Queue) {
+  Expected<StreamLoanTy> Stream = acquireStream();
+  if (!Stream)
+    return Stream.takeError();
+  Error Err = Queue(**Stream);
+  if (!Err)
+    Err = (*Stream)->synchronize();
+  // It may still hold work that refers to the caller's memory.
+  if (Err)
+    (void)Stream->release();
+  return Err;
+}
+
 Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
   return Events.acquire([this] { return createEventImpl(); });
 }

@@ -65,9 +65,14 @@ public:
   }
   void releaseIdleMemory();
 
-  /// A stream has to be idle when its loan ends.
+  /// A stream has to be idle when its loan ends. After an error, release() the
+  /// loan, which takes the stream out of use.
   Expected<StreamLoanTy> acquireStream();
   Expected<EventLoanTy> acquireEvent();
+
+  /// Has \p Queue give work to a stream, and waits for that work.
+  Error runOnStream(function_ref<Error(GenericStreamTy &)> Queue);
+
   void forEachStream(function_ref<void(GenericStreamTy &)> Visit) {
     Streams.forEach(Visit);
   }
@@ -81,6 +86,9 @@ public:
   virtual Expected<void *> lockHostMemory(void *Begin, size_t Size) = 0;
   /// Needs the gate to be quiet.
   virtual Error unlockHostMemory(void *Begin) = 0;
+
+  /// Speeds up later copies from \p Peer, a started device of the same plugin.
+  virtual void connectPeer(GenericDeviceTy & /*Peer*/) {}
 
   /// The driver's own handles, for foreign code.
   struct NativeHandlesTy {

@@ -31,6 +31,9 @@ public:
   /// For people to read; needs a successful getDevices().
   virtual std::string getDriverVersion() const = 0;
 
+  /// Whether the driver will still work in exit handlers that exist already.
+  virtual bool outlivesExitHandlers() const { return true; }
+
   /// Lets the driver shut down with the process. Only for the end of exit, when
   /// no other thread uses a device.
   virtual void allowDriverShutdown() {}

@@ -6,7 +6,7 @@
 
 namespace backhaul {
 
-static Error pollUntilDone(function_ref<Expected<bool>()> IsDone) {
+Error pollUntilDone(function_ref<Expected<bool>()> IsDone) {
   for (BackoffTy Backoff;; Backoff.pause()) {
     Expected<bool> Done = IsDone();
     if (!Done || *Done)

@@ -20,6 +20,9 @@ struct LaunchGeometryTy {
   bool operator==(const LaunchGeometryTy &) const = default;
 };
 
+/// Spins and then sleeps until \p IsDone returns true or fails.
+Error pollUntilDone(function_ref<Expected<bool>()> IsDone);
+
 /// A point in a stream's work. Any thread may ask about it at any time.
 class GenericEventTy {
 public:

@@ -51,6 +51,11 @@ void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
   *Position = &Event;
 }
 
+bool KernelGateTy::hasCallingKernels() {
+  std::lock_guard Guard(Lock);
+  return !Kernels.empty();
+}
+
 /// After a fault, no kernel runs.
 static bool hasEnded(GenericEventTy *End) {
   return End && llvm::expectedToOptional(End->isReached()).value_or(true);

@@ -57,6 +57,9 @@ public:
   /// Runs \p Action under a QuietTy: now, or after the last calling kernel.
   void whenQuiet(unique_function<void()> Action);
 
+  /// A hint; the answer may be out of date at once.
+  bool hasCallingKernels();
+
 private:
   QuietTy tryQuiet();
 

@@ -3,6 +3,7 @@
 #include "common/LoadedObject.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -57,7 +58,13 @@ bool LoadedObjectTy::wasLoadedBefore(const LoadedObjectTy &Other) const {
   return false;
 }
 
-ElfW(Dyn) * LoadedObjectTy::findDynamic(ElfW(Sxword) Tag) const {
+StringRef LoadedObjectTy::getPath() const { return Map->l_name; }
+
+void *LoadedObjectTy::locate(uint64_t FileAddress) const {
+  return toPointer(Map->l_addr + FileAddress);
+}
+
+static ElfW(Dyn) * findDynamic(const link_map *Map, ElfW(Sxword) Tag) {
   for (ElfW(Dyn) *Entry = Map->l_ld; Entry->d_tag != DT_NULL; ++Entry)
     if (Entry->d_tag == Tag)
       return Entry;
@@ -67,7 +74,7 @@ ElfW(Dyn) * LoadedObjectTy::findDynamic(ElfW(Sxword) Tag) const {
 void LoadedObjectTy::redirectImport(StringRef Name, void *Replacement) const {
   // glibc has relocated the addresses under these tags in place.
   auto Read = [this](ElfW(Sxword) Tag) -> uintptr_t {
-    const ElfW(Dyn) *Entry = findDynamic(Tag);
+    const ElfW(Dyn) *Entry = findDynamic(Map, Tag);
     return Entry ? Entry->d_un.d_val : 0;
   };
   const auto *Symbols = toPointer<const ElfW(Sym)>(Read(DT_SYMTAB));
@@ -88,7 +95,7 @@ void LoadedObjectTy::redirectImport(StringRef Name, void *Replacement) const {
 
 LoadedObjectTy::FinalizerTy
 LoadedObjectTy::replaceFinalizer(FinalizerTy Hook) const {
-  ElfW(Dyn) *Entry = findDynamic(DT_FINI);
+  ElfW(Dyn) *Entry = findDynamic(Map, DT_FINI);
   if (!Entry)
     return nullptr;
   auto Replaced = reinterpret_cast<FinalizerTy>(locate(Entry->d_un.d_ptr));

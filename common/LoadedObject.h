@@ -5,8 +5,10 @@
 
 #include "common/Support.h"
 
-#include <link.h>
 #include <optional>
+
+// <link.h> defines macros that clash with LLVM's ELF.h.
+struct link_map;
 
 namespace backhaul {
 
@@ -18,15 +20,15 @@ public:
   static std::optional<LoadedObjectTy> containing(const void *Address);
 
   /// Empty for the main program.
-  StringRef getPath() const { return Map->l_name; }
+  StringRef getPath() const;
 
   /// Where the file's virtual address \p FileAddress lies in memory.
-  void *locate(uint64_t FileAddress) const {
-    return toPointer(Map->l_addr + FileAddress);
-  }
+  void *locate(uint64_t FileAddress) const;
+
+  /// Equal for all views of one object.
+  const void *getKey() const { return Map; }
 
   bool wasLoadedBefore(const LoadedObjectTy &Other) const;
-  bool operator==(const LoadedObjectTy &) const = default;
 
   /// Sends this object's calls of the imported function \p Name, if it makes
   /// any, to \p Replacement. Other objects are not affected.
@@ -40,7 +42,6 @@ public:
 
 private:
   explicit LoadedObjectTy(const link_map *Map) : Map(Map) {}
-  ElfW(Dyn) * findDynamic(ElfW(Sxword) Tag) const;
 
   const link_map *Map;
 };

@@ -16,10 +16,11 @@ namespace backhaul::process {
 static constexpr DurationTy ExitPatience = std::chrono::seconds(2);
 
 // Both are sequentially consistent: an activity that begins either is counted
-// by beginExit() or sees the new phase.
+// by awaitActivities() or sees the new phase.
 static std::atomic<PhaseTy> Phase = PhaseTy::Running;
 alignas(CacheLineSize) static std::atomic<unsigned> NumActivities = 0;
 
+static std::atomic<bool> HasDriverShutDown = false;
 static thread_local bool IsExitingThread = false;
 
 PhaseTy getPhase() { return Phase.load(); }
@@ -38,13 +39,20 @@ ActivityTy::~ActivityTy() {
     --NumActivities;
 }
 
-bool beginExit() {
+void beginExit() {
   IsExitingThread = true;
   Phase.store(PhaseTy::Exiting);
+}
+
+bool awaitActivities() {
   return waitUntil([] { return NumActivities.load() == 0; }, ExitPatience);
 }
 
 bool isExitingThread() { return IsExitingThread; }
+
+void noteDriverShutdown() { HasDriverShutDown.store(true); }
+
+bool hasDriverShutDown() { return HasDriverShutDown.load(); }
 
 TeardownTy findTeardownOnStack() {
   struct SearchTy {

@@ -35,12 +35,18 @@ private:
   bool IsCounted = true;
 };
 
-/// Enters PhaseTy::Exiting and gives activities a moment to end. Returns
-/// whether they all did; none of them may be the caller's.
-bool beginExit();
+/// Enters PhaseTy::Exiting.
+void beginExit();
+
+/// Gives activities a moment to end, and returns whether they all did.
+bool awaitActivities();
 
 /// Whether the calling thread is the one that called beginExit().
 bool isExitingThread();
+
+/// A driver has shut down by itself, which it does only inside exit().
+void noteDriverShutdown();
+bool hasDriverShutDown();
 
 enum class TeardownTy : uint8_t { None, Exit, Dlclose };
 

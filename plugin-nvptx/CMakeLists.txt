@@ -1,0 +1,19 @@
+include(BackhaulFatbin)
+
+add_library(backhaul-plugin-nvptx STATIC
+  Context.cpp
+  CUDADevice.cpp
+  CUDAImage.cpp
+  CUDAStream.cpp
+  Driver.cpp
+  NVPTXPlugin.cpp
+  SegmentCopier.cpp
+  StagingRing.cpp
+  TransferBatch.cpp)
+backhaul_embed_fatbin(backhaul-plugin-nvptx SegmentKernel.cu)
+
+# Only the header: the driver is opened when a program first needs a device.
+target_include_directories(backhaul-plugin-nvptx SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(backhaul-plugin-nvptx INTERFACE BACKHAUL_HAS_NVPTX)
+target_link_libraries(backhaul-plugin-nvptx PUBLIC backhaul-common)
+

@@ -1,0 +1,105 @@
+//===- Faults.cpp - A crashing kernel as a device fault -------------------===//
+
+#include "plugin-host/Faults.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <csignal>
+#include <mutex>
+#include <unistd.h>
+#include <unwind.h>
+
+namespace backhaul::host {
+namespace {
+
+constexpr int FaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+constexpr size_t SignalStackSize = 256 * KiB;
+
+struct WatchedImagesTy {
+  /// The handler may take this, since no code that holds it can crash.
+  std::mutex Lock;
+  llvm::DenseMap<const void *, FaultSignalTy *> Signals;
+};
+
+struct sigaction PreviousActions[NSIG];
+thread_local FaultSignalTy *ThreadSignal = nullptr;
+
+FaultSignalTy *findImageOnStack() {
+  FaultSignalTy *Found = nullptr;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Result) {
+        std::optional<LoadedObjectTy> Object =
+            LoadedObjectTy::containing(toPointer(_Unwind_GetIP(Frame)));
+        if (!Object)
+          return _URC_NO_REASON;
+        auto &Images = immortal<WatchedImagesTy>();
+        std::lock_guard Guard(Images.Lock);
+        FaultSignalTy *Signal = Images.Signals.lookup(Object->getKey());
+        *static_cast<FaultSignalTy **>(Result) = Signal;
+        return Signal ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      static_cast<void *>(&Found));
+  return Found;
+}
+
+void passOn(int Number, siginfo_t *Info, void *Context) {
+  const struct sigaction &Previous = PreviousActions[Number];
+  if (Previous.sa_handler == SIG_DFL || Previous.sa_handler == SIG_IGN) {
+    // The signal is blocked here, and takes effect on return.
+    sigaction(Number, &Previous, nullptr);
+    std::raise(Number);
+  } else if (Previous.sa_flags & SA_SIGINFO) {
+    Previous.sa_sigaction(Number, Info, Context);
+  } else {
+    Previous.sa_handler(Number);
+  }
+}
+
+void handleSignal(int Number, siginfo_t *Info, void *Context) {
+  FaultSignalTy *Signal = nullptr;
+  if (Info->si_code != SI_USER) // kill() picks any thread.
+    Signal = ThreadSignal ? ThreadSignal : findImageOnStack();
+  if (!Signal) {
+    passOn(Number, Info, Context);
+    return;
+  }
+  Signal->store(Number, std::memory_order_relaxed);
+  for (;;)
+    pause();
+}
+
+} // namespace
+
+void catchKernelFaults() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    immortal<WatchedImagesTy>();
+    struct sigaction Action = {};
+    Action.sa_sigaction = handleSignal;
+    Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (int Number : FaultSignals)
+      sigaction(Number, &Action, &PreviousActions[Number]);
+  });
+}
+
+void watchThread(FaultSignalTy &Signal) {
+  // The thread never ends, so its stack is never freed.
+  static thread_local stack_t Stack;
+  Stack = {new char[SignalStackSize], 0, SignalStackSize};
+  sigaltstack(&Stack, nullptr);
+  ThreadSignal = &Signal;
+}
+
+void watchImage(const LoadedObjectTy &Image, FaultSignalTy &Signal) {
+  auto &Images = immortal<WatchedImagesTy>();
+  std::lock_guard Guard(Images.Lock);
+  Images.Signals[Image.getKey()] = &Signal;
+}
+
+void forgetImage(const LoadedObjectTy &Image) {
+  auto &Images = immortal<WatchedImagesTy>();
+  std::lock_guard Guard(Images.Lock);
+  Images.Signals.erase(Image.getKey());
+}
+
+} // namespace backhaul::host

@@ -1,0 +1,40 @@
+//===- HostDevice.h - One CPU device ----------------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_HOST_HOSTDEVICE_H
+#define BACKHAUL_PLUGIN_HOST_HOSTDEVICE_H
+
+#include "common/GenericDevice.h"
+#include "plugin-host/Faults.h"
+
+namespace backhaul::host {
+
+class HostDeviceTy final : public GenericDeviceTy {
+public:
+  explicit HostDeviceTy(GenericPluginTy &Plugin);
+
+  bool canRun(const ImageTy &Image) const override {
+    return Image.getKind() == ImageTy::KindTy::Host;
+  }
+
+  Expected<void *> lockHostMemory(void *Begin, size_t) override {
+    return Begin;
+  }
+  Error unlockHostMemory(void *) override { return Error::success(); }
+  Expected<bool> queryNativeStream(void *) override { return true; }
+  Error checkUsable() override;
+
+private:
+  Error startImpl() override;
+  Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
+  void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
+  Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
+  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  Expected<std::unique_ptr<DeviceImageTy>>
+  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
+
+  FaultSignalTy FaultSignal = 0;
+};
+
+} // namespace backhaul::host
+
+#endif // BACKHAUL_PLUGIN_HOST_HOSTDEVICE_H

@@ -1,0 +1,60 @@
+//===- HostImage.h - An x86-64 image, loaded by dlopen ----------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H
+#define BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H
+
+#include "common/GenericKernel.h"
+#include "plugin-host/Faults.h"
+
+namespace backhaul::host {
+
+class HostKernelTy final : public GenericKernelTy {
+public:
+  explicit HostKernelTy(void *Function)
+      : GenericKernelTy(/*MaxThreads=*/1), Function(Function) {}
+
+  void call(MutableArrayRef<void *> Arguments) const;
+
+private:
+  void *Function;
+};
+
+/// Each load maps a private copy, so each device has its own globals.
+class HostImageTy final : public DeviceImageTy {
+public:
+  /// An array of constructors or destructors.
+  struct FunctionArrayTy {
+    uint64_t FileAddress = 0;
+    uint64_t Size = 0;
+  };
+
+  static Expected<std::unique_ptr<DeviceImageTy>>
+  load(const ImageTy &Image, ImageSymbolsTy Symbols, FaultSignalTy &Signal);
+  ~HostImageTy() override;
+
+  Expected<DeviceGlobalTy> getGlobal(StringRef Name) override;
+  Expected<std::unique_ptr<GenericKernelTy>> getKernel(StringRef Name) override;
+  void setDeviceNumber(int Number) override;
+  Error launchConstructors(GenericStreamTy &Stream) override;
+  Error launchDestructors(GenericStreamTy &Stream) override;
+  bool hasDestructors() const override { return Destructors.Size; }
+
+private:
+  explicit HostImageTy(ImageSymbolsTy Symbols)
+      : DeviceImageTy(std::move(Symbols)) {}
+
+  Error takeFunctionArrays(MutableArrayRef<char> Copy);
+  Error open(StringRef Copy);
+  ArrayRef<void (*)()> locate(FunctionArrayTy Array) const;
+  LoadedObjectTy getObject() const { return LoadedObjectTy::ofHandle(Handle); }
+
+  /// Stays open, so that debuggers can read the image.
+  int File = -1;
+  void *Handle = nullptr;
+  FunctionArrayTy Constructors;
+  FunctionArrayTy Destructors;
+};
+
+} // namespace backhaul::host
+
+#endif // BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H

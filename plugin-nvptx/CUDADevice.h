@@ -1,0 +1,58 @@
+//===- CUDADevice.h - One NVIDIA GPU ----------------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
+#define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
+
+#include "plugin-nvptx/Context.h"
+#include "plugin-nvptx/SegmentCopier.h"
+#include "plugin-nvptx/StagingRing.h"
+
+namespace backhaul::nvptx {
+
+class CUDADeviceTy final : public GenericDeviceTy {
+public:
+  /// Asks the driver about its device \p Index, but makes no context.
+  static Expected<std::unique_ptr<GenericDeviceTy>>
+  create(GenericPluginTy &Plugin, int Index);
+
+  bool canRun(const ImageTy &Image) const override;
+  Expected<void *> lockHostMemory(void *Begin, size_t Size) override;
+  Error unlockHostMemory(void *Begin) override;
+  void connectPeer(GenericDeviceTy &Peer) override;
+  NativeHandlesTy getNativeHandles() const override {
+    return {Ordinal, Context.getHandle()};
+  }
+  Expected<bool> queryNativeStream(void *Stream) override;
+  Error checkUsable() override;
+
+  ContextTy &getContext() { return Context; }
+  SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
+  StagingPoolTy &getStagingPool() { return StagingPool; }
+
+private:
+  CUDADeviceTy(GenericPluginTy &Plugin, DeviceInfoTy Info, CUdevice Ordinal,
+               unsigned ComputeCapability)
+      : GenericDeviceTy(Plugin, std::move(Info)), Ordinal(Ordinal),
+        ComputeCapability(ComputeCapability) {}
+
+  Error startImpl() override;
+  Error setLimit(CUlimit Limit, std::optional<size_t> Value, StringRef Setting);
+  Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
+  void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
+  Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
+  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  Expected<std::unique_ptr<DeviceImageTy>>
+  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
+
+  const CUdevice Ordinal;
+  const unsigned ComputeCapability;
+  ContextTy Context{*this};
+  SegmentCopierTy SegmentCopier{Context};
+  StagingPoolTy StagingPool{*this};
+  /// One bit for each peer's ordinal.
+  std::atomic<uint64_t> ConnectedPeers = 0;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H

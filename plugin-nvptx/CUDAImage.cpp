@@ -1,0 +1,169 @@
+//===- CUDAImage.cpp - A CUDA module and its kernels ----------------------===//
+
+#include "plugin-nvptx/CUDAImage.h"
+
+#include "plugin-nvptx/CUDADevice.h"
+
+namespace backhaul::nvptx {
+
+Error launchFunction(ContextTy &Context, CUfunction Function, CUstream Stream,
+                     const LaunchGeometryTy &Geometry,
+                     ArrayRef<std::byte> Parameters,
+                     MutableArrayRef<CUlaunchAttribute> Attributes) {
+  CUlaunchConfig Config = {.gridDimX = Geometry.Blocks[0],
+                           .gridDimY = Geometry.Blocks[1],
+                           .gridDimZ = Geometry.Blocks[2],
+                           .blockDimX = Geometry.Threads[0],
+                           .blockDimY = Geometry.Threads[1],
+                           .blockDimZ = Geometry.Threads[2],
+                           .sharedMemBytes = Geometry.DynamicSharedMemory,
+                           .hStream = Stream,
+                           .attrs = Attributes.data(),
+                           .numAttrs =
+                               static_cast<unsigned>(Attributes.size())};
+  size_t Size = Parameters.size();
+  void *Extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER,
+                   const_cast<std::byte *>(Parameters.data()),
+                   CU_LAUNCH_PARAM_BUFFER_SIZE, &Size, CU_LAUNCH_PARAM_END};
+  return Context.check(CUDA_CALL(cuLaunchKernelEx, &Config, Function, nullptr,
+                                 Size ? Extra : nullptr));
+}
+
+Error CUDAKernelTy::allowSharedMemory(ContextTy &Context, uint32_t Size) {
+  std::lock_guard Guard(SharedMemoryLock);
+  if (Size <= AllowedSharedMemory)
+    return Error::success();
+  if (Error Err = Context.check(
+          CUDA_CALL(cuFuncSetAttribute, Function,
+                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, Size)))
+    return makeError("the kernel cannot have {0} bytes of dynamic shared "
+                     "memory ({1}); ask for less",
+                     Size, llvm::toString(std::move(Err)));
+  AllowedSharedMemory = Size;
+  return Error::success();
+}
+
+Error CUDAKernelTy::launch(ContextTy &Context, CUstream Stream,
+                           const LaunchGeometryTy &Geometry,
+                           ArrayRef<void *> Arguments) {
+  if (Geometry.DynamicSharedMemory > AllowedSharedMemory)
+    if (Error Err = allowSharedMemory(Context, Geometry.DynamicSharedMemory))
+      return Err;
+  return launchFunction(Context, Function, Stream, Geometry,
+                        {reinterpret_cast<const std::byte *>(Arguments.data()),
+                         Arguments.size() * sizeof(void *)});
+}
+
+Expected<std::unique_ptr<DeviceImageTy>>
+CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
+                  ImageSymbolsTy Symbols) {
+  ContextTy &Context = Device.getContext();
+  CUmodule Module = nullptr;
+  if (Error Err = Context.enter([&] {
+        return Context.check(
+            CUDA_CALL(cuModuleLoadData, &Module, Image.getBytes().data()));
+      }))
+    return makeError("the driver refuses the {0} image ({1}); rebuild the "
+                     "program with a CUDA Toolkit no newer than the driver",
+                     Image.getArchitecture(), llvm::toString(std::move(Err)));
+
+  std::unique_ptr<CUDAImageTy> Loaded(
+      new CUDAImageTy(Device, Module, std::move(Symbols)));
+  if (Error Err = Loaded->prepareList(Loaded->Constructors, "init"))
+    return Err;
+  if (Error Err = Loaded->prepareList(Loaded->Destructors, "fini"))
+    return Err;
+  return Loaded;
+}
+
+// If this fails, the module has gone with the context or will go with it.
+CUDAImageTy::~CUDAImageTy() {
+  ContextTy &Context = Device.getContext();
+  llvm::consumeError(Context.enter(
+      [&] { return Context.check(CUDA_CALL(cuModuleUnload, Module)); }));
+}
+
+Expected<DeviceGlobalTy> CUDAImageTy::getGlobal(StringRef Name) {
+  ContextTy &Context = Device.getContext();
+  CUdeviceptr Address = 0;
+  size_t Size = 0;
+  if (Error Err = Context.enter([&] {
+        return Context.check(CUDA_CALL(cuModuleGetGlobal, &Address, &Size,
+                                       Module, Name.str().c_str()));
+      }))
+    return makeError("cannot find the device variable '{0}': {1}", Name,
+                     llvm::toString(std::move(Err)));
+  return DeviceGlobalTy{toPointer(Address), Size};
+}
+
+// Asking for the function also loads it, which a first launch would otherwise
+// do while other kernels run.
+Expected<std::unique_ptr<GenericKernelTy>>
+CUDAImageTy::getKernel(StringRef Name) {
+  ContextTy &Context = Device.getContext();
+  CUfunction Function = nullptr;
+  int MaxThreads = 0;
+  if (Error Err = Context.enter([&]() -> Error {
+        if (Error Err = Context.check(CUDA_CALL(cuModuleGetFunction, &Function,
+                                                Module, Name.str().c_str())))
+          return Err;
+        return Context.check(CUDA_CALL(cuFuncGetAttribute, &MaxThreads,
+                                       CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                       Function));
+      }))
+    return makeError("cannot load the kernel '{0}': {1}", Name,
+                     llvm::toString(std::move(Err)));
+  return std::make_unique<CUDAKernelTy>(Function, MaxThreads,
+                                        Symbols.contains("vprintf"));
+}
+
+Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
+  // The globals are named <prefix><function>_<file's hash>_<priority>. Within a
+  // priority, their addresses follow the order of linking.
+  std::string Prefix = formatText("__{0}_array_object_", Kind);
+  SmallVector<std::tuple<unsigned, uint64_t, StringRef>> Order;
+  for (const auto &[Name, Symbol] : Symbols) {
+    unsigned Priority = 0;
+    if (Name.starts_with(Prefix) &&
+        !Name.rsplit('_').second.getAsInteger(10, Priority))
+      Order.emplace_back(Priority, Symbol.Address, Name);
+  }
+  if (Order.empty())
+    return Error::success();
+  llvm::sort(Order);
+
+  auto Locate = [this](StringRef Name, void *&Address) {
+    Expected<DeviceGlobalTy> Global = getGlobal(Name);
+    Address = Global ? Global->Address : nullptr;
+    return Global.takeError();
+  };
+  for (auto [Priority, Address, Name] : Order)
+    if (Error Err = Locate(Name, List.Pointers.emplace_back()))
+      return Err;
+  if (Error Err = Locate(formatText("__{0}_array_start", Kind), List.Bounds[0]))
+    return Err;
+  if (Error Err = Locate(formatText("__{0}_array_end", Kind), List.Bounds[1]))
+    return Err;
+  if (Error Err =
+          Device.allocate(Order.size() * sizeof(void *)).moveInto(List.Array))
+    return Err;
+  return getKernel(formatText("nvptx$device${0}", Kind)).moveInto(List.Kernel);
+}
+
+Error CUDAImageTy::launchList(FunctionListTy &List, GenericStreamTy &Stream) {
+  if (!List.Kernel)
+    return Error::success();
+  void *End = List.Array.get();
+  if (Error Err = Stream.upload(List.Bounds[0], &End, sizeof(End)))
+    return Err;
+  for (void *Pointer : List.Pointers) {
+    if (Error Err = Stream.copy(End, Pointer, sizeof(void *)))
+      return Err;
+    End = advance(End, sizeof(void *));
+  }
+  if (Error Err = Stream.upload(List.Bounds[1], &End, sizeof(End)))
+    return Err;
+  return Stream.launch(*List.Kernel, {}, {});
+}
+
+} // namespace backhaul::nvptx

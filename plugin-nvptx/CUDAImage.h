@@ -1,0 +1,82 @@
+//===- CUDAImage.h - A CUDA module and its kernels --------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
+#define BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
+
+#include "plugin-nvptx/Context.h"
+
+namespace backhaul::nvptx {
+
+class CUDADeviceTy;
+
+/// Queues one kernel whose parameters are the bytes of \p Parameters. The
+/// context has to be current.
+Error launchFunction(ContextTy &Context, CUfunction Function, CUstream Stream,
+                     const LaunchGeometryTy &Geometry,
+                     ArrayRef<std::byte> Parameters,
+                     MutableArrayRef<CUlaunchAttribute> Attributes = {});
+
+class CUDAKernelTy final : public GenericKernelTy {
+public:
+  CUDAKernelTy(CUfunction Function, uint32_t MaxThreads, bool MayPrint)
+      : GenericKernelTy(MaxThreads), Function(Function), MayPrint(MayPrint) {}
+
+  bool mayPrint() const { return MayPrint; }
+
+  /// The context has to be current.
+  Error launch(ContextTy &Context, CUstream Stream,
+               const LaunchGeometryTy &Geometry, ArrayRef<void *> Arguments);
+
+private:
+  Error allowSharedMemory(ContextTy &Context, uint32_t Size);
+
+  const CUfunction Function;
+  const bool MayPrint;
+  /// Only grows, and only under the lock.
+  std::atomic<uint32_t> AllowedSharedMemory = 0;
+  std::mutex SharedMemoryLock;
+};
+
+class CUDAImageTy final : public DeviceImageTy {
+public:
+  static Expected<std::unique_ptr<DeviceImageTy>>
+  load(CUDADeviceTy &Device, const ImageTy &Image, ImageSymbolsTy Symbols);
+  ~CUDAImageTy() override;
+
+  Expected<DeviceGlobalTy> getGlobal(StringRef Name) override;
+  Expected<std::unique_ptr<GenericKernelTy>> getKernel(StringRef Name) override;
+  Error launchConstructors(GenericStreamTy &Stream) override {
+    return launchList(Constructors, Stream);
+  }
+  Error launchDestructors(GenericStreamTy &Stream) override {
+    return launchList(Destructors, Stream);
+  }
+  bool hasDestructors() const override { return Destructors.Kernel != nullptr; }
+
+private:
+  /// Clang emits a global that points to each constructor or destructor, and a
+  /// kernel that calls an array of them. The loader has to make that array.
+  struct FunctionListTy {
+    std::unique_ptr<GenericKernelTy> Kernel;
+    /// The globals, by priority.
+    SmallVector<void *, 0> Pointers;
+    std::array<void *, 2> Bounds = {};
+    AllocationTy Array;
+  };
+
+  CUDAImageTy(CUDADeviceTy &Device, CUmodule Module, ImageSymbolsTy Symbols)
+      : DeviceImageTy(std::move(Symbols)), Device(Device), Module(Module) {}
+
+  /// \p Kind is "init" or "fini".
+  Error prepareList(FunctionListTy &List, StringRef Kind);
+  Error launchList(FunctionListTy &List, GenericStreamTy &Stream);
+
+  CUDADeviceTy &Device;
+  const CUmodule Module;
+  FunctionListTy Constructors;
+  FunctionListTy Destructors;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H

@@ -1,0 +1,259 @@
+//===- CUDAStream.cpp - A non-blocking CUDA stream ------------------------===//
+
+#include "plugin-nvptx/CUDAStream.h"
+
+#include "plugin-nvptx/CUDADevice.h"
+#include "plugin-nvptx/CUDAImage.h"
+
+#include <cstring>
+
+namespace backhaul::nvptx {
+
+static_assert(GenericStreamTy::SnapshotLimit + SegmentAlignment <=
+              BatchCapacity);
+
+/// From these many segments on, one kernel is faster than a copy for each.
+static constexpr size_t MinSegmentsBeforeKernel = 4;
+static constexpr size_t MinSegmentsAlone = 8;
+
+/// A kernel that faults never raises the flag behind it, so after this many
+/// looks at the flag, the driver is asked too.
+static constexpr unsigned FlagOnlyPolls = 256;
+
+Expected<std::unique_ptr<GenericEventTy>>
+CUDAEventTy::create(ContextTy &Context) {
+  CUevent Handle = nullptr;
+  if (Error Err = Context.enter([&] {
+        return Context.check(
+            CUDA_CALL(cuEventCreate, &Handle, CU_EVENT_DISABLE_TIMING));
+      }))
+    return Err;
+  return std::unique_ptr<GenericEventTy>(new CUDAEventTy(Context, Handle));
+}
+
+Error CUDAEventTy::record(CUstream Stream) {
+  return Context.check(CUDA_CALL(cuEventRecord, Handle, Stream));
+}
+
+Expected<bool> CUDAEventTy::isReached() {
+  return Context.enter(
+      [this] { return Context.checkReady(CUDA_CALL(cuEventQuery, Handle)); });
+}
+
+Expected<std::unique_ptr<GenericStreamTy>>
+CUDAStreamTy::create(CUDADeviceTy &Device) {
+  Expected<AllocationTy> Packets =
+      Device.allocate(sizeof(PacketsTy), MemoryKindTy::Host);
+  if (!Packets)
+    return Packets.takeError();
+  ContextTy &Context = Device.getContext();
+  CUstream Handle = nullptr;
+  if (Error Err = Context.enter([&] {
+        return Context.check(
+            CUDA_CALL(cuStreamCreate, &Handle, CU_STREAM_NON_BLOCKING));
+      }))
+    return Err;
+  return std::unique_ptr<GenericStreamTy>(
+      new CUDAStreamTy(Device, Handle, std::move(*Packets)));
+}
+
+CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle,
+                           AllocationTy Packets)
+    : Device(Device), Context(Device.getContext()), Handle(Handle),
+      Packets(std::move(Packets)),
+      UploadBuffer(std::make_unique_for_overwrite<char[]>(BatchCapacity)) {
+  getPackets().Download.Done = LastTicket;
+}
+
+template <typename BodyTy>
+Error CUDAStreamTy::submit(BodyTy Body, bool IsKernel) {
+  return Context.enter([&]() -> Error {
+    if (!Uploads.isEmpty())
+      if (Error Err = sendUploads(IsKernel))
+        return Err;
+    if (hasUnsentDownloads())
+      if (Error Err = sendDownloads())
+        return Err;
+    return Body();
+  });
+}
+
+Error CUDAStreamTy::flush() {
+  if (Uploads.isEmpty() && !hasUnsentDownloads())
+    return Error::success();
+  return submit([]() -> Error { return Error::success(); });
+}
+
+/// Kernels that wait for the host may hold every multiprocessor, and only the
+/// copy engines get past those.
+bool CUDAStreamTy::isWorthAKernel(size_t NumSegments) {
+  return NumSegments >= MinSegmentsAlone &&
+         !Device.getGate().hasCallingKernels();
+}
+
+Error CUDAStreamTy::sendUploads(bool IsKernelNext) {
+  ArrayRef<SegmentTy> Segments = Uploads.drainInto(UploadBuffer.get());
+  Tail = TailTy::Other;
+  if (IsKernelNext ? Segments.size() >= MinSegmentsBeforeKernel
+                   : isWorthAKernel(Segments.size())) {
+    if (std::exchange(IsUploadPacketInUse, true))
+      if (Error Err = pollUntilDone(
+              [this] { return Device.queryNativeStream(Handle); }))
+        return Err;
+    PacketTy &Packet = getPackets().Upload;
+    std::memcpy(Packet.Data, UploadBuffer.get(),
+                Segments.back().Offset + Segments.back().Size);
+    return Device.getSegmentCopier().scatter(Handle, Packet, Segments);
+  }
+  // The driver has read pageable memory when it returns.
+  for (const SegmentTy &Segment : Segments)
+    if (Error Err = Context.check(CUDA_CALL(cuMemcpyHtoDAsync, Segment.Device,
+                                            &UploadBuffer[Segment.Offset],
+                                            Segment.Size, Handle)))
+      return Err;
+  return Error::success();
+}
+
+Error CUDAStreamTy::sendDownloads() {
+  ArrayRef<SegmentTy> Segments = Downloads.getSegments();
+  PacketTy &Packet = getPackets().Download;
+  AreDownloadsSent = true;
+  if (Tail == TailTy::Kernel || isWorthAKernel(Segments.size())) {
+    Tail = TailTy::Gather;
+    LastTicket = LastTicket % UINT32_MAX + 1;
+    return Device.getSegmentCopier().gather(Handle, Packet, Segments,
+                                            LastTicket);
+  }
+  Tail = TailTy::Other;
+  for (const SegmentTy &Segment : Segments)
+    if (Error Err = Context.check(
+            CUDA_CALL(cuMemcpyDtoHAsync, Packet.Data + Segment.Offset,
+                      Segment.Device, Segment.Size, Handle)))
+      return Err;
+  return Error::success();
+}
+
+Error CUDAStreamTy::upload(void *To, const void *From, size_t Size) {
+  if (Size > SnapshotLimit)
+    return copyLarge(To, From, Size, /*IsUpload=*/true);
+  if (hasUnsentDownloads() || !Uploads.hasRoomFor(Size))
+    if (Error Err = flush())
+      return Err;
+  if (Size)
+    Uploads.add(To, From, Size);
+  return Error::success();
+}
+
+Error CUDAStreamTy::download(void *To, const void *From, size_t Size) {
+  if (Size > SnapshotLimit)
+    return copyLarge(To, From, Size, /*IsUpload=*/false);
+  if (AreDownloadsSent || !Downloads.hasRoomFor(Size))
+    if (Error Err = synchronize())
+      return Err;
+  if (Size)
+    Downloads.add(To, From, Size);
+  return Error::success();
+}
+
+/// Whether the driver allocated or page-locked all of the range.
+static bool isKnownToDriver(const void *Begin, size_t Size) {
+  CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  CUdeviceptr RangeBegin = 0;
+  size_t RangeSize = 0;
+  void *Values[] = {&RangeBegin, &RangeSize};
+  return Driver.cuPointerGetAttributes(std::size(Attributes), Attributes,
+                                       Values, toDevicePointer(Begin)) ==
+             CUDA_SUCCESS &&
+         toAddress(Begin) >= RangeBegin &&
+         toAddress(Begin) + Size <= RangeBegin + RangeSize;
+}
+
+Error CUDAStreamTy::copyLarge(void *To, const void *From, size_t Size,
+                              bool IsUpload) {
+  return submit([&] {
+    Tail = TailTy::Other;
+    bool NeedsStaging = !isKnownToDriver(IsUpload ? From : To, Size);
+    if (NeedsStaging && !Ring)
+      Ring = Device.getStagingPool().tryAcquire(Context);
+    if (!NeedsStaging || !Ring)
+      return Context.check(CUDA_CALL(cuMemcpyAsync, toDevicePointer(To),
+                                     toDevicePointer(From), Size, Handle));
+    return IsUpload ? Ring->upload(Handle, To, From, Size)
+                    : Ring->download(Handle, To, From, Size);
+  });
+}
+
+Error CUDAStreamTy::copy(void *To, const void *From, size_t Size) {
+  return submit([&] {
+    Tail = TailTy::Other;
+    return Context.check(CUDA_CALL(cuMemcpyAsync, toDevicePointer(To),
+                                   toDevicePointer(From), Size, Handle));
+  });
+}
+
+Error CUDAStreamTy::fill(void *To, uint8_t Value, size_t Size) {
+  return submit([&] {
+    Tail = TailTy::Other;
+    return Context.check(
+        CUDA_CALL(cuMemsetD8Async, toDevicePointer(To), Value, Size, Handle));
+  });
+}
+
+Error CUDAStreamTy::launch(GenericKernelTy &Kernel,
+                           const LaunchGeometryTy &Geometry,
+                           ArrayRef<void *> Arguments) {
+  auto &Function = static_cast<CUDAKernelTy &>(Kernel);
+  return submit(
+      [&] {
+        Tail = TailTy::Kernel;
+        MayHavePrinted |= Function.mayPrint();
+        return Function.launch(Context, Handle, Geometry, Arguments);
+      },
+      /*IsKernel=*/true);
+}
+
+Error CUDAStreamTy::record(GenericEventTy &Event) {
+  return submit(
+      [&] { return static_cast<CUDAEventTy &>(Event).record(Handle); });
+}
+
+Expected<bool> CUDAStreamTy::pollDevice() {
+  if (Tail == TailTy::Gather) {
+    // Pairs with the fence in the copy kernel.
+    if (std::atomic_ref(getPackets().Download.Done)
+            .load(std::memory_order_acquire) == LastTicket)
+      return true;
+    if (NumPolls < FlagOnlyPolls) {
+      ++NumPolls;
+      return false;
+    }
+  }
+  return Device.queryNativeStream(Handle);
+}
+
+Error CUDAStreamTy::complete() {
+  Downloads.deliverFrom(getPackets().Download.Data);
+  Tail = TailTy::Other;
+  IsUploadPacketInUse = AreDownloadsSent = false;
+  NumPolls = 0;
+  Ring = nullptr;
+  if (!std::exchange(MayHavePrinted, false))
+    return Error::success();
+  // The driver prints a kernel's output only from a call like this.
+  return Context.enter(
+      [this] { return Context.check(CUDA_CALL(cuStreamSynchronize, Handle)); });
+}
+
+Expected<bool> CUDAStreamTy::query() {
+  if (Error Err = flush())
+    return Err;
+  Expected<bool> IsDone = pollDevice();
+  if (!IsDone || !*IsDone)
+    return IsDone;
+  if (Error Err = complete())
+    return Err;
+  return true;
+}
+
+} // namespace backhaul::nvptx

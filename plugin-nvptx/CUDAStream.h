@@ -1,0 +1,94 @@
+//===- CUDAStream.h - A non-blocking CUDA stream ----------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
+#define BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
+
+#include "plugin-nvptx/SegmentCopier.h"
+#include "plugin-nvptx/StagingRing.h"
+
+namespace backhaul::nvptx {
+
+class CUDADeviceTy;
+
+class CUDAEventTy final : public GenericEventTy {
+public:
+  static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context);
+
+  /// The context has to be current.
+  Error record(CUstream Stream);
+  Expected<bool> isReached() override;
+
+private:
+  CUDAEventTy(ContextTy &Context, CUevent Handle)
+      : Context(Context), Handle(Handle) {}
+
+  ContextTy &Context;
+  const CUevent Handle;
+};
+
+/// Collects small copies into batches, and stages large ones. It never waits
+/// inside the driver, so the context's scheduling flags do not matter.
+class CUDAStreamTy final : public GenericStreamTy {
+public:
+  static Expected<std::unique_ptr<GenericStreamTy>>
+  create(CUDADeviceTy &Device);
+
+  Error upload(void *To, const void *From, size_t Size) override;
+  Error download(void *To, const void *From, size_t Size) override;
+  Error copy(void *To, const void *From, size_t Size) override;
+  Error fill(void *To, uint8_t Value, size_t Size) override;
+  Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
+               ArrayRef<void *> Arguments) override;
+  Error record(GenericEventTy &Event) override;
+  Expected<bool> query() override;
+  void *getNativeHandle() override { return Handle; }
+
+private:
+  struct PacketsTy {
+    PacketTy Upload;
+    PacketTy Download;
+  };
+
+  /// What was given to the driver last.
+  enum class TailTy : uint8_t { Other, Kernel, Gather };
+
+  CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle, AllocationTy Packets);
+
+  PacketsTy &getPackets() { return *static_cast<PacketsTy *>(Packets.get()); }
+  bool hasUnsentDownloads() const {
+    return !Downloads.isEmpty() && !AreDownloadsSent;
+  }
+
+  /// Sends the batches, and then runs \p Body in the context.
+  template <typename BodyTy> Error submit(BodyTy Body, bool IsKernel = false);
+  Error flush();
+  Error sendUploads(bool IsKernelNext);
+  Error sendDownloads();
+  bool isWorthAKernel(size_t NumSegments);
+  Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);
+  Expected<bool> pollDevice();
+  Error complete();
+
+  CUDADeviceTy &Device;
+  ContextTy &Context;
+  const CUstream Handle;
+  AllocationTy Packets;
+
+  UploadBatchTy Uploads;
+  /// Where uploads are assembled; pageable, for the driver copies that soonest.
+  std::unique_ptr<char[]> UploadBuffer;
+  DownloadBatchTy Downloads;
+  uint32_t LastTicket = 0;
+
+  // These describe the work since the stream was last idle.
+  TailTy Tail = TailTy::Other;
+  bool IsUploadPacketInUse = false;
+  bool AreDownloadsSent = false;
+  bool MayHavePrinted = false;
+  unsigned NumPolls = 0;
+  StagingPoolTy::LoanTy Ring;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H

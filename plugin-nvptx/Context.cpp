@@ -1,0 +1,67 @@
+//===- Context.cpp - Driver calls for one device --------------------------===//
+
+#include "plugin-nvptx/Context.h"
+
+#include "common/Process.h"
+
+namespace backhaul::nvptx {
+
+/// The context that Backhaul left current on this thread.
+static thread_local CUcontext LeftCurrent = nullptr;
+
+Error ContextTy::retain(CUdevice Ordinal) {
+  if (Error Err = check(CUDA_CALL(cuDevicePrimaryCtxRetain, &Handle, Ordinal)))
+    return Err;
+  return check(CUDA_CALL(cuCtxGetId, Handle, &Id));
+}
+
+Error ContextTy::checkAlive() {
+  unsigned long long CurrentId = 0;
+  CUresult Result = Driver.cuCtxGetId(Handle, &CurrentId);
+  if (Result == CUDA_ERROR_INVALID_CONTEXT ||
+      (Result == CUDA_SUCCESS && CurrentId != Id))
+    Result = CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  return check(Result, "cuCtxGetId");
+}
+
+Error ContextTy::makeCurrent(CUcontext &Users) {
+  if (Error Err = checkAlive())
+    return Err;
+  CUcontext Current = nullptr;
+  if (Error Err = check(CUDA_CALL(cuCtxGetCurrent, &Current)))
+    return Err;
+  if (Current == Handle)
+    return Error::success();
+  if (Current && Current != LeftCurrent)
+    Users = Current;
+  else
+    LeftCurrent = Handle;
+  return check(CUDA_CALL(cuCtxSetCurrent, Handle));
+}
+
+/// After these, cuda.h says, only a new process can use the device.
+static bool isKernelFault(CUresult Result) {
+  return Result == CUDA_ERROR_ILLEGAL_ADDRESS ||
+         Result == CUDA_ERROR_LAUNCH_TIMEOUT || Result == CUDA_ERROR_ASSERT ||
+         (Result >= CUDA_ERROR_HARDWARE_STACK_ERROR &&
+          Result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+Error ContextTy::fail(CUresult Result, const char *Function) {
+  if (Result == CUDA_ERROR_DEINITIALIZED) {
+    process::noteDriverShutdown();
+    return Device.recordFault(
+        "the CUDA driver has shut down (CUDA_ERROR_DEINITIALIZED), because the "
+        "program started it before this exit handler's turn; offload before "
+        "main returns, or use an OpenMP device before CUDA");
+  }
+  if (Result == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+    return Device.recordFault(
+        "the CUDA context was reset, and all data on the device is lost; call "
+        "cudaDeviceReset only after the last use of the device");
+  if (isKernelFault(Result))
+    return Device.recordFault("a kernel faulted: " + describe(Result));
+  return makeDriverError(Result, Function);
+}
+
+} // namespace backhaul::nvptx

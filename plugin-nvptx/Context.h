@@ -1,0 +1,63 @@
+//===- Context.h - Driver calls for one device ------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_CONTEXT_H
+#define BACKHAUL_PLUGIN_NVPTX_CONTEXT_H
+
+#include "common/GenericDevice.h"
+#include "plugin-nvptx/Driver.h"
+
+namespace backhaul::nvptx {
+
+/// A device's primary context, which all CUDA code in the process shares. Its
+/// flags are left as they are, and it is never released.
+class ContextTy {
+public:
+  explicit ContextTy(GenericDeviceTy &Device) : Device(Device) {}
+
+  Error retain(CUdevice Ordinal);
+  CUcontext getHandle() const { return Handle; }
+
+  /// Fails, and marks the device, if every handle into the context is stale.
+  Error checkAlive();
+
+  /// As the free check(), but an error that ruins the context marks the device.
+  Error check(CUresult Result, const char *Function) {
+    return Result == CUDA_SUCCESS ? Error::success() : fail(Result, Function);
+  }
+
+  /// For calls that may answer "not ready".
+  Expected<bool> checkReady(CUresult Result, const char *Function) {
+    if (Result == CUDA_SUCCESS || Result == CUDA_ERROR_NOT_READY)
+      return Result == CUDA_SUCCESS;
+    return fail(Result, Function);
+  }
+
+  /// Runs \p Body with the context current. If the user's own CUDA code had
+  /// chosen another one for this thread, that one is current again afterwards.
+  template <typename BodyTy> auto enter(BodyTy Body) -> decltype(Body()) {
+    CUcontext Users = nullptr;
+    if (Error Err = makeCurrent(Users))
+      return Err;
+    auto Result = Body();
+    if (Users)
+      Driver.cuCtxSetCurrent(Users);
+    return Result;
+  }
+
+private:
+  Error makeCurrent(CUcontext &Users);
+  Error fail(CUresult Result, const char *Function);
+
+  GenericDeviceTy &Device;
+  CUcontext Handle = nullptr;
+  /// A reset keeps the handle, but not the id.
+  unsigned long long Id = 0;
+};
+
+inline CUdeviceptr toDevicePointer(const void *Pointer) {
+  return toAddress(Pointer);
+}
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_CONTEXT_H

@@ -1,0 +1,125 @@
+//===- Driver.cpp - libcuda, opened on demand -----------------------------===//
+
+#include "plugin-nvptx/Driver.h"
+
+#include "common/LoadedObject.h"
+#include "common/Process.h"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <mutex>
+#include <vector>
+
+namespace backhaul::nvptx {
+namespace {
+
+/// cuInit registers exit handlers that shut the driver down. Coming late, they
+/// would run early: before the destructors of the program's static objects,
+/// which may still offload. So they are kept here instead.
+class ExitHandlersTy {
+public:
+  void holdFor(const LoadedObjectTy &Library) {
+    IsHolding = true;
+    Library.redirectImport("__cxa_atexit", reinterpret_cast<void *>(&add));
+  }
+
+  bool isHolding() const { return IsHolding; }
+
+  void release() {
+    std::lock_guard Guard(Lock);
+    IsHolding = false;
+    for (HandlerTy &Handler : std::exchange(Held, {}))
+      abi::__cxa_atexit(Handler.Function, Handler.Argument, Handler.Owner);
+  }
+
+private:
+  struct HandlerTy {
+    void (*Function)(void *);
+    void *Argument;
+    void *Owner;
+  };
+
+  static int add(void (*Function)(void *), void *Argument, void *Owner) {
+    auto &Self = immortal<ExitHandlersTy>();
+    std::lock_guard Guard(Self.Lock);
+    if (!Self.IsHolding)
+      return abi::__cxa_atexit(Function, Argument, Owner);
+    Self.Held.push_back({Function, Argument, Owner});
+    return 0;
+  }
+
+  std::mutex Lock;
+  std::atomic<bool> IsHolding = false;
+  std::vector<HandlerTy> Held;
+};
+
+Expected<DriverTy> findFunctions(void *Library) {
+  DriverTy Table{};
+  const char *Missing = nullptr;
+  auto Find = [&]<typename T>(T &Function, const char *Name) {
+    Function = reinterpret_cast<T>(dlsym(Library, Name));
+    if (!Function)
+      Missing = Name;
+  };
+#define EXPANDED_NAME(Name) #Name
+#define CUDA_FUNCTION(Name) Find(Table.Name, EXPANDED_NAME(Name));
+#include "plugin-nvptx/Driver.def"
+  if (Missing)
+    return makeError("the NVIDIA driver is too old, as it lacks {0}; install "
+                     "one for CUDA 12 or later",
+                     Missing);
+  return Table;
+}
+
+} // namespace
+
+Error openDriver() {
+  void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+  if (!Library)
+    return makeError("there is no NVIDIA driver ({0}); install one, or add its "
+                     "folder to LD_LIBRARY_PATH",
+                     dlerror());
+  Expected<DriverTy> Table = findFunctions(Library);
+  if (!Table)
+    return Table.takeError();
+
+  static std::once_flag Once;
+  std::call_once(Once, [&] {
+    Driver = *Table;
+    process::noteUnforkableState();
+    int Count = 0;
+    if (Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
+      immortal<ExitHandlersTy>().holdFor(LoadedObjectTy::ofHandle(Library));
+  });
+
+  CUresult Result = Driver.cuInit(0);
+  if (Result == CUDA_ERROR_NO_DEVICE)
+    return makeError("the NVIDIA driver finds no GPU (CUDA_ERROR_NO_DEVICE); "
+                     "check nvidia-smi and CUDA_VISIBLE_DEVICES");
+  if (Result != CUDA_SUCCESS)
+    return makeError("the NVIDIA driver does not start: cuInit failed: {0}; "
+                     "check nvidia-smi",
+                     describe(Result));
+  return Error::success();
+}
+
+bool areDriverExitHandlersHeld() {
+  return immortal<ExitHandlersTy>().isHolding();
+}
+
+void releaseDriverExitHandlers() { immortal<ExitHandlersTy>().release(); }
+
+std::string describe(CUresult Result) {
+  const char *Name = nullptr;
+  const char *Text = nullptr;
+  if (Driver.cuGetErrorName(Result, &Name) != CUDA_SUCCESS ||
+      Driver.cuGetErrorString(Result, &Text) != CUDA_SUCCESS)
+    return formatText("CUDA error {0}", static_cast<int>(Result));
+  return formatText("{0} ({1})", Text, Name);
+}
+
+Error makeDriverError(CUresult Result, const char *Function) {
+  return makeError("{0} failed: {1}", Function, describe(Result));
+}
+
+} // namespace backhaul::nvptx

@@ -1,0 +1,47 @@
+//===- Driver.h - libcuda, opened on demand ---------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_DRIVER_H
+#define BACKHAUL_PLUGIN_NVPTX_DRIVER_H
+
+#include "common/Support.h"
+
+#include <cuda.h>
+
+namespace backhaul::nvptx {
+
+struct DriverTy {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define CUDA_FUNCTION(Name) decltype(&::Name) Name;
+#include "plugin-nvptx/Driver.def"
+};
+
+/// Filled once, by openDriver().
+inline constinit DriverTy Driver{};
+
+/// Loads libcuda and initialises it. Several threads may call this at once.
+Error openDriver();
+
+/// False if the application had initialised the driver first. It will then shut
+/// down before the exit handlers that are older than that.
+bool areDriverExitHandlersHeld();
+
+/// Hands the held handlers to libc, to run as late as it can.
+void releaseDriverExitHandlers();
+
+/// "invalid argument (CUDA_ERROR_INVALID_VALUE)"
+std::string describe(CUresult Result);
+
+Error makeDriverError(CUresult Result, const char *Function);
+
+inline Error check(CUresult Result, const char *Function) {
+  return Result == CUDA_SUCCESS ? Error::success()
+                                : makeDriverError(Result, Function);
+}
+
+} // namespace backhaul::nvptx
+
+/// The arguments of a check(): the call's result and its name.
+#define CUDA_CALL(Function, ...)                                               \
+  ::backhaul::nvptx::Driver.Function(__VA_ARGS__), #Function
+
+#endif // BACKHAUL_PLUGIN_NVPTX_DRIVER_H

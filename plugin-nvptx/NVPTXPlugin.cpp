@@ -1,0 +1,59 @@
+//===- NVPTXPlugin.cpp - NVIDIA GPUs --------------------------------------===//
+
+#include "plugin-nvptx/NVPTXPlugin.h"
+
+#include "plugin-nvptx/CUDADevice.h"
+
+namespace backhaul {
+namespace nvptx {
+namespace {
+
+class NVPTXPluginTy final : public GenericPluginTy {
+public:
+  StringRef getName() const override { return "NVPTX"; }
+
+  bool isOwnKind(const ImageTy &Image) const override {
+    return Image.getKind() != ImageTy::KindTy::Host;
+  }
+
+  std::string getDriverVersion() const override {
+    return formatText("CUDA {0}.{1}", Version / 1000, Version % 1000 / 10);
+  }
+
+  bool outlivesExitHandlers() const override {
+    return areDriverExitHandlersHeld();
+  }
+
+  void allowDriverShutdown() override { releaseDriverExitHandlers(); }
+
+private:
+  Error openDriverImpl() override { return openDriver(); }
+
+  Expected<DeviceListTy> findDevicesImpl() override {
+    if (Error Err = check(CUDA_CALL(cuDriverGetVersion, &Version)))
+      return Err;
+    int Count = 0;
+    if (Error Err = check(CUDA_CALL(cuDeviceGetCount, &Count)))
+      return Err;
+    if (Count == 0)
+      return makeError("the NVIDIA driver lists no GPU; check nvidia-smi and "
+                       "CUDA_VISIBLE_DEVICES");
+    DeviceListTy Devices(Count);
+    for (int Index = 0; Index < Count; ++Index)
+      if (Error Err =
+              CUDADeviceTy::create(*this, Index).moveInto(Devices[Index]))
+        return Err;
+    return Devices;
+  }
+
+  int Version = 0;
+};
+
+} // namespace
+} // namespace nvptx
+
+std::unique_ptr<GenericPluginTy> createNVPTXPlugin() {
+  return std::make_unique<nvptx::NVPTXPluginTy>();
+}
+
+} // namespace backhaul

@@ -1,0 +1,15 @@
+//===- NVPTXPlugin.h - NVIDIA GPUs ------------------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_NVPTXPLUGIN_H
+#define BACKHAUL_PLUGIN_NVPTX_NVPTXPLUGIN_H
+
+#include "common/GenericPlugin.h"
+
+namespace backhaul {
+
+/// Runs cubins through the CUDA driver API.
+std::unique_ptr<GenericPluginTy> createNVPTXPlugin();
+
+} // namespace backhaul
+
+#endif // BACKHAUL_PLUGIN_NVPTX_NVPTXPLUGIN_H

@@ -1,0 +1,48 @@
+//===- SegmentCopier.h - Launches the copy kernel ---------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_SEGMENTCOPIER_H
+#define BACKHAUL_PLUGIN_NVPTX_SEGMENTCOPIER_H
+
+#include "plugin-nvptx/Context.h"
+#include "plugin-nvptx/TransferBatch.h"
+
+namespace backhaul::nvptx {
+
+/// Page-locked memory for one batch.
+struct alignas(CacheLineSize) PacketTy {
+  /// The kernel gives each warp one segment, so long ones are cut to this size.
+  static constexpr uint32_t MaxSegmentSize = 2 * KiB;
+
+  char Data[BatchCapacity];
+  SegmentTy Segments[MaxBatchItems + BatchCapacity / MaxSegmentSize];
+  alignas(CacheLineSize) uint32_t Done;
+};
+
+/// A kernel beats the copy engines in two cases: for many small ranges, since
+/// each driver call costs a microsecond; and right behind another kernel, since
+/// a hand-over between engines costs seven. All members need a current context.
+class SegmentCopierTy {
+public:
+  explicit SegmentCopierTy(ContextTy &Context) : Context(Context) {}
+
+  Error load(unsigned ComputeCapability);
+
+  Error scatter(CUstream Stream, PacketTy &Packet,
+                ArrayRef<SegmentTy> Segments) {
+    return gather(Stream, Packet, Segments, /*Ticket=*/0);
+  }
+
+  /// Stores \p Ticket, which is not zero, to Packet.Done when the data is
+  /// there.
+  Error gather(CUstream Stream, PacketTy &Packet, ArrayRef<SegmentTy> Segments,
+               uint32_t Ticket);
+
+private:
+  ContextTy &Context;
+  CUfunction Function = nullptr;
+  bool CanOverlapLaunch = false;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_SEGMENTCOPIER_H

@@ -1,0 +1,91 @@
+//===- TransferBatch.h - Small copies, collected ----------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_TRANSFERBATCH_H
+#define BACKHAUL_PLUGIN_NVPTX_TRANSFERBATCH_H
+
+#include "common/Support.h"
+#include "plugin-nvptx/SegmentKernel.h"
+
+#include <vector>
+
+namespace backhaul::nvptx {
+
+/// The most bytes, padding included, and the most copies in one batch.
+constexpr size_t BatchCapacity = 96 * KiB;
+constexpr size_t MaxBatchItems = 1024;
+
+/// Lays ranges of device memory out in a buffer.
+class SegmentLayoutTy {
+public:
+  /// Returns the range's offset. One that follows the last joins its segment.
+  uint32_t append(uint64_t Device, uint32_t Size);
+
+  ArrayRef<SegmentTy> getSegments() const { return Segments; }
+  void clear() { Segments.clear(); }
+
+private:
+  SmallVector<SegmentTy, 8> Segments;
+};
+
+/// Keeps a batch within its limits, however its ranges are laid out.
+class BatchBudgetTy {
+public:
+  bool isEmpty() const { return NumItems == 0; }
+  bool hasRoomFor(size_t Size) const {
+    return NumItems < MaxBatchItems &&
+           NumBytes + Size + SegmentAlignment <= BatchCapacity;
+  }
+
+protected:
+  void charge(size_t Size) {
+    ++NumItems;
+    NumBytes += Size + SegmentAlignment;
+  }
+  void resetBudget() { NumItems = NumBytes = 0; }
+
+private:
+  size_t NumItems = 0;
+  size_t NumBytes = 0;
+};
+
+class UploadBatchTy : public BatchBudgetTy {
+public:
+  /// Takes a snapshot of \p Host.
+  void add(void *Device, const void *Host, size_t Size);
+
+  /// Empties the batch into \p Buffer, and returns segments that do not overlap
+  /// and so may be copied in any order. Where uploads overlap, as an attached
+  /// pointer does its structure, the later one wins.
+  ArrayRef<SegmentTy> drainInto(char *Buffer);
+
+private:
+  /// In the order given, with offsets into Snapshots.
+  SmallVector<SegmentTy, 8> Items;
+  std::vector<char> Snapshots;
+  SegmentLayoutTy Layout;
+};
+
+class DownloadBatchTy : public BatchBudgetTy {
+public:
+  void add(void *Host, const void *Device, size_t Size);
+
+  ArrayRef<SegmentTy> getSegments() const { return Layout.getSegments(); }
+
+  /// Empties the batch, copying from \p Buffer, which holds the segments, to
+  /// the destinations.
+  void deliverFrom(const char *Buffer);
+
+private:
+  struct DestinationTy {
+    void *Host;
+    uint32_t Offset;
+    uint32_t Size;
+  };
+
+  SmallVector<DestinationTy, 8> Destinations;
+  SegmentLayoutTy Layout;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_TRANSFERBATCH_H
