@@ -1,0 +1,19 @@
+add_library(backhaul-server STATIC
+  BulkJobs.cpp
+  Call.cpp
+  Caller.cpp
+  DataEnvironment.cpp
+  Dispatcher.cpp
+  Doorbells.cpp
+  ReservedHeap.cpp
+  Server.cpp
+  TargetTable.cpp
+  Transport.cpp
+  WorkerPool.cpp)
+target_link_libraries(backhaul-server PUBLIC backhaul-common)
+
+if(BACKHAUL_NVPTX)
+  include(BackhaulFatbin)
+  backhaul_embed_fatbin(backhaul-server ../device/BulkKernel.cu)
+endif()
+

@@ -1,0 +1,101 @@
+/*===- backhaul.h - Host functions for running kernels -------------*- C -*-===*
+ *
+ * Reverse offload without the pragma, for CUDA kernels and OpenMP target
+ * regions. Link with -lbackhaul. The functions that return an int give zero on
+ * success; otherwise they have printed the reason.
+ *
+ *===----------------------------------------------------------------------===*/
+
+#ifndef BACKHAUL_H
+#define BACKHAUL_H
+
+/* NOLINTBEGIN(readability-identifier-naming, modernize-*) */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define BACKHAUL_PROTOCOL_VERSION 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A registered function. Pass it by value to kernels of the same device. */
+typedef struct backhaul_function {
+  void *window;
+  void *control;
+  uint64_t id;
+} backhaul_function_t;
+
+/* Gets a host copy of the caller's payload. It may run on several threads at
+ * once, and must not wait for the GPU. */
+typedef void (*backhaul_host_function_t)(void *payload, size_t size,
+                                         void *context);
+
+int backhaul_register_versioned(unsigned protocol_version, int device,
+                                backhaul_host_function_t function,
+                                void *context, backhaul_function_t *result);
+
+/* `device` is an OpenMP device number. In a program without target regions it
+ * is CUDA's. The device's server polls while any function is registered. */
+static inline int backhaul_register(int device,
+                                    backhaul_host_function_t function,
+                                    void *context,
+                                    backhaul_function_t *result) {
+  return backhaul_register_versioned(BACKHAUL_PROTOCOL_VERSION, device,
+                                     function, context, result);
+}
+
+/* Finishes the function's posts first. No running kernel may use it. */
+int backhaul_unregister(backhaul_function_t function);
+
+/* Waits for a CUDA stream (null for the default one), and then for the posts
+ * of the kernels that have ended. A target region does so by itself. */
+int backhaul_synchronize(backhaul_function_t function, void *cuda_stream);
+
+#ifndef __CUDACC__
+#if defined(_OPENMP) && _OPENMP >= 201307
+#pragma omp declare target
+#endif
+
+/* Runs the function on a copy of the payload, and copies that back. */
+void backhaul_call(backhaul_function_t function, void *payload, size_t size);
+
+/* Returns once the payload is on its way. Posts run in no particular order. */
+void backhaul_post(backhaul_function_t function, const void *payload,
+                   size_t size);
+
+#if defined(_OPENMP) && _OPENMP >= 201307
+#pragma omp end declare target
+#endif
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef __CUDACC__
+#include "backhaul/device/Client.h"
+
+static __device__ __noinline__ void
+backhaul_send(backhaul_function_t function, const void *payload, size_t size,
+              bool is_post) {
+  backhaul::reverse::client::callFunction(function.window, function.control,
+                                          function.id, payload, size, is_post);
+}
+
+static inline __device__ void backhaul_call(backhaul_function_t function,
+                                            void *payload, size_t size) {
+  backhaul_send(function, payload, size, false);
+}
+
+static inline __device__ void backhaul_post(backhaul_function_t function,
+                                            const void *payload, size_t size) {
+  backhaul_send(function, payload, size, true);
+}
+#endif
+
+/* NOLINTEND(readability-identifier-naming, modernize-*) */
+
+#endif /* BACKHAUL_H */
+

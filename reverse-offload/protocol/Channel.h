@@ -1,0 +1,164 @@
+//===- Channel.h - How a device calls the host ------------------*- C++ -*-===//
+//
+// The lanes of a warp that call together share one slot and one round trip.
+//
+//  1. Their leader locks a slot in ControlTy, which is in device memory.
+//  2. Each lane writes its call into its column of the slot's cells.
+//  3. The leader rings the slot's doorbell with the next sequence number.
+//  4. For data that is not in the cells, the server announces steps: copies
+//  that
+//     one lane makes between its memory and the window. So the host needs no
+//     driver call, and reaches the lane's stack and shared memory too.
+//  5. The server writes each lane's results over its column, and answers.
+//
+// The bus has no atomics, so each word that one side polls is written by the
+// other side alone: with release order, and read with acquire order, both at
+// system scope. Those words hand the rest of the slot back and forth.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_PROTOCOL_CHANNEL_H
+#define BACKHAUL_REVERSE_OFFLOAD_PROTOCOL_CHANNEL_H
+
+#include "Region.h"
+
+#ifdef __CUDACC__
+#define BACKHAUL_ANYWHERE __host__ __device__ inline
+#else
+#define BACKHAUL_ANYWHERE inline
+#endif
+
+namespace backhaul::reverse {
+
+constexpr uint32_t NumSlots = 256;
+constexpr uint32_t MaxLanes = 32;
+constexpr uint32_t CellsPerSlot = 2048;
+constexpr uint32_t MaxCopiesPerStep = 64;
+constexpr uint32_t ExchangeSize = 8192;
+
+/// The unit of every transfer. Data keeps its address modulo this size.
+struct alignas(16) CellTy {
+  uint64_t Low;
+  uint64_t High;
+};
+constexpr uint32_t CellSize = sizeof(CellTy);
+
+BACKHAUL_ANYWHERE uint32_t countCells(uint64_t Begin, uint64_t Size) {
+  return (Begin % CellSize + Size + CellSize - 1) / CellSize;
+}
+
+/// Bits that the client adds to ItemTy::Type.
+enum ClientItemFlags : uint64_t {
+  /// The item's data travels in the cells.
+  ItemInline = 1ULL << 32,
+  /// The item is in local or shared memory, which no host mapping can be.
+  ItemOnChip = 1ULL << 33,
+};
+constexpr uint32_t MaxInlineSize = 512;
+/// As many as the mask in a reply has bits.
+constexpr uint32_t MaxInlineItems = 64;
+
+/// Row 0 of a lane's request. Each item follows in two rows, and behind it, if
+/// it is ItemInline and ItemTo, its data. If the items do not fit, NumItems is
+/// ItemsElsewhere and row 1 holds their address and number.
+///
+/// In the reply, row 0 is a mask of the items whose data the lane is to store.
+/// The data of each item that is ItemInline and ItemFrom follows, stored or
+/// not.
+struct alignas(16) CallHeaderTy {
+  /// A region's id, or for image 0, a registered function's.
+  uint64_t Id;
+  uint32_t Image;
+  uint16_t NumItems;
+  uint16_t NumRows;
+};
+constexpr uint16_t ItemsElsewhere = 0xffff;
+
+struct alignas(16) RequestHeaderTy {
+  uint32_t NumLanes;
+  /// Nonzero if the server is to answer before it runs the functions.
+  uint32_t IsPost;
+};
+
+/// Destination and Source are equal modulo CellSize.
+struct alignas(16) CopyTy {
+  uint64_t Destination;
+  uint64_t Source;
+  uint64_t Size;
+  /// Zero, or one more than an index into ControlTy::BulkJobs.
+  uint64_t BulkJob;
+};
+
+/// What the server says last about a slot.
+struct alignas(8) AnswerTy {
+  uint32_t Sequence;
+  /// Zero when the request is done. Otherwise it differs from the step before.
+  uint16_t Step;
+  uint8_t Lane;
+  uint8_t NumCopies;
+};
+
+struct SlotTy {
+  alignas(128) AnswerTy Answer;
+  /// The client repeats a step's Answer here when it has made the copies.
+  alignas(128) AnswerTy StepDone;
+  alignas(128) RequestHeaderTy Header;
+  /// Row R of the lane with rank L is at R * NumLanes + L, so that a warp's
+  /// stores cross the bus together.
+  alignas(128) CellTy Cells[CellsPerSlot];
+  CopyTy Copies[MaxCopiesPerStep];
+  char Exchange[ExchangeSize];
+};
+
+/// The memory that both sides see. It starts as zeros.
+struct WindowTy {
+  /// Each slot's latest sequence number. They count up by one, and wrap.
+  uint32_t Doorbells[NumSlots];
+  SlotTy Slots[NumSlots];
+};
+
+/// A slot's lock word: its latest sequence number, above these two bits.
+enum SlotLockBits : uint32_t {
+  SlotLocked = 1,
+  /// The last request was posted, and the server may still be reading it.
+  SlotPosted = 2,
+};
+constexpr uint32_t SequenceShift = 2;
+constexpr uint32_t SequenceMask = UINT32_MAX >> SequenceShift;
+
+/// A large copy, which the calling lane shares with any helper kernel that
+/// happens to run. Both claim chunks by counting Unclaimed down. A claim keeps
+/// the job from ending, so a late helper can only find the current job or none.
+struct alignas(128) BulkJobTy {
+  CopyTy Copy;
+  int32_t Unclaimed;
+  int32_t Unfinished;
+};
+constexpr uint32_t NumBulkJobs = 2;
+constexpr uint32_t BulkChunkSize = 4096;
+
+/// The device's own side of the channel. It starts as zeros.
+struct ControlTy {
+  struct alignas(32) LockTy {
+    uint32_t Word;
+  } Locks[NumSlots];
+  BulkJobTy BulkJobs[NumBulkJobs];
+};
+
+/// The device global of an image that has the client. The image holds Version,
+/// and the loader fills in the rest.
+struct ChannelTy {
+  uint32_t Version;
+  uint32_t Image;
+  WindowTy *Window;
+  ControlTy *Control;
+};
+constexpr char ChannelSymbol[] = "__backhaul_channel";
+
+static_assert(sizeof(CallHeaderTy) == CellSize && sizeof(AnswerTy) == 8);
+static_assert(sizeof(SlotTy) == 43392 && sizeof(WindowTy) == 11109376);
+static_assert(sizeof(ControlTy) == 8448 && sizeof(ChannelTy) == 24);
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_PROTOCOL_CHANNEL_H

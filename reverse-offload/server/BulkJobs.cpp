@@ -1,0 +1,64 @@
+//===- BulkJobs.cpp - Buffers and help for big copies ---------------------===//
+
+#include "reverse-offload/server/BulkJobs.h"
+
+#include "common/Process.h"
+#include "common/Threads.h"
+
+namespace backhaul::reverse {
+
+/// Keeps a megabyte on the bus, in blocks small enough to fit beside others.
+static constexpr LaunchGeometryTy HelperGeometry = {{64, 1, 1}, {128, 1, 1}};
+
+static std::optional<ImageTy> getHelperImage() {
+#if __has_include("BulkKernel.fatbin.inc")
+  alignas(8) static const unsigned char Fatbin[] = {
+#include "BulkKernel.fatbin.inc"
+  };
+  return llvm::cantFail(ImageTy::identify(
+      {reinterpret_cast<const char *>(Fatbin), sizeof(Fatbin)}));
+#else
+  return std::nullopt;
+#endif
+}
+
+Error BulkJobsTy::startHelper(GenericDeviceTy &Device, ControlTy *Control) {
+  std::optional<ImageTy> Helper = getHelperImage();
+  if (!Helper || !Device.canRun(*Helper))
+    return Error::success();
+  if (Error Err = Device.loadImage(*Helper).moveInto(Image))
+    return Err;
+  if (Error Err =
+          Image->getKernel("backhaul_help_bulk_copies").moveInto(Kernel))
+    return Err;
+  return startThread("backhaul-bulk", [this, &Device, Control] {
+    launchOnDemand(Device, Control);
+  });
+}
+
+void BulkJobsTy::launchOnDemand(GenericDeviceTy &Device, ControlTy *Control) {
+  for (;;) {
+    IsHelpWanted.wait(false);
+    IsHelpWanted = false;
+    process::ActivityTy Activity;
+    // The caller goes on without help, and a fault is its launcher's to report.
+    if (process::getPhase() == process::PhaseTy::Running)
+      llvm::consumeError(Device.runOnStream([&](GenericStreamTy &Stream) {
+        return Stream.launch(*Kernel, HelperGeometry, {Control});
+      }));
+  }
+}
+
+void BulkJobsTy::callForHelp() {
+  if (Kernel && !IsHelpWanted.exchange(true))
+    IsHelpWanted.notify_one();
+}
+
+std::optional<unsigned> BulkJobsTy::tryAcquire() {
+  for (unsigned Job = 0; Job < NumBulkJobs; ++Job)
+    if (!InUse[Job].exchange(true, std::memory_order_acquire))
+      return Job;
+  return std::nullopt;
+}
+
+} // namespace backhaul::reverse

@@ -1,0 +1,80 @@
+//===- DataEnvironment.h - A call's data on the host ------------*- C++ -*-===//
+//
+// Gives the items of one call their host storage, as protocol/Region.h defines
+// it, and moves their data.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H
+
+#include "reverse-offload/server/Call.h"
+#include "reverse-offload/server/HostEnvironment.h"
+
+namespace backhaul::reverse {
+
+/// One object serves many calls, one at a time.
+class DataEnvironmentTy {
+public:
+  /// \p Scratch supplies temporary storage beyond the first few kilobytes.
+  DataEnvironmentTy(HostEnvironmentTy &Host, MemoryPoolTy &Scratch)
+      : Host(Host), Scratch(Scratch) {}
+
+  /// \p ItemNames is only for messages.
+  Error enter(CallTy &Call, CallerTy &Caller, ArrayRef<const char *> ItemNames);
+
+  /// Valid between enter() and leave().
+  MutableArrayRef<void *> getArguments() { return Arguments; }
+
+  Error leave(CallTy &Call, CallerTy &Caller);
+
+private:
+  /// Device bytes and their counterpart on the host.
+  struct StorageTy {
+    uintptr_t Begin = 0;
+    uintptr_t End = 0;
+    /// The host address minus the device address.
+    uintptr_t Shift = 0;
+    bool IsOriginal = false;
+
+    void *toHost(uintptr_t Device) const { return toPointer(Device + Shift); }
+  };
+
+  /// A host pointer that was changed for the length of the call.
+  struct AttachmentTy {
+    void *Pointer;
+    uintptr_t ValueAfterwards;
+  };
+
+  Error resolve(ArrayRef<ItemTy> Items, ArrayRef<const char *> ItemNames);
+  Error allocateTemporaries(ArrayRef<ItemTy> Items);
+  std::optional<StorageTy> findStorage(uintptr_t Device);
+  void attachPointers(ArrayRef<ItemTy> Items);
+  void makeArguments(ArrayRef<ItemTy> Items);
+  Error copyItems(CallTy &Call, CallerTy &Caller, ItemFlags Direction);
+  Error copyAroundPointers(CallerTy &Caller, const StorageTy &Storage,
+                           ItemFlags Direction);
+  void findFixedPointers(const StorageTy &Storage);
+
+  HostEnvironmentTy &Host;
+  MemoryPoolTy &Scratch;
+
+  /// For each item; empty for those that have no storage.
+  SmallVector<StorageTy, 8> Storages;
+  /// The indices of mapped items that need temporary storage, by address.
+  SmallVector<uint32_t, 8> Temporaries;
+  /// The ranges that they form where they overlap, by address.
+  SmallVector<StorageTy, 8> Blocks;
+  /// The device addresses of the call's ItemAttach pointers, in order.
+  SmallVector<uintptr_t, 4> AttachedAddresses;
+  /// The pointers in one original object that neither side's copy may change.
+  SmallVector<uintptr_t, 4> FixedPointers;
+  SmallVector<AttachmentTy, 4> Attachments;
+  SmallVector<void *, 8> Arguments;
+  AllocationTy LargeStorage;
+  alignas(MemoryPoolTy::Alignment) char SmallStorage[8 * KiB];
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H

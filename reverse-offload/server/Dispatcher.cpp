@@ -1,0 +1,194 @@
+//===- Dispatcher.cpp - From a doorbell to a function ---------------------===//
+
+#include "reverse-offload/server/Dispatcher.h"
+
+#include "common/Trace.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <cstring>
+
+namespace backhaul::reverse {
+
+bool DispatcherTy::poll() {
+  Expected<uint32_t *> Rung = Server.Transport->readDoorbells(Doorbells);
+  if (!Rung)
+    Server.Host.fail(Rung.takeError());
+  std::optional<DoorbellsTy::ClaimTy> Claim =
+      Server.Doorbells.claim(*Rung, NextSlot);
+  if (!Claim)
+    return false;
+  NextSlot = Claim->Slot + 1;
+  beginRequest();
+  if (Error Err = serve(*Claim))
+    Server.Host.fail(std::move(Err));
+  endRequest();
+  return true;
+}
+
+Error DispatcherTy::serve(DoorbellsTy::ClaimTy Claim) {
+  SlotTy &Slot = Server.Transport->getView().Window.Slots[Claim.Slot];
+  if (Error Err = pullRequest(Slot))
+    return Err;
+  TargetKey.reset();
+  SlotCallerTy Caller(*Server.Transport, Server.BulkJobs, Slot, Claim.Sequence);
+  if (!Request.IsPost) {
+    Server.Doorbells.noteCall(Claim);
+    return serveCalls(Slot, Caller);
+  }
+  uint64_t Ticket = Server.Doorbells.beginPost(Claim);
+  auto End = llvm::make_scope_exit([&] { Server.Doorbells.endPost(Ticket); });
+  return servePosts(Slot, Caller);
+}
+
+Error DispatcherTy::pullRequest(SlotTy &Slot) {
+  // One go does for the lanes' headers, and for most whole requests.
+  constexpr size_t FirstCells = 8 * size_t{MaxLanes};
+  __builtin_prefetch(Slot.Cells);
+  __builtin_prefetch(advance(Slot.Cells, CacheLineSize));
+  if (Error Err = Server.Transport->pull(&Slot.Header,
+                                         toAddress(Slot.Cells + FirstCells) -
+                                             toAddress(&Slot.Header)))
+    return Err;
+  Request = Slot.Header;
+  if (Request.NumLanes == 0 || Request.NumLanes > MaxLanes)
+    return makeDamagedRequestError("its number of lanes is impossible");
+
+  size_t NumRows = 0;
+  for (unsigned Lane = 0; Lane < Request.NumLanes; ++Lane)
+    NumRows = std::max<size_t>(
+        NumRows, CallTy::readHeader({Slot.Cells + Lane, 0}).NumRows);
+  size_t NumCells = std::min<size_t>(NumRows * Request.NumLanes, CellsPerSlot);
+  // The device's stores have taken these lines out of this core's cache.
+  for (size_t Cell = 0; Cell < NumCells; Cell += CacheLineSize / CellSize)
+    __builtin_prefetch(Slot.Cells + Cell);
+  if (NumCells <= FirstCells)
+    return Error::success();
+  return Server.Transport->pull(Slot.Cells + FirstCells,
+                                (NumCells - FirstCells) * CellSize);
+}
+
+Error DispatcherTy::decodeLane(SlotTy &Slot, unsigned Lane,
+                               SlotCallerTy &Caller) {
+  Caller.selectLane(Lane);
+  if (Error Err = Call.decode({Slot.Cells + Lane, Request.NumLanes}, Caller))
+    return Err;
+  std::pair Key(Call.getHeader().Image, Call.getHeader().Id);
+  if (TargetKey != Key) {
+    std::optional<TargetTy> Found = Server.Targets.find(Key.first, Key.second);
+    if (!Found && Key.first == 0)
+      return makeError("a kernel called a host function that is not registered "
+                       "for its device; register it before the launch, and "
+                       "unregister it after the kernel's end");
+    if (!Found)
+      return makeError("a kernel reached a reverse region that its host code "
+                       "does not have (id {0:x}); build all files with "
+                       "backhaul-cc, and the same source for host and device",
+                       Key.second);
+    TargetKey = Key;
+    Target = *Found;
+    setTarget(Target);
+  }
+  if (Target.Region ? Request.IsPost : Call.getItems().size() != 1)
+    return makeDamagedRequestError("it does not suit its target");
+  BACKHAUL_TRACE(ReverseCall, Server.DeviceNumber,
+                 "Reverse {0} of {1} with {2} items",
+                 Request.IsPost ? "post" : "call", Target.describe(),
+                 Call.getItems().size());
+  return Error::success();
+}
+
+Error DispatcherTy::serveCalls(SlotTy &Slot, SlotCallerTy &Caller) {
+  size_t NumReplyRows = 0;
+  for (unsigned Lane = 0; Lane < Request.NumLanes; ++Lane) {
+    if (Error Err = decodeLane(Slot, Lane, Caller))
+      return Err;
+    if (Error Err = serveCall(Caller))
+      return makeError("in {0}: {1}", Target.describe(),
+                       llvm::toString(std::move(Err)));
+    NumReplyRows = std::max(NumReplyRows, Call.finishReply());
+  }
+  if (NumReplyRows)
+    if (Error Err = Server.Transport->push(
+            Slot.Cells, NumReplyRows * Request.NumLanes * CellSize))
+      return Err;
+  // Once answered, the kernel may end and its library be closed.
+  setTarget({});
+  return Caller.answer();
+}
+
+Error DispatcherTy::serveCall(CallerTy &Caller) {
+  const RegionTy *Region = Target.Region;
+  ArrayRef<const char *> Names;
+  if (Region)
+    Names = {Region->ItemNames, Region->NumItemNames};
+  if (Error Err = Data.enter(Call, Caller, Names))
+    return Err;
+  MutableArrayRef<void *> Arguments = Data.getArguments();
+  if (Arguments.size() != (Region ? Region->NumArguments : 1))
+    return makeDamagedRequestError("it has the wrong number of arguments");
+  if (Error Err = run(&Caller, [&] {
+        if (Region)
+          Region->Entry(Arguments.data());
+        else
+          Target.Function(Arguments[0], Call.getItems()[0].Size,
+                          Target.Context);
+      }))
+    return Err;
+  return Data.leave(Call, Caller);
+}
+
+Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
+  struct PostTy {
+    TargetTy Target;
+    AllocationTy Payload;
+    size_t Size = 0;
+  };
+  SmallVector<PostTy, MaxLanes> Posts;
+  for (unsigned Lane = 0; Lane < Request.NumLanes; ++Lane) {
+    if (Error Err = decodeLane(Slot, Lane, Caller))
+      return Err;
+    const ItemTy &Item = Call.getItems()[0];
+    Expected<AllocationTy> Payload = Server.Scratch.allocate(Item.Size);
+    if (!Payload)
+      return Payload.takeError();
+    if ((Item.Type & ItemInline) && (Item.Type & ItemTo))
+      std::memcpy(Payload->get(), Call.getInlineData(0), Item.Size);
+    else if (Error Err = Caller.read(Payload->get(), Item.Begin, Item.Size))
+      return Err;
+    if (Error Err = Caller.flush())
+      return Err;
+    Posts.push_back({Target, std::move(*Payload), Item.Size});
+  }
+  if (Error Err = Caller.answer())
+    return Err;
+
+  for (PostTy &Post : Posts) {
+    Target = Post.Target;
+    if (Error Err = run(nullptr, [&] {
+          Target.Function(Post.Payload.get(), Post.Size, Target.Context);
+        }))
+      return makeError("in {0}: {1}", Target.describe(),
+                       llvm::toString(std::move(Err)));
+  }
+  return Error::success();
+}
+
+Error DispatcherTy::run(CallerTy *Caller, function_ref<void()> Body) {
+  const CurrentCallTy Current{Server, Target, Caller};
+  llvm::SaveAndRestore InCall(CurrentCall, &Current);
+  llvm::SaveAndRestore IsWaitedFor(IsKernelWaitingForThread, true);
+  const char *Remedy = "it cannot reach the kernel, so catch it on the host";
+  try {
+    Body();
+    return Error::success();
+  } catch (const std::exception &Exception) {
+    return makeError("an exception escaped ({0}); {1}", Exception.what(),
+                     Remedy);
+  } catch (...) {
+    return makeError("an exception escaped; {0}", Remedy);
+  }
+}
+
+} // namespace backhaul::reverse

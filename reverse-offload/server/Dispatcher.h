@@ -1,0 +1,44 @@
+//===- Dispatcher.h - From a doorbell to a function -------------*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_DISPATCHER_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_DISPATCHER_H
+
+#include "reverse-offload/server/DataEnvironment.h"
+#include "reverse-offload/server/Server.h"
+
+namespace backhaul::reverse {
+
+/// Serves a warp's request, lane by lane. It holds no lock while a host
+/// function runs.
+class DispatcherTy final : public WorkerTy {
+public:
+  DispatcherTy(ServerTy &Server, WorkerPoolTy &Pool)
+      : WorkerTy(Pool), Server(Server), Data(Server.Host, Server.Scratch) {}
+
+  bool poll() override;
+
+private:
+  Error serve(DoorbellsTy::ClaimTy Claim);
+  Error pullRequest(SlotTy &Slot);
+  Error decodeLane(SlotTy &Slot, unsigned Lane, SlotCallerTy &Caller);
+  Error serveCalls(SlotTy &Slot, SlotCallerTy &Caller);
+  Error serveCall(CallerTy &Caller);
+  Error servePosts(SlotTy &Slot, SlotCallerTy &Caller);
+  Error run(CallerTy *Caller, function_ref<void()> Body);
+
+  ServerTy &Server;
+  /// Polling goes on from the last slot served, so that none is starved.
+  uint32_t NextSlot = 0;
+  TransportTy::DoorbellsTy Doorbells = {};
+
+  RequestHeaderTy Request = {};
+  /// The lanes of a request mostly have the same target.
+  std::optional<std::pair<uint32_t, uint64_t>> TargetKey;
+  TargetTy Target;
+  CallTy Call;
+  DataEnvironmentTy Data;
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_DISPATCHER_H

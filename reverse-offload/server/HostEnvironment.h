@@ -1,0 +1,42 @@
+//===- HostEnvironment.h - The server's owner -------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_HOSTENVIRONMENT_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_HOSTENVIRONMENT_H
+
+#include "common/Support.h"
+
+#include <optional>
+
+namespace backhaul::reverse {
+
+/// Device storage that stands for a host object.
+struct HostMappingTy {
+  uintptr_t Device;
+  uintptr_t Host;
+  size_t Size;
+};
+
+/// What the server needs from the interface above it. No member may call the
+/// driver, or wait for a thread that does.
+class HostEnvironmentTy {
+public:
+  /// A mapping whose storage overlaps the range; its first, if there are
+  /// several.
+  virtual std::optional<HostMappingTy> findMapping(uintptr_t DeviceBegin,
+                                                   size_t Size) = 0;
+
+  /// Appends the device addresses of the attached pointers in the range, which
+  /// lies in one mapping.
+  virtual void listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
+                                    SmallVectorImpl<uintptr_t> &Pointers) = 0;
+
+  /// A request cannot be served, and its kernel will wait for ever.
+  [[noreturn]] virtual void fail(Error Err) = 0;
+
+protected:
+  ~HostEnvironmentTy() = default;
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_HOSTENVIRONMENT_H

@@ -1,0 +1,33 @@
+//===- ReservedHeap.h - Memory for host functions ---------------*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_RESERVEDHEAP_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_RESERVEDHEAP_H
+
+#include "common/MemoryPool.h"
+
+namespace backhaul::reverse {
+
+/// Device memory that was set aside so that a host function can allocate
+/// without the driver. First fit; safe from any thread.
+class ReservedHeapTy {
+public:
+  /// Call once, before anything else.
+  void reserve(AllocationTy Block, size_t Size);
+
+  /// Null if no gap is large enough.
+  void *allocate(size_t Size);
+
+  /// Returns false unless \p Pointer is a live result of allocate().
+  bool free(void *Pointer);
+
+private:
+  AllocationTy Memory;
+  std::mutex Lock;
+  /// Both hold sizes by address. No two gaps touch.
+  std::map<uintptr_t, size_t> Gaps;
+  std::map<uintptr_t, size_t> Used;
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_RESERVEDHEAP_H

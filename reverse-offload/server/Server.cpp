@@ -1,0 +1,93 @@
+//===- Server.cpp - Runs host functions for one device --------------------===//
+
+#include "reverse-offload/server/Server.h"
+
+#include "common/Pages.h"
+#include "common/Trace.h"
+#include "reverse-offload/server/Dispatcher.h"
+
+namespace backhaul::reverse {
+
+/// Given back when no kernel is left that might call.
+static constexpr size_t MaxIdleScratch = 256 * MiB;
+
+ServerTy::ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host,
+                   int DeviceNumber)
+    : Device(Device), Host(Host), DeviceNumber(DeviceNumber),
+      Scratch({"host memory", mapPages, unmapPages}, {SIZE_MAX, MaxIdleScratch},
+              ScratchGate),
+      Workers(
+          servesOnLauncher() ? 0 : settings().ReverseWorkers,
+          [this](WorkerPoolTy &Pool) {
+            return std::make_unique<DispatcherTy>(*this, Pool);
+          },
+          [this] { Scratch.releaseIdle(); }) {}
+
+Error ServerTy::start() {
+  BACKHAUL_DEBUG("Starting the reverse-offload server of device {0}",
+                 DeviceNumber);
+  if (Error Err = TransportTy::create(Device, settings().ReverseTransport)
+                      .moveInto(Transport))
+    return Err;
+  if (Error Err = Device.allocate(sizeof(ControlTy)).moveInto(Control))
+    return Err;
+  if (Error Err = Device.runOnStream([this](GenericStreamTy &Stream) {
+        return Stream.fill(Control.get(), 0, sizeof(ControlTy));
+      }))
+    return Err;
+
+  if (size_t Size = settings().ReversePoolSize) {
+    Expected<AllocationTy> Reserve = Device.allocate(Size);
+    if (!Reserve)
+      return makeError("cannot reserve BACKHAUL_REVERSE_POOL: {0}",
+                       llvm::toString(Reserve.takeError()));
+    Heap.reserve(std::move(*Reserve), Size);
+  }
+  if (settings().ReverseBulkHelper)
+    if (Error Err = BulkJobs.startHelper(Device, getChannel(0).Control))
+      return Err;
+  return Workers.start();
+}
+
+ChannelTy ServerTy::getChannel(uint32_t Image) const {
+  return {ProtocolVersion, Image,
+          static_cast<WindowTy *>(
+              Transport->toDevice(&Transport->getView().Window)),
+          static_cast<ControlTy *>(Control.get())};
+}
+
+// A request does not say which launch it comes from, so there is one at a time.
+std::unique_lock<std::mutex> ServerTy::takeLauncherTurn() {
+  static std::mutex Turn;
+  return servesOnLauncher() ? std::unique_lock(Turn)
+                            : std::unique_lock<std::mutex>();
+}
+
+Error ServerTy::waitFor(function_ref<Expected<bool>()> IsDone) {
+  // A kernel that is in the middle of a burst of calls is not done.
+  constexpr DurationTy BurstGap = std::chrono::microseconds(10);
+  if (!servesOnLauncher())
+    return pollUntilDone(IsDone);
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    if (Workers.getGuest().poll()) {
+      Backoff = {};
+    } else if (Backoff.elapsed() > BurstGap) {
+      Expected<bool> Done = IsDone();
+      if (!Done || *Done)
+        return Done.takeError();
+    }
+  }
+}
+
+Error ServerTy::finishPosts() {
+  TransportTy::DoorbellsTy Copy;
+  Expected<uint32_t *> Rung = Transport->readDoorbells(Copy);
+  if (!Rung)
+    return Rung.takeError();
+  DoorbellsTy::PostBarrierTy Barrier(Doorbells, *Rung);
+  if (Barrier.isReached())
+    return Error::success();
+  return waitFor([&] { return Barrier.isReached(); });
+}
+
+} // namespace backhaul::reverse

@@ -1,0 +1,94 @@
+//===- Server.h - Runs host functions for one device ------------*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_SERVER_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_SERVER_H
+
+#include "reverse-offload/server/Caller.h"
+#include "reverse-offload/server/Doorbells.h"
+#include "reverse-offload/server/HostEnvironment.h"
+#include "reverse-offload/server/ReservedHeap.h"
+#include "reverse-offload/server/WorkerPool.h"
+
+namespace backhaul::reverse {
+
+class ServerTy;
+
+/// The host function that a thread is running.
+struct CurrentCallTy {
+  ServerTy &Server;
+  const TargetTy &Target;
+  /// Null for a post, whose thread has gone on.
+  CallerTy *Caller;
+};
+
+/// Null outside host functions.
+inline thread_local const CurrentCallTy *CurrentCall = nullptr;
+
+/// Safe from any thread. Never destroyed, since its threads never end.
+class ServerTy {
+public:
+  /// \p DeviceNumber is for traces.
+  ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host, int DeviceNumber);
+
+  /// Call once, while the device's gate is quiet.
+  Error start();
+
+  GenericDeviceTy &getDevice() const { return Device; }
+  TargetTableTy &getTargets() { return Targets; }
+  ReservedHeapTy &getHeap() { return Heap; }
+
+  /// What the client of \p Image, a number from the table, has to be told.
+  ChannelTy getChannel(uint32_t Image) const;
+
+  /// Requests are served while one of these exists.
+  class ListenerTy {
+  public:
+    explicit ListenerTy(ServerTy &Server) : Workers(Server.Workers) {
+      Workers.addListener();
+    }
+    ListenerTy(const ListenerTy &) = delete;
+    ~ListenerTy() { Workers.removeListener(); }
+
+  private:
+    WorkerPoolTy &Workers;
+  };
+
+  /// Whether requests are served only inside waitFor(), by its caller.
+  static bool servesOnLauncher() {
+    return settings().ReverseThread == ReverseThreadTy::Launcher;
+  }
+
+  /// If servesOnLauncher(), the right to have calling kernels on any device,
+  /// and to wait for them. Otherwise it holds nothing.
+  static std::unique_lock<std::mutex> takeLauncherTurn();
+
+  /// Waits for a kernel that may call. Needs a listener and the turn.
+  Error waitFor(function_ref<Expected<bool>()> IsDone);
+
+  /// As waitFor(), until the posts made so far have been run.
+  Error finishPosts();
+
+private:
+  friend class DispatcherTy;
+
+  GenericDeviceTy &Device;
+  HostEnvironmentTy &Host;
+  const int DeviceNumber;
+
+  std::unique_ptr<TransportTy> Transport;
+  AllocationTy Control;
+  DoorbellsTy Doorbells;
+  BulkJobsTy BulkJobs;
+  TargetTableTy Targets;
+  ReservedHeapTy Heap;
+  /// Temporary host storage. Fresh pages would cost more than filling them
+  /// does. No kernel stands in the way of freeing it, so its gate is always
+  /// open.
+  KernelGateTy ScratchGate;
+  MemoryPoolTy Scratch;
+  WorkerPoolTy Workers;
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_SERVER_H

@@ -1,0 +1,56 @@
+//===- Transport.h - Access to the window -----------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_TRANSPORT_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_TRANSPORT_H
+
+#include "common/GenericDevice.h"
+#include "common/Settings.h"
+#include "reverse-offload/protocol/Channel.h"
+
+namespace backhaul::reverse {
+
+/// Everything that the server shares with the device.
+struct SharedMemoryTy {
+  static constexpr size_t BulkPieceSize = 4 * MiB;
+
+  WindowTy Window;
+  /// Two for each job: the host works on one while the device has the other.
+  struct alignas(4 * KiB) BulkBufferTy {
+    char Bytes[BulkPieceSize];
+  } BulkBuffers[NumBulkJobs][2];
+};
+
+/// The server works on a host view of the shared memory, and says which parts
+/// have to agree with the device's. Safe from any thread, for distinct parts.
+class TransportTy {
+public:
+  using DoorbellsTy = std::array<uint32_t, NumSlots>;
+
+  static Expected<std::unique_ptr<TransportTy>> create(GenericDeviceTy &Device,
+                                                       ReverseTransportTy Kind);
+  virtual ~TransportTy();
+
+  SharedMemoryTy &getView() const { return *View; }
+
+  /// The device's address for something in the view.
+  void *toDevice(const void *InView) const {
+    return advance(DeviceBase, toAddress(InView) - toAddress(View));
+  }
+
+  /// Returns the doorbells, which may be in \p Scratch, for atomic reads.
+  virtual Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) = 0;
+
+  /// Brings the device's stores into the view.
+  virtual Error pull(void *InView, size_t Size) = 0;
+
+  /// Has the device see the view, before any later push.
+  virtual Error push(const void *InView, size_t Size) = 0;
+
+protected:
+  SharedMemoryTy *View = nullptr;
+  void *DeviceBase = nullptr;
+};
+
+} // namespace backhaul::reverse
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_TRANSPORT_H
