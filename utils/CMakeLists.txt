@@ -1,2 +1,3 @@
+add_subdirectory(backhaul)
 add_subdirectory(wrappers)
 add_subdirectory(bench)

@@ -1,0 +1,33 @@
+//===- Commands.h - The subcommands of backhaul -----------------*- C++ -*-===//
+
+#ifndef BACKHAUL_UTILS_BACKHAUL_COMMANDS_H
+#define BACKHAUL_UTILS_BACKHAUL_COMMANDS_H
+
+#include "common/Support.h"
+
+namespace backhaul {
+
+/// As for env(1), these stand apart from a program's usual exit statuses.
+enum ExitStatusTy : uint8_t {
+  NothingFits = 1,
+  BadUsage = 2,
+  CannotUseBackhaul = 125,
+  CannotExecute = 126,
+  NotFound = 127,
+};
+
+/// Becomes the program. \p Argv ends with a null.
+int runProgram(char **Argv);
+
+int describeMachine();
+int describeProgram(StringRef Name);
+
+/// The lib/backhaul folder that goes with this executable.
+std::string getLibraryFolder();
+
+/// Prints \p Err and returns \p Status.
+int fail(Error Err, ExitStatusTy Status);
+
+} // namespace backhaul
+
+#endif // BACKHAUL_UTILS_BACKHAUL_COMMANDS_H
