@@ -1,0 +1,110 @@
+//===- Launch.cpp - Launching kernels -------------------------------------===//
+
+#include "test/cuda-double/Module.h"
+#include "test/cuda-double/Streams.h"
+
+using namespace backhaul;
+using namespace backhaul::cuda_double;
+
+static constexpr unsigned MaxThreadsPerBlock = 1024;
+static constexpr unsigned MaxParameterSize = 4 * KiB;
+static constexpr int MaxSharedMemory = 227 * KiB;
+
+using FunctionRefTy = std::shared_ptr<FunctionTy>;
+
+static CUresult
+serveFunction(StringRef Name, CUfunction Handle,
+              function_ref<CUresult(CallTy &, const FunctionRefTy &)> Body) {
+  return serve(Name, [&](CallTy &Call) {
+    FunctionRefTy *Function = Call.Context->Functions.find(Handle);
+    return Function ? Body(Call, *Function) : CUDA_ERROR_INVALID_HANDLE;
+  });
+}
+
+CUresult cuFuncGetAttribute(int *Result, CUfunction_attribute Attribute,
+                            CUfunction Handle) {
+  return serveFunction(__func__, Handle, [&](CallTy &, const FunctionRefTy &) {
+    if (Attribute != CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
+      return CUDA_ERROR_NOT_SUPPORTED;
+    *Result = MaxThreadsPerBlock;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuFuncSetAttribute(CUfunction Handle, CUfunction_attribute Attribute,
+                            int Value) {
+  return serveFunction(
+      __func__, Handle, [&](CallTy &, const FunctionRefTy &Function) {
+        if (Attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+          return CUDA_ERROR_NOT_SUPPORTED;
+        if (Value < 0 || Value > MaxSharedMemory)
+          return CUDA_ERROR_INVALID_VALUE;
+        Function->MaxSharedMemory = Value;
+        return CUDA_SUCCESS;
+      });
+}
+
+static bool readParameters(void **Extra, SmallVectorImpl<void *> &Parameters) {
+  void **Buffer = nullptr;
+  size_t Size = 0;
+  for (; Extra && *Extra != CU_LAUNCH_PARAM_END; Extra += 2) {
+    if (*Extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      Buffer = static_cast<void **>(Extra[1]);
+    else if (*Extra == CU_LAUNCH_PARAM_BUFFER_SIZE)
+      Size = *static_cast<size_t *>(Extra[1]);
+    else
+      return false;
+  }
+  if (Size > MaxParameterSize || Size % sizeof(void *) || !Buffer != !Size)
+    return false;
+  Parameters.assign(Buffer, Buffer + Size / sizeof(void *));
+  return true;
+}
+
+static bool isSupported(const CUlaunchAttribute &Attribute) {
+  return Attribute.id ==
+             CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+         options().Capability >= 90;
+}
+
+static bool isWithinLimits(const CUlaunchConfig &Config, const LaunchTy &Launch,
+                           const FunctionTy &Function) {
+  return Launch.NumBlocks && Config.gridDimX <= INT32_MAX &&
+         Config.gridDimY <= UINT16_MAX && Config.gridDimZ <= UINT16_MAX &&
+         Launch.NumThreads && Launch.NumThreads <= MaxThreadsPerBlock &&
+         Config.sharedMemBytes <= Function.MaxSharedMemory;
+}
+
+static CUresult launch(CallTy &Call, const CUlaunchConfig &Config,
+                       FunctionRefTy Function, void **Extra) {
+  LaunchTy Launch = {
+      *Call.Context,
+      uint64_t{Config.gridDimX} * Config.gridDimY * Config.gridDimZ,
+      uint64_t{Config.blockDimX} * Config.blockDimY * Config.blockDimZ,
+      {}};
+  if (!isWithinLimits(Config, Launch, *Function) ||
+      !readParameters(Extra, Launch.Parameters))
+    return CUDA_ERROR_INVALID_VALUE;
+  if (!llvm::all_of(ArrayRef(Config.attrs, Config.numAttrs), isSupported))
+    return CUDA_ERROR_NOT_SUPPORTED;
+
+  tally(Function->Name);
+  if (options().Logs)
+    printLine(formatText("launching {0} as {1} blocks of {2} threads",
+                         Function->Name, Launch.NumBlocks, Launch.NumThreads));
+  return submit(Call, Config.hStream,
+                [Function, Launch = std::move(Launch)]() mutable {
+                  return Function->Run(Launch);
+                });
+}
+
+// An x86-64 image does not say how large each parameter is, so they have to
+// come in one buffer.
+CUresult cuLaunchKernelEx(const CUlaunchConfig *Config, CUfunction Handle,
+                          void **Parameters, void **Extra) {
+  return serveFunction(
+      __func__, Handle, [&](CallTy &Call, const FunctionRefTy &Function) {
+        return Parameters ? CUDA_ERROR_NOT_SUPPORTED
+                          : launch(Call, *Config, Function, Extra);
+      });
+}

@@ -1,0 +1,65 @@
+//===- SegmentKernel.cpp - backhaul_copy_segments on the host -------------===//
+
+#include "plugin-nvptx/SegmentKernel.h"
+#include "test/cuda-double/Memory.h"
+#include "test/cuda-double/Module.h"
+
+#include <cstring>
+
+namespace backhaul::cuda_double {
+
+using nvptx::SegmentCopyTy;
+using nvptx::SegmentTy;
+
+static ArrayRef<SegmentTy> getSegments(const SegmentCopyTy &Copy) {
+  return {Copy.Segments ? Copy.Segments : Copy.Inline, Copy.NumSegments};
+}
+
+/// Gives the fault that a GPU would, or might.
+static CUresult checkAccesses(ContextTy &Context, const SegmentCopyTy &Copy) {
+  std::lock_guard Guard(driver().Lock);
+  auto Reaches = [&](const void *Begin, size_t Size) {
+    return isReachable(Context, toAddress(Begin), Size);
+  };
+  if (Copy.Segments
+          ? !Reaches(Copy.Segments, Copy.NumSegments * sizeof(SegmentTy))
+          : Copy.NumSegments > SegmentCopyTy::MaxInline)
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (Copy.Ticket && !Reaches(Copy.Done, sizeof(*Copy.Done)))
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+  for (const SegmentTy &Segment : getSegments(Copy)) {
+    const char *Host = Copy.Buffer + Segment.Offset;
+    if (!Reaches(Host, Segment.Size) ||
+        !Reaches(toPointer(Segment.Device), Segment.Size))
+      return CUDA_ERROR_ILLEGAL_ADDRESS;
+    if ((toAddress(Host) - Segment.Device) % nvptx::SegmentAlignment)
+      return CUDA_ERROR_MISALIGNED_ADDRESS;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult copySegments(LaunchTy &Launch) {
+  constexpr unsigned WarpSize = 32;
+  SegmentCopyTy Copy;
+  if (Launch.Parameters.size_in_bytes() != sizeof(Copy))
+    return CUDA_ERROR_LAUNCH_FAILED;
+  std::memcpy(&Copy, static_cast<void *>(Launch.Parameters.data()),
+              sizeof(Copy));
+  if (Launch.NumThreads % WarpSize || (Copy.Ticket && Launch.NumBlocks != 1))
+    return CUDA_ERROR_LAUNCH_FAILED;
+  if (CUresult Result = checkAccesses(Launch.Context, Copy))
+    return Result;
+
+  // Warps run in any order, so the least expected one is used.
+  for (const SegmentTy &Segment : llvm::reverse(getSegments(Copy))) {
+    void *Device = toPointer(Segment.Device);
+    void *Host = Copy.Buffer + Segment.Offset;
+    std::memcpy(Copy.Ticket ? Host : Device, Copy.Ticket ? Device : Host,
+                Segment.Size);
+  }
+  if (Copy.Ticket)
+    std::atomic_ref(*Copy.Done).store(Copy.Ticket, std::memory_order_release);
+  return CUDA_SUCCESS;
+}
+
+} // namespace backhaul::cuda_double

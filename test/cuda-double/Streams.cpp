@@ -1,0 +1,135 @@
+//===- Streams.cpp - Streams and events -----------------------------------===//
+
+#include "test/cuda-double/Streams.h"
+
+#include "common/Threads.h"
+
+#include <thread>
+
+using namespace backhaul;
+using namespace backhaul::cuda_double;
+
+static void runWork(StreamTy &Stream) {
+  ContextTy &Context = Stream.Context;
+  host::watchThread(Context.Signal);
+  std::unique_lock Guard(driver().Lock);
+  for (;;) {
+    Stream.HasWork.wait(
+        Guard, [&] { return !Stream.Queue.empty() && !Context.getError(); });
+    WorkTy &Work = Stream.Queue.front();
+    Guard.unlock();
+    std::this_thread::sleep_for(
+        std::chrono::microseconds(options().DelayMicroseconds));
+    CUresult Result = Work();
+    Guard.lock();
+    Context.ruin(Result);
+    Stream.Queue.pop_front();
+    ++Stream.NumDone;
+    driver().Progress.notify_all();
+  }
+}
+
+static StreamTy *findStream(ContextTy &Context, CUstream Handle) {
+  if (!Handle)
+    return &Context.NullStream;
+  StreamTy **Found = Context.Streams.find(Handle);
+  return Found ? *Found : nullptr;
+}
+
+static CUresult synchronize(CallTy &Call, MarkTy Mark) {
+  return Call.await([Mark] { return Mark.isReached(); });
+}
+
+static CUresult query(CallTy &, MarkTy Mark) {
+  return Mark.isReached() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+CUresult cuda_double::submit(CallTy &Call, CUstream Handle, WorkTy Work,
+                             WaitTy Wait) {
+  StreamTy *Stream = findStream(*Call.Context, Handle);
+  if (!Stream)
+    return CUDA_ERROR_INVALID_HANDLE;
+  if (CUresult Result = Call.await([&] { return !Call.Context->NumDraining; }))
+    return Result;
+  if (!Stream->NumQueued && llvm::errorToBool(startThread(
+                                "cuda-stream", [Stream] { runWork(*Stream); })))
+    return CUDA_ERROR_OPERATING_SYSTEM;
+  Stream->Queue.push_back(std::move(Work));
+  ++Stream->NumQueued;
+  Stream->HasWork.notify_one();
+  return Wait == WaitTy::No ? CUDA_SUCCESS
+                            : synchronize(Call, MarkTy::endOf(*Stream));
+}
+
+// Streams that wait for the null stream are not modelled.
+CUresult cuStreamCreate(CUstream *Result, unsigned Flags) {
+  return serve(__func__, [&](CallTy &Call) {
+    if (Flags != CU_STREAM_NON_BLOCKING)
+      return CUDA_ERROR_NOT_SUPPORTED;
+    ContextTy &Context = *Call.Context;
+    *Result = Context.Streams.add(&Context.AllStreams.emplace_back(Context));
+    tally("live-streams");
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamDestroy(CUstream Handle) {
+  return serve(__func__, [&](CallTy &Call) {
+    if (!Call.Context->Streams.erase(Handle))
+      return CUDA_ERROR_INVALID_HANDLE;
+    tally("live-streams", -1);
+    return CUDA_SUCCESS;
+  });
+}
+
+using MarkActionTy = function_ref<CUresult(CallTy &, MarkTy)>;
+
+static CUresult serveMark(StringRef Name, CUstream Handle,
+                          MarkActionTy Action) {
+  return serve(Name, [&](CallTy &Call) {
+    StreamTy *Stream = findStream(*Call.Context, Handle);
+    return Stream ? Action(Call, MarkTy::endOf(*Stream))
+                  : CUDA_ERROR_INVALID_HANDLE;
+  });
+}
+
+static CUresult serveMark(StringRef Name, CUevent Handle, MarkActionTy Action) {
+  return serve(Name, [&](CallTy &Call) {
+    MarkTy *Mark = Call.Context->Events.find(Handle);
+    return Mark ? Action(Call, *Mark) : CUDA_ERROR_INVALID_HANDLE;
+  });
+}
+
+CUresult cuStreamQuery(CUstream Handle) {
+  return serveMark(__func__, Handle, query);
+}
+
+CUresult cuStreamSynchronize(CUstream Handle) {
+  return serveMark(__func__, Handle, synchronize);
+}
+
+CUresult cuEventCreate(CUevent *Result, unsigned) {
+  return serve(__func__, [&](CallTy &Call) {
+    *Result = Call.Context->Events.add({});
+    tally("live-events");
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuEventRecord(CUevent Handle, CUstream Stream) {
+  return serveMark(__func__, Stream, [&](CallTy &Call, MarkTy End) {
+    MarkTy *Event = Call.Context->Events.find(Handle);
+    if (!Event)
+      return CUDA_ERROR_INVALID_HANDLE;
+    *Event = End;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuEventQuery(CUevent Handle) {
+  return serveMark(__func__, Handle, query);
+}
+
+CUresult cuEventSynchronize(CUevent Handle) {
+  return serveMark(__func__, Handle, synchronize);
+}

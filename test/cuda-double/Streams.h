@@ -1,0 +1,18 @@
+//===- Streams.h - Asynchronous work ----------------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_TEST_CUDA_DOUBLE_STREAMS_H
+#define BACKHAUL_TEST_CUDA_DOUBLE_STREAMS_H
+
+#include "test/cuda-double/Call.h"
+
+namespace backhaul::cuda_double {
+
+enum class WaitTy : bool { No, UntilDone };
+
+/// Queues \p Work on a stream of the current context, once no call drains it.
+CUresult submit(CallTy &Call, CUstream Handle, WorkTy Work,
+                WaitTy Wait = WaitTy::No);
+
+} // namespace backhaul::cuda_double
+
+#endif // BACKHAUL_TEST_CUDA_DOUBLE_STREAMS_H
