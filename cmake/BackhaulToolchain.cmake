@@ -38,7 +38,7 @@ target_include_directories(backhaul-options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(backhaul-options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(backhaul-options INTERFACE
   -Wall -Wextra -ffunction-sections -fdata-sections $<$<BOOL:${BACKHAUL_WERROR}>:-Werror>)
-target_link_options(backhaul-options INTERFACE LINKER:--gc-sections)
+target_link_options(backhaul-options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
 # Code that runs inside users' programs links this as well. The clang plugin
 # does not: clang itself carries no sanitizer.

@@ -22,6 +22,10 @@ struct DeviceInfoTy {
   std::string Architecture;
   /// What makes clang emit code for the device.
   std::string CompilerOption;
+  /// Who makes the device and whose handles it has, as OpenMP interop spells
+  /// them; null if there is nothing to tell.
+  const char *Vendor = nullptr;
+  const char *ForeignRuntime = nullptr;
   size_t MemorySize = 0;
   uint32_t NumMultiprocessors = 1;
   uint32_t MaxThreadsPerMultiprocessor = 1;
@@ -102,6 +106,9 @@ public:
 
   /// Fails from the first fault on, or once the driver has gone.
   virtual Error checkUsable();
+
+  /// Whether a failure has been recorded. This asks no driver.
+  bool hasFaulted() const { return Fault.load(std::memory_order_acquire); }
 
   /// Makes the device unusable. The first reason is the one that is kept, and
   /// is what this and all later calls return.

@@ -28,6 +28,10 @@ public:
   /// ones. Having none is an error that says why. No device is started.
   Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> getDevices();
 
+  /// After getDevices() has failed: whether the machine has such a device
+  /// anyway.
+  virtual bool isHardwarePresent() const { return false; }
+
   /// For people to read; needs a successful getDevices().
   virtual std::string getDriverVersion() const = 0;
 

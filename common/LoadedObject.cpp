@@ -51,6 +51,13 @@ std::optional<LoadedObjectTy> LoadedObjectTy::containing(const void *Address) {
   return LoadedObjectTy(Found.dlfo_link_map);
 }
 
+std::pair<uintptr_t, uintptr_t> LoadedObjectTy::getExtent(const void *Address) {
+  dl_find_object Found;
+  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
+    return {};
+  return {toAddress(Found.dlfo_map_start), toAddress(Found.dlfo_map_end)};
+}
+
 bool LoadedObjectTy::wasLoadedBefore(const LoadedObjectTy &Other) const {
   for (const link_map *Later = Map->l_next; Later; Later = Later->l_next)
     if (Later == Other.Map)
@@ -102,6 +109,11 @@ LoadedObjectTy::replaceFinalizer(FinalizerTy Hook) const {
   overwriteLoaderWord(&Entry->d_un,
                       reinterpret_cast<uintptr_t>(Hook) - Map->l_addr);
   return Replaced;
+}
+
+void LoadedObjectTy::cancelDestructors() const {
+  if (ElfW(Dyn) *Entry = findDynamic(Map, DT_FINI_ARRAYSZ))
+    overwriteLoaderWord(&Entry->d_un, 0);
 }
 
 } // namespace backhaul

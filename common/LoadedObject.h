@@ -19,6 +19,9 @@ public:
   static LoadedObjectTy ofHandle(void *Handle);
   static std::optional<LoadedObjectTy> containing(const void *Address);
 
+  /// The addresses of the object that contains \p Address; empty for none.
+  static std::pair<uintptr_t, uintptr_t> getExtent(const void *Address);
+
   /// Empty for the main program.
   StringRef getPath() const;
 
@@ -39,6 +42,9 @@ public:
   /// it replaces and has to call, or null if there is none to replace.
   using FinalizerTy = void (*)();
   FinalizerTy replaceFinalizer(FinalizerTy Hook) const;
+
+  /// Keeps the loader from running the object's destructor functions.
+  void cancelDestructors() const;
 
 private:
   explicit LoadedObjectTy(const link_map *Map) : Map(Map) {}

@@ -54,29 +54,30 @@ void noteDriverShutdown() { HasDriverShutDown.store(true); }
 
 bool hasDriverShutDown() { return HasDriverShutDown.load(); }
 
-TeardownTy findTeardownOnStack() {
-  struct SearchTy {
-    uintptr_t Exit;
-    uintptr_t Dlclose;
-    TeardownTy Found = TeardownTy::None;
-  };
-  // Asking libc itself skips wrappers and PLT stubs, which leave no frame.
+static uintptr_t ExitAddress;
+static uintptr_t DlcloseAddress;
+
+// Asking libc itself skips wrappers and PLT stubs, which leave no frame. It is
+// done now, as it takes the loader's lock.
+[[gnu::constructor]] static void findTeardownFunctions() {
   void *Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-  SearchTy Search{toAddress(dlsym(Libc, "exit")),
-                  toAddress(dlsym(Libc, "dlclose"))};
+  ExitAddress = toAddress(dlsym(Libc, "exit"));
+  DlcloseAddress = toAddress(dlsym(Libc, "dlclose"));
+}
+
+TeardownTy findTeardownOnStack() {
+  TeardownTy Found = TeardownTy::None;
   _Unwind_Backtrace(
-      [](_Unwind_Context *Frame, void *Data) {
-        auto &Search = *static_cast<SearchTy *>(Data);
+      [](_Unwind_Context *Frame, void *Result) {
         uintptr_t Function = _Unwind_GetRegionStart(Frame);
-        if (Function == Search.Exit)
-          Search.Found = TeardownTy::Exit;
-        else if (Function == Search.Dlclose)
-          Search.Found = TeardownTy::Dlclose;
-        return Search.Found == TeardownTy::None ? _URC_NO_REASON
-                                                : _URC_END_OF_STACK;
+        if (Function != ExitAddress && Function != DlcloseAddress)
+          return _URC_NO_REASON;
+        *static_cast<TeardownTy *>(Result) =
+            Function == ExitAddress ? TeardownTy::Exit : TeardownTy::Dlclose;
+        return _URC_END_OF_STACK;
       },
-      &Search);
-  return Search.Found;
+      &Found);
+  return Found;
 }
 
 } // namespace backhaul::process

@@ -10,9 +10,15 @@
 
 namespace backhaul::trace {
 
+// From a reading of its own, so that main() can still set the other variables.
+[[gnu::constructor]] static void readMask() {
+  SettingsTy Settings;
+  Mask = Settings.DebugLevel ? DebugBit : 0;
+  setInfoMask(Settings.InfoMask);
+}
+
 void setInfoMask(uint32_t InfoMask) {
-  Mask.store((InfoMask & ~DebugBit) | (settings().DebugLevel ? DebugBit : 0),
-             std::memory_order_relaxed);
+  Mask = (InfoMask & ~DebugBit) | (Mask & DebugBit);
 }
 
 void printEvent(EventTy Event, int Device, StringRef Text) {

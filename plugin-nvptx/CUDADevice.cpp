@@ -43,6 +43,8 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
 
   unsigned ComputeCapability = 10 * Major + Minor;
   Info.Name = Name;
+  Info.Vendor = "nvidia";
+  Info.ForeignRuntime = "cuda";
   Info.Architecture = formatText("sm_{0}", ComputeCapability);
   Info.CompilerOption = "--offload-arch=" + Info.Architecture;
   Info.CanAccessHostMemory = HasPageableAccess;

@@ -12,9 +12,8 @@ namespace backhaul::nvptx {
 static_assert(GenericStreamTy::SnapshotLimit + SegmentAlignment <=
               BatchCapacity);
 
-/// From these many segments on, one kernel is faster than a copy for each.
-static constexpr size_t MinSegmentsBeforeKernel = 4;
-static constexpr size_t MinSegmentsAlone = 8;
+/// From this many segments on, one kernel is faster than a copy for each.
+static constexpr size_t MinSegmentsForKernel = 5;
 
 /// A kernel that faults never raises the flag behind it, so after this many
 /// looks at the flag, the driver is asked too.
@@ -65,11 +64,10 @@ CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle,
   getPackets().Download.Done = LastTicket;
 }
 
-template <typename BodyTy>
-Error CUDAStreamTy::submit(BodyTy Body, bool IsKernel) {
+template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
   return Context.enter([&]() -> Error {
     if (!Uploads.isEmpty())
-      if (Error Err = sendUploads(IsKernel))
+      if (Error Err = sendUploads())
         return Err;
     if (hasUnsentDownloads())
       if (Error Err = sendDownloads())
@@ -87,15 +85,14 @@ Error CUDAStreamTy::flush() {
 /// Kernels that wait for the host may hold every multiprocessor, and only the
 /// copy engines get past those.
 bool CUDAStreamTy::isWorthAKernel(size_t NumSegments) {
-  return NumSegments >= MinSegmentsAlone &&
+  return NumSegments >= MinSegmentsForKernel &&
          !Device.getGate().hasCallingKernels();
 }
 
-Error CUDAStreamTy::sendUploads(bool IsKernelNext) {
+Error CUDAStreamTy::sendUploads() {
   ArrayRef<SegmentTy> Segments = Uploads.drainInto(UploadBuffer.get());
   Tail = TailTy::Other;
-  if (IsKernelNext ? Segments.size() >= MinSegmentsBeforeKernel
-                   : isWorthAKernel(Segments.size())) {
+  if (isWorthAKernel(Segments.size())) {
     if (std::exchange(IsUploadPacketInUse, true))
       if (Error Err = pollUntilDone(
               [this] { return Device.queryNativeStream(Handle); }))
@@ -204,13 +201,11 @@ Error CUDAStreamTy::launch(GenericKernelTy &Kernel,
                            const LaunchGeometryTy &Geometry,
                            ArrayRef<void *> Arguments) {
   auto &Function = static_cast<CUDAKernelTy &>(Kernel);
-  return submit(
-      [&] {
-        Tail = TailTy::Kernel;
-        MayHavePrinted |= Function.mayPrint();
-        return Function.launch(Context, Handle, Geometry, Arguments);
-      },
-      /*IsKernel=*/true);
+  return submit([&] {
+    Tail = TailTy::Kernel;
+    MayHavePrinted |= Function.mayPrint();
+    return Function.launch(Context, Handle, Geometry, Arguments);
+  });
 }
 
 Error CUDAStreamTy::record(GenericEventTy &Event) {

@@ -60,9 +60,9 @@ private:
   }
 
   /// Sends the batches, and then runs \p Body in the context.
-  template <typename BodyTy> Error submit(BodyTy Body, bool IsKernel = false);
+  template <typename BodyTy> Error submit(BodyTy Body);
   Error flush();
-  Error sendUploads(bool IsKernelNext);
+  Error sendUploads();
   Error sendDownloads();
   bool isWorthAKernel(size_t NumSegments);
   Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);

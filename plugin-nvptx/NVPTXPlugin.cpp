@@ -4,6 +4,8 @@
 
 #include "plugin-nvptx/CUDADevice.h"
 
+#include <unistd.h>
+
 namespace backhaul {
 namespace nvptx {
 namespace {
@@ -14,6 +16,12 @@ public:
 
   bool isOwnKind(const ImageTy &Image) const override {
     return Image.getKind() != ImageTy::KindTy::Host;
+  }
+
+  // The user may have hidden the GPUs on purpose.
+  bool isHardwarePresent() const override {
+    return Driver.cuInit ? Driver.cuInit(0) != CUDA_ERROR_NO_DEVICE
+                         : access("/dev/nvidiactl", F_OK) == 0;
   }
 
   std::string getDriverVersion() const override {

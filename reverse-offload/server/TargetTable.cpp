@@ -25,11 +25,11 @@ uint32_t TargetTableTy::addImage(ArrayRef<const RegionTy *> Regions) {
   return LastImage;
 }
 
-void TargetTableTy::removeImage(uint32_t Image,
-                                ArrayRef<const RegionTy *> Regions) {
+void TargetTableTy::removeImage(uint32_t Image) {
   std::lock_guard Guard(Lock);
-  for (const RegionTy *Region : Regions)
-    Targets.erase({Image, Region->Id});
+  for (auto Target = Targets.begin(); Target != Targets.end(); ++Target)
+    if (Target->first.first == Image)
+      Targets.erase(Target);
 }
 
 uint64_t TargetTableTy::addFunction(HostFunctionTy Function, void *Context) {

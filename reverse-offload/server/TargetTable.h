@@ -31,7 +31,7 @@ class TargetTableTy {
 public:
   /// Returns the number by which the image's kernels name their regions.
   uint32_t addImage(ArrayRef<const RegionTy *> Regions);
-  void removeImage(uint32_t Image, ArrayRef<const RegionTy *> Regions);
+  void removeImage(uint32_t Image);
 
   /// Returns the function's id, which is unique in the process.
   uint64_t addFunction(HostFunctionTy Function, void *Context);

@@ -1,0 +1,187 @@
+//===- ABI.h - What clang and libomp expect ---------------------*- C++ -*-===//
+//
+// The layouts are fixed by clang 19's output and by its device runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_API_OMPTARGET_ABI_H
+#define BACKHAUL_API_OMPTARGET_ABI_H
+
+#include "common/Support.h"
+
+#include "llvm/Frontend/OpenMP/OMPConstants.h"
+
+/// Declares an entry point of the library. exports.map gives it its version.
+#define BACKHAUL_EXPORT extern "C" [[gnu::visibility("default")]]
+
+namespace backhaul::omptarget {
+
+/// libomp's ident_t.
+struct IdentTy {
+  int32_t Reserved[4];
+  const char *Source;
+};
+
+inline const char *getSource(const IdentTy *Ident) {
+  return Ident ? Ident->Source : nullptr;
+}
+
+/// __tgt_offload_entry.
+struct OffloadEntryTy {
+  enum FlagsTy : uint32_t { Indirect = 0x8, Requires = 0x10 };
+
+  void *Address;
+  const char *Name;
+  /// Zero for a kernel.
+  uint64_t Size;
+  uint32_t Flags;
+  uint32_t Data;
+};
+static_assert(sizeof(OffloadEntryTy) == 32);
+
+constexpr uint32_t RequiresUnifiedSharedMemory = 0x8;
+
+/// __tgt_device_image.
+struct ImageDescriptorTy {
+  const char *Begin;
+  const char *End;
+  const OffloadEntryTy *EntriesBegin;
+  const OffloadEntryTy *EntriesEnd;
+};
+
+/// __tgt_bin_desc.
+struct BinaryDescriptorTy {
+  int32_t NumImages;
+  const ImageDescriptorTy *Images;
+  const OffloadEntryTy *EntriesBegin;
+  const OffloadEntryTy *EntriesEnd;
+};
+
+constexpr int64_t DefaultDevice = -1;
+
+using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
+
+/// A user-defined mapper. It calls __tgt_push_mapper_component with \p Handle.
+using MapperTy = void (*)(void *Handle, void *Base, void *Begin, int64_t Size,
+                          int64_t Type, const char *Name);
+
+/// A construct's list items, as parallel arrays. The last two may be null.
+struct MapArraysTy {
+  uint32_t Count;
+  void **Bases;
+  void **Begins;
+  const int64_t *Sizes;
+  const int64_t *Types;
+  const char *const *Names;
+  const MapperTy *Mappers;
+};
+
+/// One dimension of a strided item. The last one is the element.
+struct DimensionTy {
+  uint64_t Offset;
+  uint64_t Count;
+  uint64_t Stride;
+};
+
+struct KernelArgumentsTy {
+  static constexpr uint32_t NewestVersion = 3;
+  static constexpr uint64_t NoWaitFlag = 1;
+
+  MapArraysTy getMaps() const {
+    return {NumItems, Bases, Begins, Sizes, Types, Names, Mappers};
+  }
+
+  uint32_t Version;
+  uint32_t NumItems;
+  void **Bases;
+  void **Begins;
+  const int64_t *Sizes;
+  const int64_t *Types;
+  const char *const *Names;
+  const MapperTy *Mappers;
+  uint64_t TripCount;
+  uint64_t Flags;
+  /// Zero leaves the choice open; -1 teams means no teams construct.
+  int32_t Teams[3];
+  int32_t Threads[3];
+  uint32_t DynamicSharedMemory;
+};
+static_assert(sizeof(KernelArgumentsTy) == 104);
+
+/// The start of the device global <kernel>_kernel_environment.
+struct KernelConfigurationTy {
+  uint8_t UsesGenericStateMachine;
+  uint8_t MayNestParallelism;
+  /// llvm::omp::OMPTgtExecModeFlags, or zero for a bare kernel.
+  uint8_t Mode;
+  int32_t MinThreads;
+  int32_t MaxThreads;
+  int32_t MinTeams;
+  int32_t MaxTeams;
+  int32_t ReductionElementSize;
+  int32_t ReductionLength;
+};
+static_assert(sizeof(KernelConfigurationTy) == 28);
+
+/// What the hidden first argument of a kernel with a team reduction points to.
+struct LaunchEnvironmentTy {
+  uint32_t ReductionCounters[2];
+  void *ReductionBuffer;
+};
+
+/// The device global __omp_rtl_device_environment.
+struct DeviceEnvironmentTy {
+  uint32_t DebugKind;
+  uint32_t NumDevices;
+  uint32_t DeviceNumber;
+  uint32_t DynamicSharedMemory;
+  uint64_t ClockFrequency;
+  void *IndirectCalls;
+  uint64_t NumIndirectCalls;
+  uint64_t ResidentWarps;
+};
+static_assert(sizeof(DeviceEnvironmentTy) == 48);
+
+/// libomp's kmp_depend_info.
+struct DependenceTy {
+  intptr_t Address;
+  size_t Size;
+  uint8_t Flags;
+};
+
+/// libomp's kmp_task_t.
+struct TaskTy {
+  using RoutineTy = int32_t (*)(int32_t Thread, TaskTy *Task);
+
+  void *Shareds;
+  RoutineTy Routine;
+  int32_t Part;
+  void *Data[2];
+};
+
+enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
+
+extern "C" {
+int __kmpc_get_target_offload();
+int32_t __kmpc_global_thread_num(const IdentTy *);
+bool __kmpc_omp_has_task_team(int32_t Thread);
+void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
+TaskTy *__kmpc_omp_target_task_alloc(const IdentTy *, int32_t Thread,
+                                     int32_t Flags, size_t TaskSize,
+                                     size_t SharedsSize, TaskTy::RoutineTy,
+                                     int64_t Device);
+int32_t __kmpc_omp_task_with_deps(const IdentTy *, int32_t Thread, TaskTy *,
+                                  int32_t NumDependences, DependenceTy *,
+                                  int32_t NumUnaliased, DependenceTy *);
+void __kmpc_omp_wait_deps(const IdentTy *, int32_t Thread,
+                          int32_t NumDependences, DependenceTy *,
+                          int32_t NumUnaliased, DependenceTy *);
+}
+
+inline OffloadPolicyTy getOffloadPolicy() {
+  return static_cast<OffloadPolicyTy>(__kmpc_get_target_offload());
+}
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_ABI_H

@@ -1,0 +1,141 @@
+//===- Constructs.cpp - The device constructs -----------------------------===//
+
+#include "api/omptarget/Constructs.h"
+
+#include "api/omptarget/DeferredRegion.h"
+#include "api/omptarget/Failure.h"
+#include "api/omptarget/MappingTrace.h"
+
+namespace backhaul::omptarget {
+
+static constexpr int RanOnDevice = 0;
+static constexpr int RunOnHost = 1;
+
+/// Adds the construct's place, if the program was built with -g.
+static Error locate(Error Err, const IdentTy *Location) {
+  trace::SourceLocationTy Source(getSource(Location));
+  if (!Source.isKnown())
+    return Err;
+  return makeError("{0}: {1}", Source.str(), llvm::toString(std::move(Err)));
+}
+
+static void dieOnError(DeviceTy &Device, const IdentTy *Location, Error Err) {
+  // A fault may be another kernel's.
+  if (Err)
+    die(Device, Device.getGeneric().hasFaulted()
+                    ? std::move(Err)
+                    : locate(std::move(Err), Location));
+}
+
+static void traceTable(DeviceTy &Device, const IdentTy *Location) {
+  if (LLVM_UNLIKELY(trace::Mask.load(std::memory_order_relaxed) &
+                    trace::DumpTable))
+    printMappingTable(Device.getNumber(), Device.getMappings(), Location);
+}
+
+static Expected<ProgramSetTy::PinnedKernelTy>
+findKernel(DeviceTy &Device, const void *Key, ArrayRef<MapItemTy> Items) {
+  if (Error Err = Device.prepare(Items, Key))
+    return Err;
+  return Device.getPrograms().findKernel(Key);
+}
+
+int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
+                    const void *Key, const KernelArgumentsTy &Request) {
+  bool IsNoWait = Request.Flags & KernelArgumentsTy::NoWaitFlag;
+  std::optional<AdmissionTy> Admission =
+      AdmissionTy::demand("a target construct", IsNoWait);
+  if (!Admission)
+    return RanOnDevice;
+  DeviceTy *Device = selectDevice(DeviceNumber);
+  if (!Device)
+    return RunOnHost;
+  if (Request.Version > KernelArgumentsTy::NewestVersion) {
+    fallBackOrDie(Device,
+                  makeError("the kernel's arguments have the unknown ABI "
+                            "version {0}; build the program with clang 19",
+                            Request.Version));
+    return RunOnHost;
+  }
+
+  traceArguments(Device->getNumber(), ConstructTy::Target, Location,
+                 Request.getMaps());
+  MapItemsTy Items;
+  dieOnError(*Device, Location,
+             decodeItems(Request.getMaps(), ConstructTy::Target, Items));
+  Expected<ProgramSetTy::PinnedKernelTy> Kernel =
+      findKernel(*Device, Key, Items);
+  if (!Kernel) {
+    fallBackOrDie(Device, Kernel.takeError());
+    return RunOnHost;
+  }
+
+  auto Region = std::make_unique<TargetRegionTy>(
+      std::move(*Admission), *Device, std::move(*Kernel), std::move(Items));
+  if (Error Err = Region->allocate()) {
+    if (Region->isProgramWrong())
+      die(*Device, locate(std::move(Err), Location));
+    fallBackOrDie(Device, locate(std::move(Err), Location));
+    return RunOnHost;
+  }
+  traceTable(*Device, Location);
+
+  // From here on the region may have started, and must not run a second time.
+  void **Handle = IsNoWait ? findTaskHandle(*Region) : nullptr;
+  dieOnError(*Device, Location,
+             Region->launch(Request, Location, /*IsWaitNext=*/!Handle));
+  if (Handle)
+    deferRegion(std::move(Region), Handle);
+  else
+    dieOnError(*Device, Location, Region->finish());
+  return RanOnDevice;
+}
+
+static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
+  if (Error Err = Data.acquire())
+    return Err;
+  if (Error Err = Data.upload(/*IsKernelNext=*/false))
+    return Err;
+  if (Error Err = Data.getTransfers().finish())
+    return Err;
+  Data.markPresent();
+  // For use_device_ptr and use_device_addr.
+  for (const MapItemTy &Item : Data.getItems())
+    if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))
+      Arrays.Bases[Item.Index] = toPointer(Item.Base + Item.Shift);
+  return Error::success();
+}
+
+static Error moveData(DeviceTy &Device, ConstructTy Construct,
+                      const MapArraysTy &Arrays) {
+  MapItemsTy Items;
+  if (Error Err = decodeItems(Arrays, Construct, Items))
+    return Err;
+  if (Error Err = Device.prepare(Items))
+    return Err;
+  if (Construct == ConstructTy::Update)
+    return updateItems(Device, Items);
+  DataEnvironmentTy Data(Device, std::move(Items));
+  if (Construct == ConstructTy::EnterData)
+    return enterData(Data, Arrays);
+  if (Error Err = Data.findMapped())
+    return Err;
+  return Data.release();
+}
+
+// There is no fallback from an error: later constructs would find other data on
+// the device than the program put there.
+void runDataConstruct(ConstructTy Construct, const IdentTy *Location,
+                      int64_t DeviceNumber, const MapArraysTy &Arrays,
+                      bool IsNoWait) {
+  std::optional<AdmissionTy> Admission =
+      AdmissionTy::demand("a target data construct", IsNoWait);
+  DeviceTy *Device = Admission ? selectDevice(DeviceNumber) : nullptr;
+  if (!Device)
+    return;
+  traceArguments(Device->getNumber(), Construct, Location, Arrays);
+  dieOnError(*Device, Location, moveData(*Device, Construct, Arrays));
+  traceTable(*Device, Location);
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,24 @@
+//===- Constructs.h - The device constructs ---------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_CONSTRUCTS_H
+#define BACKHAUL_API_OMPTARGET_CONSTRUCTS_H
+
+#include "api/omptarget/MapItems.h"
+
+namespace backhaul::omptarget {
+
+/// Returns nonzero if the caller is to run the region on the host. \p Key is
+/// the host's address for the region.
+int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
+                    const void *Key, const KernelArgumentsTy &Request);
+
+/// Even with nowait, this returns when the copies are done. The task that it
+/// runs in is deferred already, and most of a copy's time is the CPU's own
+/// work.
+void runDataConstruct(ConstructTy Construct, const IdentTy *Location,
+                      int64_t DeviceNumber, const MapArraysTy &Arrays,
+                      bool IsNoWait);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_CONSTRUCTS_H

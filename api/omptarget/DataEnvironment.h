@@ -1,0 +1,101 @@
+//===- DataEnvironment.h - The map clauses of a construct -------*- C++ -*-===//
+//
+// A construct changes each mapping's counts once, however many of its items lie
+// there. An item is copied in if the construct made its mapping, and copied out
+// if the construct removes it. That one rule covers members and mappers too.
+//
+// Threads that map the same data wait for one another in two places only, and
+// never in a cycle: for a leaving mapping, whose remover waits for nobody; and
+// for an arriving one, after their own arrivals no longer depend on them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_API_OMPTARGET_DATAENVIRONMENT_H
+#define BACKHAUL_API_OMPTARGET_DATAENVIRONMENT_H
+
+#include "api/omptarget/MapItems.h"
+#include "api/omptarget/Transfers.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace backhaul::omptarget {
+
+class DeviceTy;
+
+class DataEnvironmentTy {
+public:
+  DataEnvironmentTy(DeviceTy &Device, MapItemsTy Items);
+
+  MutableArrayRef<MapItemTy> getItems() { return Items; }
+  TransfersTy &getTransfers() { return Transfers; }
+
+  // Entry, in this order.
+
+  /// Finds or makes each item's storage and sets its Shift. It copies nothing,
+  /// and on failure leaves the table as it was.
+  Error acquire();
+  /// Whether acquire() failed because of the program, not the device.
+  bool isProgramWrong() const { return IsProgramWrong; }
+  /// Queues the uploads and attachments. \p IsKernelNext tells that it may be
+  /// long until markPresent().
+  Error upload(bool IsKernelNext);
+  /// Call when the uploads are done.
+  void markPresent();
+
+  // Exit, in this order.
+
+  /// For a construct that did not acquire().
+  Error findMapped();
+  /// Optional. Queues the downloads that release() is likely to need behind the
+  /// kernel, which saves a round trip if they are small.
+  Error prefetch();
+  /// Call when the kernel is done, so that whoever releases a mapping last sees
+  /// the results of all. Waits for the downloads.
+  Error release();
+
+private:
+  /// What the construct does with one mapping.
+  struct UseTy {
+    MappingRefTy Mapping;
+    MappingTy::ChangeTy Change = {};
+    bool IsNew = false;
+    bool HasUploads = false;
+    bool IsLast = false;
+    uint32_t GenerationAtPrefetch = 0;
+  };
+
+  Error checkFit(const MapItemTy &Item, const MappingTy &Mapping);
+  Error reportAbsent(const MapItemTy &Item);
+  UseTy &bind(MapItemTy &Item, MappingRefTy Mapping);
+  bool tryAcquire(MapItemTy &Item, const MappingRefTy &Mapping);
+  Error acquireStorage(MapItemTy &Item);
+  Expected<MappingRefTy> create(MapItemTy &Item);
+  Error acquirePointee(MapItemTy &Item);
+  void rollBack();
+
+  Error uploadItems(bool IntoNewMappings);
+  Error attach(const MapItemTy &Item, bool IntoNewMappings);
+  Error publishArrivals(bool IsWaitNext);
+
+  bool isCopiedOut(const MapItemTy &Item) const;
+  void removeLeaving();
+
+  DeviceTy &Device;
+  MapItemsTy Items;
+  SmallVector<UseTy, 8> Uses;
+  llvm::SmallDenseMap<const MappingTy *, int32_t, 16> UseIndices;
+  bool IsProgramWrong = false;
+  EventLoanTy UploadsDone;
+  /// The data of the items that were prefetched, one after the other.
+  SmallVector<char, 128> Prefetched;
+  TransfersTy Transfers;
+};
+
+/// All of a `target update` construct.
+Error updateItems(DeviceTy &Device, ArrayRef<MapItemTy> Items);
+
+Error makeAbsentError(const MapItemTy &Item);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_DATAENVIRONMENT_H

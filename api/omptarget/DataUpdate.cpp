@@ -1,0 +1,86 @@
+//===- DataUpdate.cpp - The target update construct -----------------------===//
+
+#include "api/omptarget/DataEnvironment.h"
+
+#include "api/omptarget/Device.h"
+
+namespace backhaul::omptarget {
+namespace {
+
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+
+class UpdateTy {
+public:
+  explicit UpdateTy(DeviceTy &Device)
+      : Device(Device), Transfers(Device.getGeneric(), Device.getNumber()) {}
+
+  Error copyRange(const MapItemTy &Item, uintptr_t Begin, size_t Size);
+  Error copyStrided(const MapItemTy &Item, uintptr_t Begin,
+                    ArrayRef<DimensionTy> Dimensions);
+  Error finish() { return Transfers.finish(); }
+
+private:
+  DeviceTy &Device;
+  /// Kept until their copies are done. The last is the likeliest to be next.
+  SmallVector<MappingRefTy, 4> Mappings;
+  TransfersTy Transfers;
+};
+
+} // namespace
+
+Error UpdateTy::copyRange(const MapItemTy &Item, uintptr_t Begin, size_t Size) {
+  if (Mappings.empty() || !Mappings.back()->contains(Begin, Size)) {
+    MappingRefTy Mapping = Device.getMappings().findPresent(Begin, Size);
+    if (!Mapping)
+      return Item.has(OMP_MAP_PRESENT) && !Device.sharesHostMemory()
+                 ? makeAbsentError(Item)
+                 : Error::success();
+    if (Error Err = Mapping->awaitArrival())
+      return Err;
+    Mappings.push_back(std::move(Mapping));
+  }
+  if (Size && Item.has(OMP_MAP_FROM))
+    Transfers.download(*Mappings.back(), Begin, Size);
+  if (Size && Item.has(OMP_MAP_TO))
+    return Transfers.upload(*Mappings.back(), Begin, Size);
+  return Error::success();
+}
+
+/// The last of \p Dimensions is the element.
+Error UpdateTy::copyStrided(const MapItemTy &Item, uintptr_t Begin,
+                            ArrayRef<DimensionTy> Dimensions) {
+  const DimensionTy &Outer = Dimensions.front();
+  size_t ElementSize = Dimensions.back().Count * Dimensions.back().Stride;
+  if (Dimensions.size() == 1)
+    return copyRange(Item, Begin, ElementSize);
+
+  // Clang's offsets count rows, but its strides include the section's step. So
+  // the size of a row is known only where that is an element.
+  bool IsInnermost = Dimensions.size() == 2;
+  Begin += Outer.Offset * (IsInnermost ? ElementSize : Outer.Stride);
+  if (IsInnermost && Outer.Stride == ElementSize)
+    return copyRange(Item, Begin, Outer.Count * ElementSize);
+  for (uint64_t Index = 0; Index < Outer.Count; ++Index)
+    if (Error Err = copyStrided(Item, Begin + Index * Outer.Stride,
+                                Dimensions.drop_front()))
+      return Err;
+  return Error::success();
+}
+
+Error updateItems(DeviceTy &Device, ArrayRef<MapItemTy> Items) {
+  UpdateTy Update(Device);
+  for (const MapItemTy &Item : Items) {
+    if (Item.Role == MapItemTy::RoleTy::Strided && Item.Size) {
+      if (Error Err = Update.copyStrided(
+              Item, Item.Base,
+              {toPointer<const DimensionTy>(Item.Begin), Item.Size}))
+        return Err;
+    } else if (Item.Role == MapItemTy::RoleTy::Mapped) {
+      if (Error Err = Update.copyRange(Item, Item.Begin, Item.Size))
+        return Err;
+    }
+  }
+  return Update.finish();
+}
+
+} // namespace backhaul::omptarget

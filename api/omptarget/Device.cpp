@@ -1,0 +1,83 @@
+//===- Device.cpp - A device as OpenMP sees it ----------------------------===//
+
+#include "api/omptarget/Device.h"
+
+#include "api/omptarget/Failure.h"
+#include "api/omptarget/Runtime.h"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace backhaul::omptarget {
+
+bool DeviceTy::sharesHostMemory() const {
+  return getRuntime().isSharedMemoryRequired() &&
+         Generic.getInfo().CanAccessHostMemory;
+}
+
+Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
+  auto HasItem = [&](const LibraryTy &Library) {
+    return llvm::any_of(Items, [&](const MapItemTy &Item) {
+      return Item.Role != MapItemTy::RoleTy::Literal &&
+             (Library.mayHaveVariableIn(Item.Begin, Item.Size) ||
+              Library.mayHaveVariableIn(Item.Base, 0) ||
+              Library.mayHaveVariableIn(Item.Pointer, 0));
+    });
+  };
+  Programs.update([&](const LibraryTy &Library) {
+    return Library.hasKernel(KernelKey) || HasItem(Library);
+  });
+  return Programs.checkLoaded(HasItem);
+}
+
+Error DeviceTy::prepare(const void *HostAddress) {
+  uintptr_t Address = toAddress(HostAddress);
+  return prepare(MapItemTy{Address, Address, 0, {}, nullptr});
+}
+
+Expected<reverse::ServerTy *> DeviceTy::startServer() {
+  std::call_once(ServerOnce, [this] {
+    HostEnvironmentTy &Host = *this;
+    OwnedServer = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
+    ServerFailure = llvm::toString(OwnedServer->start());
+    if (ServerFailure.empty())
+      Server.store(OwnedServer.get(), std::memory_order_release);
+  });
+  if (!ServerFailure.empty())
+    return makeError("cannot start the reverse-offload server: {0}",
+                     ServerFailure);
+  return getServer();
+}
+
+static bool isHostReadable(uintptr_t Address) {
+  char Byte = 0;
+  iovec To = {&Byte, 1};
+  iovec From = {toPointer(Address), 1};
+  return process_vm_readv(getpid(), &To, 1, &From, 1, 0) == 1;
+}
+
+std::optional<reverse::HostMappingTy>
+DeviceTy::findMapping(uintptr_t DeviceBegin, size_t Size) {
+  if (MappingRefTy Mapping = Mappings.findByDevice(DeviceBegin, Size))
+    return {{Mapping->DeviceBegin, Mapping->HostBegin, Mapping->getSize()}};
+  // In shared memory, a host object stands for itself.
+  if (sharesHostMemory() && isHostReadable(DeviceBegin))
+    return {{DeviceBegin, DeviceBegin, Size}};
+  return std::nullopt;
+}
+
+void DeviceTy::listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
+                                    SmallVectorImpl<uintptr_t> &Pointers) {
+  MappingRefTy Mapping = Mappings.findByDevice(DeviceBegin, 1);
+  if (!Mapping)
+    return;
+  SmallVector<MappingTy::AttachmentTy, 4> Attachments;
+  Mapping->listAttachments(DeviceBegin - Mapping->getShift(), Size,
+                           Attachments);
+  for (auto [Pointer, Value] : Attachments)
+    Pointers.push_back(Pointer + Mapping->getShift());
+}
+
+void DeviceTy::fail(Error Err) { die(*this, std::move(Err)); }
+
+} // namespace backhaul::omptarget

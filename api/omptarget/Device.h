@@ -1,0 +1,68 @@
+//===- Device.h - A device as OpenMP sees it --------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_DEVICE_H
+#define BACKHAUL_API_OMPTARGET_DEVICE_H
+
+#include "api/omptarget/MapItems.h"
+#include "api/omptarget/MappingTable.h"
+#include "api/omptarget/ProgramSet.h"
+
+namespace backhaul::omptarget {
+
+/// Safe from any thread, and never destroyed.
+class DeviceTy final : reverse::HostEnvironmentTy {
+public:
+  DeviceTy(GenericDeviceTy &Generic, int Number)
+      : Generic(Generic), Number(Number) {}
+
+  GenericDeviceTy &getGeneric() const { return Generic; }
+  int getNumber() const { return Number; }
+  MappingTableTy &getMappings() { return Mappings; }
+  ProgramSetTy &getPrograms() { return Programs; }
+
+  /// Whether `requires unified_shared_memory` is in force.
+  bool sharesHostMemory() const;
+
+  /// Loads what is needed to use the items, and the region \p KernelKey if
+  /// given. Fails if an item is a variable of a library that the device cannot
+  /// run.
+  Error prepare(ArrayRef<MapItemTy> Items, const void *KernelKey = nullptr);
+  Error prepare(const void *HostAddress);
+
+  /// Starts the server on the first call, for which the gate has to be quiet.
+  Expected<reverse::ServerTy *> startServer();
+  /// Null until it has started.
+  reverse::ServerTy *getServer() const {
+    return Server.load(std::memory_order_acquire);
+  }
+
+  /// Whether running a region on the host could give another result.
+  bool holdsData() {
+    return NumUserAllocations > 0 || !Mappings.getAll().empty();
+  }
+
+  std::atomic<size_t> NumUserAllocations = 0;
+  /// Target tasks that are waiting for their kernels.
+  std::atomic<unsigned> NumDeferred = 0;
+
+private:
+  std::optional<reverse::HostMappingTy> findMapping(uintptr_t DeviceBegin,
+                                                    size_t Size) override;
+  void listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
+                            SmallVectorImpl<uintptr_t> &Pointers) override;
+  [[noreturn]] void fail(Error Err) override;
+
+  GenericDeviceTy &Generic;
+  const int Number;
+  MappingTableTy Mappings;
+  ProgramSetTy Programs{*this};
+
+  std::once_flag ServerOnce;
+  std::unique_ptr<reverse::ServerTy> OwnedServer;
+  std::string ServerFailure;
+  std::atomic<reverse::ServerTy *> Server = nullptr;
+};
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_DEVICE_H

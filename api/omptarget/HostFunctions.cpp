@@ -1,0 +1,110 @@
+//===- HostFunctions.cpp - The host's side of backhaul.h ------------------===//
+
+#include "api/omptarget/Routine.h"
+#include "api/omptarget/Runtime.h"
+#include "reverse-offload/backhaul.h"
+
+#include <map>
+
+static_assert(BACKHAUL_PROTOCOL_VERSION == backhaul::reverse::ProtocolVersion);
+
+namespace backhaul::omptarget {
+namespace {
+
+using reverse::ServerTy;
+
+/// Backhaul does not see a CUDA kernel's launch, so the server has to listen
+/// for as long as a function is registered.
+struct RegistrationTy {
+  explicit RegistrationTy(ServerTy &Server)
+      : Server(Server), Listener(Server) {}
+
+  ServerTy &Server;
+  ServerTy::ListenerTy Listener;
+};
+
+struct RegistrationsTy {
+  std::mutex Lock;
+  std::map<uint64_t, RegistrationTy> ById;
+};
+
+Expected<ServerTy *> startServer(int Number) {
+  if (getRuntime().getDevices().empty())
+    if (Error Err = getRuntime().enrollAllGPUs())
+      return Err;
+  Expected<DeviceTy *> Device = startDevice(Number);
+  if (!Device)
+    return Device.takeError();
+  if (!*Device)
+    return makeError("device {0} is the host, which runs no kernels", Number);
+  if (ServerTy *Server = (*Device)->getServer())
+    return Server;
+  KernelGateTy::QuietTy Quiet =
+      (*Device)->getGeneric().getGate().acquireQuiet();
+  return (*Device)->startServer();
+}
+
+Expected<ServerTy &> findServer(backhaul_function_t Function) {
+  auto &Registrations = immortal<RegistrationsTy>();
+  std::lock_guard Guard(Registrations.Lock);
+  auto Found = Registrations.ById.find(Function.id);
+  if (Found == Registrations.ById.end())
+    return makeError("the function is not registered");
+  return Found->second.Server;
+}
+
+} // namespace
+
+BACKHAUL_EXPORT int
+backhaul_register_versioned(unsigned Version, int Device,
+                            backhaul_host_function_t Function, void *Context,
+                            backhaul_function_t *Result) {
+  return !runRoutine("backhaul_register", [&]() -> Error {
+    if (Error Err = checkProtocolVersion(Version))
+      return Err;
+    if (!Function || !Result)
+      return makeError("the function and the result must not be null");
+    Expected<ServerTy *> Server = startServer(Device);
+    if (!Server)
+      return Server.takeError();
+    reverse::ChannelTy Channel = (*Server)->getChannel(/*Image=*/0);
+    *Result = {Channel.Window, Channel.Control,
+               (*Server)->getTargets().addFunction(Function, Context)};
+    auto &Registrations = immortal<RegistrationsTy>();
+    std::lock_guard Guard(Registrations.Lock);
+    Registrations.ById.try_emplace(Result->id, **Server);
+    return Error::success();
+  });
+}
+
+BACKHAUL_EXPORT int backhaul_synchronize(backhaul_function_t Function,
+                                         void *Stream) {
+  return !runRoutine(__func__, [&]() -> Error {
+    Expected<ServerTy &> Server = findServer(Function);
+    if (!Server)
+      return Server.takeError();
+    std::unique_lock Turn = ServerTy::takeLauncherTurn();
+    if (Error Err = Server->waitFor(
+            [&] { return Server->getDevice().queryNativeStream(Stream); }))
+      return Err;
+    return Server->finishPosts();
+  });
+}
+
+BACKHAUL_EXPORT int backhaul_unregister(backhaul_function_t Function) {
+  return !runRoutine(__func__, [&]() -> Error {
+    Expected<ServerTy &> Server = findServer(Function);
+    if (!Server)
+      return Server.takeError();
+    std::unique_lock Turn = ServerTy::takeLauncherTurn();
+    if (Error Err = Server->finishPosts())
+      return Err;
+    Server->getTargets().removeFunction(Function.id);
+    auto &Registrations = immortal<RegistrationsTy>();
+    std::lock_guard Guard(Registrations.Lock);
+    Registrations.ById.erase(Function.id);
+    return Error::success();
+  });
+}
+
+} // namespace backhaul::omptarget

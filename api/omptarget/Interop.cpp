@@ -1,0 +1,178 @@
+//===- Interop.cpp - The interop construct and routines -------------------===//
+
+#include "api/omptarget/Admission.h"
+#include "api/omptarget/Failure.h"
+
+#include <omp.h>
+#include <variant>
+
+namespace backhaul::omptarget {
+namespace {
+
+struct InteropTy {
+  DeviceTy &Device;
+  /// Only with targetsync.
+  StreamLoanTy Stream;
+};
+
+/// Empty if the object has no such value.
+using PropertyTy =
+    std::variant<std::monostate, omp_intptr_t, void *, const char *>;
+
+struct PropertyInfoTy {
+  const char *Name;
+  const char *Type;
+};
+
+/// From omp_ipr_fr_id down.
+constexpr PropertyInfoTy Properties[] = {{"fr_id", "omp_interop_fr_t"},
+                                         {"fr_name", "const char *"},
+                                         {"vendor", "int"},
+                                         {"vendor_name", "const char *"},
+                                         {"device_num", "int"},
+                                         {"platform", "N/A"},
+                                         {"device", "int"},
+                                         {"device_context", "void *"},
+                                         {"targetsync", "void *"}};
+
+/// From the OpenMP additional definitions.
+constexpr omp_intptr_t NvidiaVendorId = 11;
+
+const PropertyInfoTy *findProperty(omp_interop_property_t Property) {
+  return Property < 0 && Property >= omp_ipr_first ? &Properties[-Property - 1]
+                                                   : nullptr;
+}
+
+PropertyTy readProperty(const InteropTy &Interop,
+                        omp_interop_property_t Property) {
+  if (Property == omp_ipr_device_num)
+    return omp_intptr_t{Interop.Device.getNumber()};
+  GenericDeviceTy &Device = Interop.Device.getGeneric();
+  const DeviceInfoTy &Info = Device.getInfo();
+  if (StringRef(Info.ForeignRuntime) != "cuda")
+    return {};
+  switch (Property) {
+  case omp_ipr_fr_id:
+    return omp_intptr_t{omp_ifr_cuda};
+  case omp_ipr_fr_name:
+    return Info.ForeignRuntime;
+  case omp_ipr_vendor:
+    return NvidiaVendorId;
+  case omp_ipr_vendor_name:
+    return Info.Vendor;
+  case omp_ipr_device:
+    return omp_intptr_t{Device.getNativeHandles().Device};
+  case omp_ipr_device_context:
+    return Device.getNativeHandles().Context;
+  case omp_ipr_targetsync:
+    return Interop.Stream ? PropertyTy(Interop.Stream->getNativeHandle())
+                          : PropertyTy();
+  default:
+    return {};
+  }
+}
+
+template <typename T>
+T getProperty(omp_interop_t Object, omp_interop_property_t Property,
+              int *Code) {
+  static constexpr omp_interop_rc_t CodesByType[] = {
+      omp_irc_no_value, omp_irc_type_int, omp_irc_type_ptr, omp_irc_type_str};
+  PropertyTy Value;
+  if (Object)
+    Value = readProperty(*static_cast<InteropTy *>(Object), Property);
+  T *Result = std::get_if<T>(&Value);
+  if (Code)
+    *Code = !Object                   ? omp_irc_empty
+            : !findProperty(Property) ? omp_irc_out_of_range
+            : Result                  ? omp_irc_success
+                                      : CodesByType[Value.index()];
+  return Result ? *Result : T{};
+}
+
+/// With nowait too, the construct is undeferred.
+std::optional<AdmissionTy> beginConstruct(const IdentTy *Location,
+                                          int32_t Thread,
+                                          int32_t NumDependences,
+                                          DependenceTy *Dependences) {
+  if (NumDependences > 0)
+    __kmpc_omp_wait_deps(Location, Thread, NumDependences, Dependences, 0,
+                         nullptr);
+  return AdmissionTy::demand("an interop construct", /*IsDeferred=*/false);
+}
+
+void awaitForeignWork(InteropTy *Interop) {
+  if (Interop && Interop->Stream)
+    if (Error Err = Interop->Stream->synchronize())
+      die(Interop->Device, std::move(Err));
+}
+
+} // namespace
+
+BACKHAUL_EXPORT void __tgt_interop_init(const IdentTy *Location, int32_t Thread,
+                                        InteropTy **Object,
+                                        llvm::omp::OMPInteropType Type,
+                                        int32_t Number, int32_t NumDependences,
+                                        DependenceTy *Dependences) {
+  auto Admission =
+      beginConstruct(Location, Thread, NumDependences, Dependences);
+  DeviceTy *Device = selectDevice(Number);
+  *Object = Device ? new InteropTy{*Device, nullptr} : nullptr;
+  if (Device && Type == llvm::omp::OMPInteropType::TargetSync)
+    if (Error Err =
+            Device->getGeneric().acquireStream().moveInto((*Object)->Stream))
+      die(*Device, std::move(Err));
+}
+
+BACKHAUL_EXPORT void __tgt_interop_use(const IdentTy *Location, int32_t Thread,
+                                       InteropTy **Object, int32_t /*Number*/,
+                                       int32_t NumDependences,
+                                       DependenceTy *Dependences) {
+  auto Admission =
+      beginConstruct(Location, Thread, NumDependences, Dependences);
+  awaitForeignWork(*Object);
+}
+
+BACKHAUL_EXPORT void __tgt_interop_destroy(const IdentTy *Location,
+                                           int32_t Thread, InteropTy **Object,
+                                           int32_t /*Number*/,
+                                           int32_t NumDependences,
+                                           DependenceTy *Dependences) {
+  auto Admission =
+      beginConstruct(Location, Thread, NumDependences, Dependences);
+  // If the device has gone, so has the work.
+  if (*Object &&
+      !llvm::errorToBool((*Object)->Device.getGeneric().checkUsable()))
+    awaitForeignWork(*Object);
+  delete std::exchange(*Object, nullptr);
+}
+
+BACKHAUL_EXPORT omp_intptr_t omp_get_interop_int(
+    omp_interop_t Object, omp_interop_property_t Property, int *Code) {
+  return getProperty<omp_intptr_t>(Object, Property, Code);
+}
+
+BACKHAUL_EXPORT void *omp_get_interop_ptr(omp_interop_t Object,
+                                          omp_interop_property_t Property,
+                                          int *Code) {
+  return getProperty<void *>(Object, Property, Code);
+}
+
+BACKHAUL_EXPORT const char *omp_get_interop_str(omp_interop_t Object,
+                                                omp_interop_property_t Property,
+                                                int *Code) {
+  return getProperty<const char *>(Object, Property, Code);
+}
+
+BACKHAUL_EXPORT const char *
+omp_get_interop_name(omp_interop_t, omp_interop_property_t Property) {
+  const PropertyInfoTy *Info = findProperty(Property);
+  return Info ? Info->Name : nullptr;
+}
+
+BACKHAUL_EXPORT const char *
+omp_get_interop_type_desc(omp_interop_t, omp_interop_property_t Property) {
+  const PropertyInfoTy *Info = findProperty(Property);
+  return Info ? Info->Type : nullptr;
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,23 @@
+//===- LaunchGeometry.h - How many teams and threads ------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H
+#define BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H
+
+#include "api/omptarget/ABI.h"
+#include "common/GenericDevice.h"
+#include "common/Settings.h"
+
+namespace backhaul::omptarget {
+
+/// \p MaxThreads is the most that the kernel's code allows in a block.
+LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
+                                const KernelConfigurationTy &Kernel,
+                                uint32_t MaxThreads, const DeviceInfoTy &Device,
+                                const SettingsTy &Settings);
+
+/// As in LLVM's traces: "SPMD".
+StringRef describeMode(const KernelConfigurationTy &Kernel);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H

@@ -1,0 +1,82 @@
+//===- Library.cpp - A registered program or library ----------------------===//
+
+#include "api/omptarget/Library.h"
+
+#include "common/Backoff.h"
+#include "common/LoadedObject.h"
+#include "common/Trace.h"
+
+#include <cerrno>
+
+namespace backhaul::omptarget {
+
+Error checkProtocolVersion(uint32_t Version) {
+  if (Version == reverse::ProtocolVersion)
+    return Error::success();
+  return makeError(
+      "it uses version {0} of the reverse-offload protocol, and "
+      "this Backhaul knows only {1}; run it with the Backhaul that "
+      "built it, or a newer one",
+      Version, reverse::ProtocolVersion);
+}
+
+static std::string findName(const BinaryDescriptorTy &Descriptor) {
+  std::optional<LoadedObjectTy> Object =
+      LoadedObjectTy::containing(&Descriptor);
+  return Object && !Object->getPath().empty() ? Object->getPath().str()
+                                              : program_invocation_name;
+}
+
+LibraryTy::LibraryTy(const BinaryDescriptorTy &Descriptor)
+    : ImageBundleTy(&Descriptor, findName(Descriptor)) {
+  for (const ImageDescriptorTy &Image :
+       ArrayRef(Descriptor.Images, std::max(Descriptor.NumImages, 0)))
+    addImage({Image.Begin, static_cast<size_t>(Image.End - Image.Begin)});
+  for (const OffloadEntryTy &Entry :
+       ArrayRef(Descriptor.EntriesBegin, Descriptor.EntriesEnd))
+    if (Defect.empty())
+      addEntry(Entry);
+  llvm::sort(IndirectFunctions, [](const EntryTy &A, const EntryTy &B) {
+    return A.Address < B.Address;
+  });
+}
+
+void LibraryTy::addEntry(const OffloadEntryTy &Entry) {
+  // Newer entries begin with a zero word, as here only a requirement does.
+  if (!Entry.Address && Entry.Name &&
+      (Entry.Flags != OffloadEntryTy::Requires || Entry.Size)) {
+    Defect = "its offload entries have the unknown ABI version of a newer "
+             "compiler; build it with clang 19";
+  } else if (Entry.Flags & OffloadEntryTy::Requires) {
+    RequiresSharedMemory |= (Entry.Data & RequiresUnifiedSharedMemory) != 0;
+  } else if (Entry.Flags & reverse::RegionEntryFlag) {
+    Defect = llvm::toString(checkProtocolVersion(Entry.Data));
+    ReverseRegions.push_back(
+        static_cast<const reverse::RegionTy *>(Entry.Address));
+  } else if (!Entry.Address || !Entry.Name) {
+    return;
+  } else if (Entry.Flags & OffloadEntryTy::Indirect) {
+    IndirectFunctions.push_back({Entry.Address, Entry.Name, Entry.Size});
+  } else if (Entry.Size) {
+    Variables.push_back({Entry.Address, Entry.Name, Entry.Size,
+                         formatText(";{0};unknown;0;0;;", Entry.Name)});
+    VariablesBegin = std::min(VariablesBegin, toAddress(Entry.Address));
+    VariablesEnd =
+        std::max(VariablesEnd, toAddress(Entry.Address) + Entry.Size);
+  } else if (KernelKeys.insert(Entry.Address).second) {
+    Kernels.push_back({Entry.Address, Entry.Name, 0});
+  }
+}
+
+LibraryTy::PinTy LibraryTy::pin() {
+  ++NumPins;
+  PinTy Pin(this);
+  return IsClosed ? nullptr : std::move(Pin);
+}
+
+void LibraryTy::close() {
+  IsClosed = true;
+  waitUntil([this] { return NumPins == 0; });
+}
+
+} // namespace backhaul::omptarget

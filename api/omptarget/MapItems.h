@@ -1,0 +1,66 @@
+//===- MapItems.h - A construct's list items, decoded -----------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_MAPITEMS_H
+#define BACKHAUL_API_OMPTARGET_MAPITEMS_H
+
+#include "api/omptarget/ABI.h"
+
+namespace backhaul::omptarget {
+
+enum class ConstructTy : uint8_t { Target, EnterData, ExitData, Update };
+
+struct MapItemTy {
+  enum class RoleTy : uint8_t {
+    /// Storage to map; with size zero, a pointer to whatever is mapped there.
+    Mapped,
+    /// An address to translate, with no effect on counts.
+    Lookup,
+    /// Begin is the value itself.
+    Literal,
+    Private,
+    /// Pointer is a reference in a closure, which is the item Parent.
+    Capture,
+    /// Begin leads to Size instances of DimensionTy.
+    Strided,
+  };
+
+  bool has(MapFlags Flag) const { return static_cast<uint64_t>(Type & Flag); }
+  /// As the user wrote it, if the program was built with -g.
+  StringRef getName() const;
+
+  /// The address that the code uses; Begin is some way from there.
+  uintptr_t Base;
+  uintptr_t Begin;
+  size_t Size;
+  MapFlags Type;
+  const char *Name;
+  /// The address of the host pointer to attach to this item, or zero.
+  uintptr_t Pointer = 0;
+  RoleTy Role = RoleTy::Mapped;
+  /// Whether members follow that rely on their place within the structure.
+  bool HasMembers = false;
+  /// The item's index in the construct's arrays; -1 if it came from a mapper.
+  int32_t Index = -1;
+  int32_t Parent = -1;
+
+  // What mapping the item has found out.
+  int32_t Use = -1;
+  /// The device address minus the host address.
+  uintptr_t Shift = 0;
+  /// Its data, if that is being read ahead behind a kernel.
+  const void *Prefetched = nullptr;
+};
+
+using MapItemsTy = SmallVector<MapItemTy, 8>;
+
+/// Runs the mappers, so no lock may be held.
+Error decodeItems(const MapArraysTy &Arrays, ConstructTy Construct,
+                  MapItemsTy &Items);
+
+/// Prints the "Entering OpenMP ..." lines.
+void traceArguments(int Device, ConstructTy Construct, const IdentTy *Location,
+                    const MapArraysTy &Arrays);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_MAPITEMS_H

@@ -1,0 +1,49 @@
+//===- Routine.cpp - The frame of an API routine --------------------------===//
+
+#include "api/omptarget/Routine.h"
+
+#include "api/omptarget/Failure.h"
+#include "api/omptarget/RunningKernel.h"
+#include "api/omptarget/Runtime.h"
+#include "common/Trace.h"
+
+namespace backhaul::omptarget {
+
+bool reportRoutine(const char *Name, Error Err) {
+  if (!Err)
+    return true;
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    if (process::getPhase() != process::PhaseTy::Forked &&
+        Device->getGeneric().hasFaulted() &&
+        !describeKernelsInFlight(Device->getGeneric()).empty())
+      die(*Device, Device->getGeneric().checkUsable());
+  trace::printError(
+      makeError("{0}: {1}", Name, llvm::toString(std::move(Err))));
+  return false;
+}
+
+bool runRoutine(const char *Name, function_ref<Error()> Body) {
+  Expected<AdmissionTy> Admission = AdmissionTy::request("the call");
+  return reportRoutine(Name, Admission ? Body() : Admission.takeError());
+}
+
+bool runRoutine(
+    const char *Name, function_ref<Error()> Body,
+    function_ref<Error(const reverse::CurrentCallTy &)> InHostFunction) {
+  if (const reverse::CurrentCallTy *Call = getHostFunction())
+    return reportRoutine(Name, InHostFunction(*Call));
+  return runRoutine(Name, Body);
+}
+
+Expected<bool> isCallingDevice(const reverse::CurrentCallTy &Call, int Number) {
+  Expected<DeviceTy *> Device = findDevice(Number);
+  if (!Device)
+    return Device.takeError();
+  if (*Device && (*Device)->getServer() != &Call.Server)
+    return makeError("{0} may use only the host and the device that called it, "
+                     "not device {1}",
+                     Call.Target.describe(), Number);
+  return *Device != nullptr;
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,33 @@
+//===- Routine.h - The frame of an API routine ------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_ROUTINE_H
+#define BACKHAUL_API_OMPTARGET_ROUTINE_H
+
+#include "api/omptarget/Admission.h"
+
+namespace backhaul::omptarget {
+
+/// What a routine that returns an int gives on failure.
+constexpr int RoutineFailed = -1;
+
+/// Runs \p Body, once admitted, and returns whether it succeeded. A failure is
+/// printed under \p Name, unless it is a kernel's fault, which ends the
+/// process.
+bool runRoutine(const char *Name, function_ref<Error()> Body);
+
+/// As runRoutine(), for the routines that host functions may call: they get
+/// \p InHostFunction instead, which must make no driver call.
+bool runRoutine(
+    const char *Name, function_ref<Error()> Body,
+    function_ref<Error(const reverse::CurrentCallTy &)> InHostFunction);
+
+/// Prints a failure, and returns whether there was none.
+bool reportRoutine(const char *Name, Error Err);
+
+/// Fails unless \p Number is the host or the device that is waiting. Returns
+/// whether it is the latter.
+Expected<bool> isCallingDevice(const reverse::CurrentCallTy &Call, int Number);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_ROUTINE_H

@@ -1,0 +1,72 @@
+//===- RunningKernel.cpp - A kernel from launch to end --------------------===//
+
+#include "api/omptarget/RunningKernel.h"
+
+#include "common/Trace.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace backhaul::omptarget {
+
+RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream,
+                                 reverse::ServerTy *Server, const char *Name,
+                                 const char *Location)
+    : Stream(Stream), Server(Server) {
+  if (Server) {
+    LauncherTurn = reverse::ServerTy::takeLauncherTurn();
+    GatePass.emplace(Server->getDevice().getGate());
+    Listener.emplace(*Server);
+  }
+  Stream.KernelLocation.store(Location, std::memory_order_relaxed);
+  Stream.KernelName.store(Name, std::memory_order_release);
+}
+
+Error RunningKernelTy::markLaunched() {
+  if (!Server)
+    return Error::success();
+  if (Error Err = Server->getDevice().acquireEvent().moveInto(End))
+    return Err;
+  if (Error Err = Stream.record(*End))
+    return Err;
+  GatePass->setEndEvent(*End);
+  return Error::success();
+}
+
+Error RunningKernelTy::wait() {
+  if (Error Err = LauncherTurn ? Server->waitFor([this] { return query(); })
+                               : Stream.synchronize())
+    return Err;
+  Stream.KernelName.store(nullptr, std::memory_order_relaxed);
+  if (Error Err = Server ? Server->finishPosts() : Error::success())
+    return Err;
+  Listener.reset();
+  GatePass.reset();
+  LauncherTurn = {};
+  return Error::success();
+}
+
+/// Without -g, the kernel's name still ends in its line.
+static std::string describeKernel(StringRef Name, const char *Source) {
+  trace::SourceLocationTy Location(Source);
+  if (Location.isKnown())
+    return formatText("{0} at {1}", Name, Location.str());
+  unsigned Line = 0;
+  if (StringRef Suffix = Name.rsplit("_l").second;
+      !Suffix.consumeInteger(10, Line))
+    return formatText("{0} at line {1}", Name, Line);
+  return Name.str();
+}
+
+std::string describeKernelsInFlight(GenericDeviceTy &Device) {
+  SmallVector<std::string> Kernels;
+  Device.forEachStream([&](GenericStreamTy &Stream) {
+    if (const char *Name = Stream.KernelName.load(std::memory_order_acquire))
+      Kernels.push_back(describeKernel(Name, Stream.KernelLocation));
+  });
+  llvm::sort(Kernels);
+  Kernels.erase(llvm::unique(Kernels), Kernels.end());
+  return llvm::join(Kernels, ", ");
+}
+
+} // namespace backhaul::omptarget

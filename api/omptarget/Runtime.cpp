@@ -1,0 +1,117 @@
+//===- Runtime.cpp - Libraries, plugins and device numbers ----------------===//
+
+#include "api/omptarget/Runtime.h"
+
+#include "api/omptarget/Failure.h"
+#include "api/omptarget/Lifetime.h"
+#include "common/Trace.h"
+
+namespace backhaul::omptarget {
+
+Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
+                                      const GenericDeviceTy &Device) {
+  if (!Library.Defect.empty())
+    return makeError("{0}: {1}", Library.getName(), Library.Defect);
+  Expected<const ImageTy *> Image = Library.selectImage(Device);
+  if (Image && Library.RequiresSharedMemory &&
+      !Device.getInfo().CanAccessHostMemory)
+    return makeError("{0} requires unified_shared_memory, but the device ({1}) "
+                     "cannot access pageable host memory; use a driver and "
+                     "kernel with HMM or ATS, or drop the requirement",
+                     Library.getName(), Device.getInfo().Name);
+  return Image;
+}
+
+void RuntimeTy::enroll(GenericDeviceTy &Generic) {
+  std::lock_guard Guard(Lock);
+  size_t Count = NumDevices;
+  if (Count == MaxDevices ||
+      llvm::any_of(getDevicesSoFar(), [&](DeviceTy *Device) {
+        return &Device->getGeneric() == &Generic;
+      }))
+    return;
+  BACKHAUL_TRACE(Registration, Count, "Device {0} is {1} ({2})", Count,
+                 Generic.getInfo().Name, Generic.getInfo().Architecture);
+  Devices[Count] = new DeviceTy(Generic, static_cast<int>(Count));
+  NumDevices.store(Count + 1, std::memory_order_release);
+}
+
+void RuntimeTy::enrollDevices() {
+  uint64_t Generation = Libraries.getGeneration();
+  std::vector<LibraryRefTy> All = Libraries.snapshot();
+  if (getOffloadPolicy() == OffloadPolicyTy::Disabled)
+    All.clear();
+  else
+    checkSettings();
+
+  // A device that is there but cannot be used matters more than a missing one.
+  std::string Unusable;
+  std::string Missing;
+  for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
+    SmallVector<const LibraryTy *> Candidates;
+    for (const LibraryRefTy &Library : All)
+      if (llvm::any_of(Library->getImages(), [&](const ImageTy &Image) {
+            return Plugin->isOwnKind(Image);
+          }))
+        Candidates.push_back(Library.get());
+    if (Candidates.empty())
+      continue;
+
+    Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
+        Plugin->getDevices();
+    if (!Found) {
+      std::string Reason = llvm::toString(Found.takeError());
+      (Plugin->isHardwarePresent() ? Unusable : Missing) = Reason;
+      continue;
+    }
+    noteDriverStarted(*Plugin);
+    for (const std::unique_ptr<GenericDeviceTy> &Device : *Found) {
+      std::string Reason;
+      if (llvm::any_of(Candidates, [&](const LibraryTy *Library) {
+            Reason = llvm::toString(chooseImage(*Library, *Device).takeError());
+            return Reason.empty();
+          }))
+        enroll(*Device);
+      else
+        Unusable = Reason;
+    }
+  }
+  for (const LibraryRefTy &Library : All)
+    if (Unusable.empty() && !Library->getRejections().empty())
+      Unusable = formatText("{0}: {1}", Library->getName(),
+                            Library->getRejections().front());
+
+  {
+    std::lock_guard Guard(Lock);
+    AbsenceReason = Unusable.empty() ? Missing : Unusable;
+  }
+  // With no device and mandatory offload, the first construct has the last
+  // word.
+  if (!Unusable.empty() && getOffloadPolicy() != OffloadPolicyTy::Mandatory)
+    warnOnce(Unusable, NumDevices ? "" : HostFallbackNote);
+  else if (!Unusable.empty() && NumDevices && Generation == 1)
+    warnOnce(Unusable, "");
+  EnrolledGeneration.store(Generation, std::memory_order_release);
+}
+
+Error RuntimeTy::enrollAllGPUs() {
+  GenericPluginTy &Plugin = *Plugins.front();
+  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
+      Plugin.getDevices();
+  if (!Found)
+    return Found.takeError();
+  noteDriverStarted(Plugin);
+  for (const std::unique_ptr<GenericDeviceTy> &Device : *Found)
+    enroll(*Device);
+  return Error::success();
+}
+
+std::string RuntimeTy::getAbsenceReason() {
+  std::lock_guard Guard(Lock);
+  if (!AbsenceReason.empty())
+    return AbsenceReason;
+  return "the program has no device image that this build of Backhaul can run; "
+         "see 'backhaul info PROGRAM'";
+}
+
+} // namespace backhaul::omptarget

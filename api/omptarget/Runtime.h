@@ -1,0 +1,70 @@
+//===- Runtime.h - Libraries, plugins and device numbers --------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_RUNTIME_H
+#define BACKHAUL_API_OMPTARGET_RUNTIME_H
+
+#include "api/omptarget/Device.h"
+#include "common/GenericPlugin.h"
+
+namespace backhaul::omptarget {
+
+/// The plugins, in the order in which their devices are numbered.
+SmallVector<std::unique_ptr<GenericPluginTy>, 2> createPlugins();
+
+/// The image with which \p Device can run \p Library, or why it cannot.
+Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
+                                      const GenericDeviceTy &Device);
+
+/// Safe from any thread.
+class RuntimeTy {
+public:
+  static constexpr size_t MaxDevices = 128;
+
+  ImageRegistryTy<LibraryTy> &getLibraries() { return Libraries; }
+  ArrayRef<std::unique_ptr<GenericPluginTy>> getPlugins() const {
+    return Plugins;
+  }
+
+  /// A device gets a number, for good, once some library can run on it. This is
+  /// the first thing to touch a driver.
+  ArrayRef<DeviceTy *> getDevices() {
+    if (EnrolledGeneration.load(std::memory_order_acquire) !=
+        Libraries.getGeneration())
+      enrollDevices();
+    return getDevicesSoFar();
+  }
+  ArrayRef<DeviceTy *> getDevicesSoFar() const {
+    return {Devices.data(), NumDevices.load(std::memory_order_acquire)};
+  }
+
+  /// Numbers the GPUs, for a program whose kernels are not OpenMP's.
+  Error enrollAllGPUs();
+
+  /// Why getDevices() has left devices out.
+  std::string getAbsenceReason();
+
+  void requireSharedMemory() { IsSharedMemoryRequired = true; }
+  bool isSharedMemoryRequired() const { return IsSharedMemoryRequired; }
+
+private:
+  void enrollDevices();
+  void enroll(GenericDeviceTy &Generic);
+
+  const SmallVector<std::unique_ptr<GenericPluginTy>, 2> Plugins =
+      createPlugins();
+  ImageRegistryTy<LibraryTy> Libraries;
+  std::atomic<bool> IsSharedMemoryRequired = false;
+  std::atomic<uint64_t> EnrolledGeneration = 0;
+
+  /// Guards additions to Devices, and AbsenceReason.
+  std::mutex Lock;
+  std::array<DeviceTy *, MaxDevices> Devices = {};
+  std::atomic<size_t> NumDevices = 0;
+  std::string AbsenceReason;
+};
+
+inline RuntimeTy &getRuntime() { return immortal<RuntimeTy>(); }
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_RUNTIME_H

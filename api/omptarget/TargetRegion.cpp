@@ -1,0 +1,118 @@
+//===- TargetRegion.cpp - One run of a target construct -------------------===//
+
+#include "api/omptarget/TargetRegion.h"
+
+#include "api/omptarget/LaunchGeometry.h"
+#include "common/Trace.h"
+
+namespace backhaul::omptarget {
+
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+using RoleTy = MapItemTy::RoleTy;
+
+static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
+
+Error TargetRegionTy::allocatePrivate(size_t Size, uintptr_t &Address) {
+  Expected<AllocationTy> Storage = Device.getGeneric().allocate(Size);
+  if (!Storage)
+    return Storage.takeError();
+  Address = toAddress(PrivateStorage.emplace_back(std::move(*Storage)).get());
+  return Error::success();
+}
+
+Error TargetRegionTy::allocate() {
+  for (MapItemTy &Item : Data.getItems()) {
+    if (Item.Role != RoleTy::Private)
+      continue;
+    if (Error Err = allocatePrivate(Item.Size, Item.Shift))
+      return Err;
+    Item.Shift -= Item.Begin;
+  }
+  const KernelConfigurationTy &Configuration = Kernel.Kernel->Configuration;
+  if (Configuration.ReductionElementSize > 0)
+    if (Error Err = allocatePrivate(
+            ReductionBufferOffset + size_t(Configuration.ReductionElementSize) *
+                                        uint32_t(Configuration.ReductionLength),
+            LaunchEnvironment))
+      return Err;
+  return Data.acquire();
+}
+
+Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
+  ArrayRef<MapItemTy> Items = Data.getItems();
+  for (const MapItemTy &Item : Items) {
+    if (Item.Role == RoleTy::Private && Item.has(OMP_MAP_TO)) {
+      BACKHAUL_TRACE(Transfer, Device.getNumber(),
+                     "Copying data from host to device, HstPtr={0:x}, "
+                     "TgtPtr={1:x}, Size={2}, Name={3}",
+                     toPointer(Item.Begin), toPointer(Item.Begin + Item.Shift),
+                     Item.Size, Item.getName());
+      if (Error Err = Stream.upload(toPointer(Item.Begin + Item.Shift),
+                                    toPointer(Item.Begin), Item.Size))
+        return Err;
+    } else if (Item.Role == RoleTy::Capture && Item.Use >= 0) {
+      // The references in a closure that is mapped are attached with the rest.
+      const auto *Closure = llvm::find_if(Items, [&](const MapItemTy &Other) {
+        return Other.Index == Item.Parent;
+      });
+      if (Closure != Items.end() && Closure->Role == RoleTy::Private)
+        if (Error Err = Data.getTransfers().writePointer(
+                Item.Pointer + Closure->Shift, Item.Base + Item.Shift))
+          return Err;
+    }
+  }
+  if (!LaunchEnvironment)
+    return Error::success();
+  LaunchEnvironmentTy Environment = {
+      {}, toPointer(LaunchEnvironment + ReductionBufferOffset)};
+  return Stream.upload(toPointer(LaunchEnvironment), &Environment,
+                       sizeof(Environment));
+}
+
+Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
+                             const IdentTy *Location, bool IsWaitNext) {
+  Expected<GenericStreamTy &> Stream = Data.getTransfers().getStream();
+  if (!Stream)
+    return Stream.takeError();
+  if (Error Err = uploadPrivate(*Stream))
+    return Err;
+  if (Error Err = Data.upload(/*IsKernelNext=*/true))
+    return Err;
+
+  // The device runtime takes all ones for no launch environment.
+  SmallVector<void *, 16> Arguments = {
+      toPointer(LaunchEnvironment ? LaunchEnvironment : UINTPTR_MAX)};
+  for (const MapItemTy &Item : Data.getItems())
+    if (Item.has(OMP_MAP_TARGET_PARAM))
+      Arguments.push_back(toPointer(Item.Base + Item.Shift));
+
+  const KernelTy &Code = *Kernel.Kernel;
+  LaunchGeometryTy Geometry =
+      chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
+                     Device.getGeneric().getInfo(), settings());
+  BACKHAUL_TRACE(
+      Launch, Device.getNumber(),
+      "Launching kernel {0} with {1} blocks and {2} threads in {3} mode",
+      Code.Entry->Name, Geometry.Blocks[0], Geometry.Threads[0],
+      describeMode(Code.Configuration));
+  Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
+                  getSource(Location));
+  if (Error Err = Stream->launch(*Code.Code, Geometry, Arguments))
+    return Err;
+  if (Error Err = Running->markLaunched())
+    return Err;
+  // Streams share the hardware's queues, where work behind a long kernel would
+  // hold up other streams.
+  return IsWaitNext && !Running->mayCallHost() ? Data.prefetch()
+                                               : Error::success();
+}
+
+Error TargetRegionTy::finish() {
+  if (Error Err = Running->wait())
+    return Err;
+  Data.getTransfers().noteIdle();
+  Data.markPresent();
+  return Data.release();
+}
+
+} // namespace backhaul::omptarget

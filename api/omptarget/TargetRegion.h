@@ -1,0 +1,60 @@
+//===- TargetRegion.h - One run of a target construct -----------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_TARGETREGION_H
+#define BACKHAUL_API_OMPTARGET_TARGETREGION_H
+
+#include "api/omptarget/Admission.h"
+#include "api/omptarget/DataEnvironment.h"
+#include "api/omptarget/RunningKernel.h"
+
+namespace backhaul::omptarget {
+
+/// The steps come in the order given, and may each run on another thread. After
+/// launch(), nothing refers to the caller's stack.
+class TargetRegionTy {
+public:
+  TargetRegionTy(AdmissionTy Admission, DeviceTy &Device,
+                 ProgramSetTy::PinnedKernelTy Kernel, MapItemsTy Items)
+      : Admission(std::move(Admission)), Device(Device),
+        Kernel(std::move(Kernel)), Data(Device, std::move(Items)) {}
+
+  DeviceTy &getDevice() const { return Device; }
+
+  /// Gets all device memory. A failure leaves no trace on the device.
+  Error allocate();
+  bool isProgramWrong() const { return Data.isProgramWrong(); }
+
+  /// Whether only the launching thread can see the kernel to its end.
+  bool needsLauncher() const {
+    return Kernel.Kernel->Program->getServer() &&
+           reverse::ServerTy::servesOnLauncher();
+  }
+
+  /// Queues the uploads and the kernel. \p IsWaitNext promises that finish()
+  /// follows at once.
+  Error launch(const KernelArgumentsTy &Request, const IdentTy *Location,
+               bool IsWaitNext);
+
+  /// Optional: whether finish() would find the kernel done.
+  Expected<bool> query() { return Running->query(); }
+
+  /// Waits for the kernel, and unmaps the items.
+  Error finish();
+
+private:
+  Error allocatePrivate(size_t Size, uintptr_t &Address);
+  Error uploadPrivate(GenericStreamTy &Stream);
+
+  AdmissionTy Admission;
+  DeviceTy &Device;
+  ProgramSetTy::PinnedKernelTy Kernel;
+  SmallVector<AllocationTy, 2> PrivateStorage;
+  /// Zero unless the kernel has a team reduction, whose buffer follows this.
+  uintptr_t LaunchEnvironment = 0;
+  DataEnvironmentTy Data;
+  std::optional<RunningKernelTy> Running;
+};
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_TARGETREGION_H

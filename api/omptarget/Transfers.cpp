@@ -1,0 +1,109 @@
+//===- Transfers.cpp - A construct's copies -------------------------------===//
+
+#include "api/omptarget/Transfers.h"
+
+#include "common/Trace.h"
+
+#include <cstring>
+
+namespace backhaul::omptarget {
+
+TransfersTy::~TransfersTy() {
+  // After an error, the stream may hold work that refers to freed memory.
+  if (IsBusy)
+    (void)Stream.release();
+}
+
+Expected<GenericStreamTy &> TransfersTy::getStream() {
+  if (!Stream)
+    if (Error Err = Device.acquireStream().moveInto(Stream))
+      return Err;
+  IsBusy = true;
+  return *Stream;
+}
+
+static void clip(const MappingTy &Mapping, uintptr_t &Begin, size_t &Size) {
+  uintptr_t End = std::min(Begin + Size, Mapping.HostEnd);
+  Begin = std::max(Begin, Mapping.HostBegin);
+  Size = End - Begin;
+}
+
+Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
+  clip(Mapping, Begin, Size);
+  void *To = toPointer(Begin + Mapping.getShift());
+  BACKHAUL_TRACE(
+      Transfer, DeviceNumber,
+      "Copying data from host to device, HstPtr={0:x}, TgtPtr={1:x}, "
+      "Size={2}, Name={3}",
+      toPointer(Begin), To, Size,
+      trace::SourceLocationTy::ofItem(Mapping.Name).Name);
+  Expected<GenericStreamTy &> Queue = getStream();
+  if (!Queue)
+    return Queue.takeError();
+  if (Error Err = Queue->upload(To, toPointer(Begin), Size))
+    return Err;
+
+  SmallVector<MappingTy::AttachmentTy, 4> Overwritten;
+  Mapping.listAttachments(Begin, Size, Overwritten);
+  for (auto [Pointer, Value] : Overwritten)
+    if (Error Err = writePointer(Pointer + Mapping.getShift(), Value))
+      return Err;
+  return Error::success();
+}
+
+Error TransfersTy::writePointer(uintptr_t DeviceAddress, uintptr_t Value) {
+  BACKHAUL_DEBUG("Update pointer ({0:x}) -> [{1:x}]", toPointer(DeviceAddress),
+                 toPointer(Value));
+  Expected<GenericStreamTy &> Queue = getStream();
+  if (!Queue)
+    return Queue.takeError();
+  return Queue->upload(toPointer(DeviceAddress), &Value, sizeof(Value));
+}
+
+void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
+                           const void *Prefetched) {
+  clip(Mapping, Begin, Size);
+  void *From = toPointer(Begin + Mapping.getShift());
+  BACKHAUL_TRACE(
+      Transfer, DeviceNumber,
+      "Copying data from device to host, TgtPtr={0:x}, HstPtr={1:x}, "
+      "Size={2}, Name={3}",
+      From, toPointer(Begin), Size,
+      trace::SourceLocationTy::ofItem(Mapping.Name).Name);
+  Downloads.push_back({toPointer(Begin), From, Size, Prefetched});
+  size_t NumSaved = HostPointers.size();
+  Mapping.listAttachments(Begin, Size, HostPointers);
+  for (auto &[Pointer, Value] : llvm::drop_begin(HostPointers, NumSaved))
+    std::memcpy(&Value, toPointer(Pointer), sizeof(Value));
+}
+
+Error TransfersTy::makeDownloads() {
+  for (const DownloadTy &Download : Downloads) {
+    if (Download.Prefetched) {
+      std::memcpy(Download.Host, Download.Prefetched, Download.Size);
+      continue;
+    }
+    Expected<GenericStreamTy &> Queue = getStream();
+    if (!Queue)
+      return Queue.takeError();
+    if (Error Err =
+            Queue->download(Download.Host, Download.Device, Download.Size))
+      return Err;
+  }
+  Downloads.clear();
+  return Error::success();
+}
+
+Error TransfersTy::finish() {
+  if (Error Err = makeDownloads())
+    return Err;
+  if (Error Err = IsBusy ? Stream->synchronize() : Error::success())
+    return Err;
+  IsBusy = false;
+  for (auto [Pointer, Value] : HostPointers)
+    std::memcpy(toPointer(Pointer), &Value, sizeof(Value));
+  HostPointers.clear();
+  return Error::success();
+}
+
+} // namespace backhaul::omptarget
