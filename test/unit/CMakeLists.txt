@@ -1,0 +1,43 @@
+find_package(GTest QUIET)
+find_package(rapidcheck QUIET)
+if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
+  message(NOTICE "Backhaul: no GoogleTest or RapidCheck found; leaving out the unit tests")
+  return()
+endif()
+
+add_executable(RuntimeTests
+  ConcurrencyTest.cpp
+  ImageTest.cpp
+  Main.cpp
+  MemoryPoolTest.cpp
+  ReverseCallTest.cpp
+  SettingsTest.cpp)
+target_link_libraries(RuntimeTests PRIVATE backhaul-server GTest::gtest rapidcheck)
+# Optimising these files takes far longer than running them.
+target_compile_options(RuntimeTests PRIVATE -O0)
+
+if(BACKHAUL_NVPTX)
+  target_sources(RuntimeTests PRIVATE TransferBatchTest.cpp)
+  target_link_libraries(RuntimeTests PRIVATE backhaul-plugin-nvptx)
+endif()
+
+# add_fuzzer(NAME SOURCE DECODER...) compiles the decoder's files once more, with
+# coverage and sanitizers, to take the place of those in the libraries.
+function(add_fuzzer name source)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(${name} ${source} ${ARGN})
+  set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function)
+  target_compile_options(${name} PRIVATE
+    ${sanitize} -fno-sanitize-recover=all -O1 -gline-tables-only)
+  target_link_options(${name} PRIVATE ${sanitize})
+  target_link_libraries(${name} PRIVATE backhaul-common)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(RuntimeTests ${name})
+endfunction()
+
+if(NOT BACKHAUL_SANITIZE)
+  add_fuzzer(image-fuzzer ImageFuzzer.cpp common/Image.cpp)
+  add_fuzzer(request-fuzzer RequestFuzzer.cpp
+    reverse-offload/server/Call.cpp reverse-offload/server/DataEnvironment.cpp)
+  target_sources(RuntimeTests PRIVATE FuzzTest.cpp)
+endif()
