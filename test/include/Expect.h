@@ -47,6 +47,15 @@ static inline void expectEqual(long long Actual, long long Expected,
   abort();
 }
 
+/// Reads a count from the command line.
+static inline int toInt(const char *Text) {
+  EXPECT(Text && *Text);
+  char *End;
+  long Value = strtol(Text, &End, 10);
+  EXPECT(*End == '\0');
+  return (int)Value;
+}
+
 static inline void runScenario(const char *Name, const Scenario *Scenarios,
                                int Count) {
   for (int I = 0; Name && I < Count; ++I) {

@@ -1,0 +1,48 @@
+// The CUDA driver as another library in the process would use it.
+
+#ifndef BACKHAUL_TEST_DRIVER_H
+#define BACKHAUL_TEST_DRIVER_H
+
+#include "Expect.h"
+
+#include <dlfcn.h>
+
+/// Calls a driver function whose parameters have the arguments' types.
+#define CALL_DRIVER(Name, Parameters, ...)                                     \
+  EXPECT_EQ(((int(*) Parameters)findInDriver(Name))(__VA_ARGS__), 0) // NOLINT
+
+static inline bool isDriverLoaded(void) {
+  return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != NULL;
+}
+
+static inline void *findInDriver(const char *Name) {
+  void *Driver = dlopen("libcuda.so.1", RTLD_NOW);
+  EXPECT(Driver);
+  void *Function = dlsym(Driver, Name);
+  EXPECT(Function);
+  return Function;
+}
+
+/// Makes the first GPU's primary context current, and returns it.
+static inline void *startDriver(void) {
+  void *Context = NULL;
+  CALL_DRIVER("cuInit", (unsigned), 0);
+  CALL_DRIVER("cuDevicePrimaryCtxRetain", (void **, int), &Context, 0);
+  CALL_DRIVER("cuCtxSetCurrent", (void *), Context);
+  return Context;
+}
+
+/// What cudaDeviceReset does.
+static inline void resetDriver(void) {
+  CALL_DRIVER("cuInit", (unsigned), 0);
+  CALL_DRIVER("cuDevicePrimaryCtxReset_v2", (int), 0);
+}
+
+static inline size_t freeDeviceBytes(void) {
+  size_t Free = 0, Total = 0;
+  startDriver();
+  CALL_DRIVER("cuMemGetInfo_v2", (size_t *, size_t *), &Free, &Total);
+  return Free;
+}
+
+#endif // BACKHAUL_TEST_DRIVER_H

@@ -1,0 +1,46 @@
+// A library with device state, for tests that load and unload it.
+
+#include "Gate.h"
+
+#pragma omp begin declare target
+static int Counter = 100;
+// Large enough to show in the device's free memory if it leaks.
+static int Table[1 << 18];
+#pragma omp end declare target
+
+static int Ordinary[1024];
+
+/// Returns 101, 102 and so on from the device, or -1 from the host.
+int bump(void) {
+  int Value = 0;
+#pragma omp target map(from : Value)
+  {
+    int Slot = Counter % COUNT_OF(Table);
+    Table[Slot] += 1;
+    Value = omp_is_initial_device() ? -1 : (Counter += Table[Slot]);
+  }
+  return Value;
+}
+
+int bumpInATask(void) {
+  int Value = 0;
+#pragma omp target nowait map(from : Value)
+  Value = omp_is_initial_device() ? -1 : ++Counter;
+#pragma omp taskwait
+  return Value;
+}
+
+void bumpBehindGate(struct Gate *G, int *Value) {
+#pragma omp target nowait is_device_ptr(G) map(from : Value[0 : 1])
+  *Value = passGate(G, 0) ? ++Counter : -1;
+}
+
+int countDevices(void) { return omp_get_num_devices(); }
+
+int *declaredVariable(void) { return Table; }
+
+/// Maps one of the library's own variables, and never unmaps it.
+int *mappedVariable(void) {
+#pragma omp target enter data map(to : Ordinary)
+  return Ordinary;
+}
