@@ -69,7 +69,8 @@ SourceLocationTy SourceLocationTy::ofItem(const char *Encoded) {
 }
 
 std::string SourceLocationTy::str() const {
-  return formatText("{0}:{1}:{2}", File, Line, Column);
+  return formatText("{0}:{1}:{2}", File.substr(File.rfind('/') + 1), Line,
+                    Column);
 }
 
 } // namespace backhaul::trace

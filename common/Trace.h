@@ -56,7 +56,7 @@ struct SourceLocationTy {
   static SourceLocationTy ofItem(const char *Encoded);
 
   bool isKnown() const { return Line != "0"; }
-  /// "file:line:column"
+  /// "file:line:column", without the file's folder.
   std::string str() const;
 
   StringRef File = "unknown";

@@ -67,13 +67,31 @@ Error UpdateTy::copyStrided(const MapItemTy &Item, uintptr_t Begin,
   return Error::success();
 }
 
+/// The item's size is the number of dimensions only if the innermost one has a
+/// constant length. Otherwise clang leaves that dimension's bytes there.
+static Expected<ArrayRef<DimensionTy>> findDimensions(const MapItemTy &Item) {
+  constexpr size_t MaxDimensions = 32;
+  const auto *Dimensions = toPointer<const DimensionTy>(Item.Begin);
+  for (size_t Last = 1; Last < MaxDimensions; ++Last) {
+    const DimensionTy &Element = Dimensions[Last];
+    if (Element.Offset == 0 && Element.Count == 1 &&
+        (Item.Size == Last + 1 ||
+         Item.Size == Dimensions[Last - 1].Count * Element.Stride))
+      return ArrayRef(Dimensions, Last + 1);
+  }
+  return makeError("cannot make out the shape of the strided section '{0}'; "
+                   "update its rows one by one",
+                   Item.getName());
+}
+
 Error updateItems(DeviceTy &Device, ArrayRef<MapItemTy> Items) {
   UpdateTy Update(Device);
   for (const MapItemTy &Item : Items) {
     if (Item.Role == MapItemTy::RoleTy::Strided && Item.Size) {
-      if (Error Err = Update.copyStrided(
-              Item, Item.Base,
-              {toPointer<const DimensionTy>(Item.Begin), Item.Size}))
+      Expected<ArrayRef<DimensionTy>> Dimensions = findDimensions(Item);
+      if (Error Err = Dimensions
+                          ? Update.copyStrided(Item, Item.Base, *Dimensions)
+                          : Dimensions.takeError())
         return Err;
     } else if (Item.Role == MapItemTy::RoleTy::Mapped) {
       if (Error Err = Update.copyRange(Item, Item.Begin, Item.Size))

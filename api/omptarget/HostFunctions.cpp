@@ -1,5 +1,6 @@
 //===- HostFunctions.cpp - The host's side of backhaul.h ------------------===//
 
+#include "api/omptarget/Failure.h"
 #include "api/omptarget/Routine.h"
 #include "api/omptarget/Runtime.h"
 #include "reverse-offload/backhaul.h"
@@ -75,6 +76,25 @@ backhaul_register_versioned(unsigned Version, int Device,
     Registrations.ById.try_emplace(Result->id, **Server);
     return Error::success();
   });
+}
+
+// These two are for a target region that runs on the host.
+
+BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function, void *Payload,
+                                   size_t Size) {
+  Expected<ServerTy &> Server = findServer(Function);
+  if (!Server)
+    die(makeError("{0}: {1}", __func__, llvm::toString(Server.takeError())));
+  if (std::optional<reverse::TargetTy> Target =
+          Server->getTargets().find(/*Image=*/0, Function.id))
+    Target->Function(Payload, Size, Target->Context);
+}
+
+BACKHAUL_EXPORT void backhaul_post(backhaul_function_t Function,
+                                   const void *Payload, size_t Size) {
+  const auto *Bytes = static_cast<const char *>(Payload);
+  std::vector<char> Copy(Bytes, Bytes + Size);
+  backhaul_call(Function, Copy.data(), Size);
 }
 
 BACKHAUL_EXPORT int backhaul_synchronize(backhaul_function_t Function,

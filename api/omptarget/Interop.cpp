@@ -22,18 +22,21 @@ using PropertyTy =
 struct PropertyInfoTy {
   const char *Name;
   const char *Type;
+  /// What a query for another type is told.
+  omp_interop_rc_t TypeCode;
 };
 
 /// From omp_ipr_fr_id down.
-constexpr PropertyInfoTy Properties[] = {{"fr_id", "omp_interop_fr_t"},
-                                         {"fr_name", "const char *"},
-                                         {"vendor", "int"},
-                                         {"vendor_name", "const char *"},
-                                         {"device_num", "int"},
-                                         {"platform", "N/A"},
-                                         {"device", "int"},
-                                         {"device_context", "void *"},
-                                         {"targetsync", "void *"}};
+constexpr PropertyInfoTy Properties[] = {
+    {"fr_id", "omp_interop_fr_t", omp_irc_type_int},
+    {"fr_name", "const char *", omp_irc_type_str},
+    {"vendor", "int", omp_irc_type_int},
+    {"vendor_name", "const char *", omp_irc_type_str},
+    {"device_num", "int", omp_irc_type_int},
+    {"platform", "N/A", omp_irc_type_int},
+    {"device", "int", omp_irc_type_int},
+    {"device_context", "void *", omp_irc_type_ptr},
+    {"targetsync", "void *", omp_irc_type_ptr}};
 
 /// From the OpenMP additional definitions.
 constexpr omp_intptr_t NvidiaVendorId = 11;
@@ -72,21 +75,24 @@ PropertyTy readProperty(const InteropTy &Interop,
   }
 }
 
-template <typename T>
+template <typename T, omp_interop_rc_t TypeCode>
 T getProperty(omp_interop_t Object, omp_interop_property_t Property,
               int *Code) {
-  static constexpr omp_interop_rc_t CodesByType[] = {
-      omp_irc_no_value, omp_irc_type_int, omp_irc_type_ptr, omp_irc_type_str};
-  PropertyTy Value;
-  if (Object)
-    Value = readProperty(*static_cast<InteropTy *>(Object), Property);
+  auto Answer = [Code](omp_interop_rc_t Outcome, T Value = {}) {
+    if (Code)
+      *Code = Outcome;
+    return Value;
+  };
+  const PropertyInfoTy *Info = findProperty(Property);
+  if (!Object)
+    return Answer(omp_irc_empty);
+  if (!Info)
+    return Answer(omp_irc_out_of_range);
+  if (Info->TypeCode != TypeCode)
+    return Answer(Info->TypeCode);
+  PropertyTy Value = readProperty(*static_cast<InteropTy *>(Object), Property);
   T *Result = std::get_if<T>(&Value);
-  if (Code)
-    *Code = !Object                   ? omp_irc_empty
-            : !findProperty(Property) ? omp_irc_out_of_range
-            : Result                  ? omp_irc_success
-                                      : CodesByType[Value.index()];
-  return Result ? *Result : T{};
+  return Result ? Answer(omp_irc_success, *Result) : Answer(omp_irc_no_value);
 }
 
 /// With nowait too, the construct is undeferred.
@@ -148,19 +154,19 @@ BACKHAUL_EXPORT void __tgt_interop_destroy(const IdentTy *Location,
 
 BACKHAUL_EXPORT omp_intptr_t omp_get_interop_int(
     omp_interop_t Object, omp_interop_property_t Property, int *Code) {
-  return getProperty<omp_intptr_t>(Object, Property, Code);
+  return getProperty<omp_intptr_t, omp_irc_type_int>(Object, Property, Code);
 }
 
 BACKHAUL_EXPORT void *omp_get_interop_ptr(omp_interop_t Object,
                                           omp_interop_property_t Property,
                                           int *Code) {
-  return getProperty<void *>(Object, Property, Code);
+  return getProperty<void *, omp_irc_type_ptr>(Object, Property, Code);
 }
 
 BACKHAUL_EXPORT const char *omp_get_interop_str(omp_interop_t Object,
                                                 omp_interop_property_t Property,
                                                 int *Code) {
-  return getProperty<const char *>(Object, Property, Code);
+  return getProperty<const char *, omp_irc_type_str>(Object, Property, Code);
 }
 
 BACKHAUL_EXPORT const char *

@@ -20,7 +20,7 @@ struct MapItemTy {
     Private,
     /// Pointer is a reference in a closure, which is the item Parent.
     Capture,
-    /// Begin leads to Size instances of DimensionTy.
+    /// Begin leads to an array of DimensionTy.
     Strided,
   };
 

@@ -116,20 +116,26 @@ ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, Managed)
 // Only a kernel has dynamic shared memory, and the device runtime defines this.
 BACKHAUL_EXPORT void *llvm_omp_target_dynamic_shared_alloc() { return nullptr; }
 
-BACKHAUL_EXPORT int llvm_omp_target_lock_mem(void *Pointer, size_t Size,
-                                             int Number) {
-  return !runRoutine(__func__, [&]() -> Error {
+/// Returns the memory's address for kernels.
+BACKHAUL_EXPORT void *llvm_omp_target_lock_mem(void *Pointer, size_t Size,
+                                               int Number) {
+  void *Locked = Pointer;
+  bool IsLocked = runRoutine(__func__, [&]() -> Error {
     Expected<DeviceTy *> Device = startDevice(Number);
     if (!Device || !*Device)
       return Device.takeError();
     if (!Pointer || !Size)
       return makeError("the range is empty");
-    return (*Device)->getGeneric().lockHostMemory(Pointer, Size).takeError();
+    return (*Device)
+        ->getGeneric()
+        .lockHostMemory(Pointer, Size)
+        .moveInto(Locked);
   });
+  return IsLocked ? Locked : nullptr;
 }
 
-BACKHAUL_EXPORT int llvm_omp_target_unlock_mem(void *Pointer, int Number) {
-  return !runRoutine(__func__, [&]() -> Error {
+BACKHAUL_EXPORT void llvm_omp_target_unlock_mem(void *Pointer, int Number) {
+  runRoutine(__func__, [&]() -> Error {
     Expected<DeviceTy *> Device = startDevice(Number);
     if (!Device || !*Device)
       return Device.takeError();
