@@ -12,7 +12,7 @@
 // RUN: env OMP_TARGET_OFFLOAD=disabled %t withoutDevices %{check}=HOST
 // RUN: env OMP_TARGET_OFFLOAD=Disabled %t withoutDevices %{check}=HOST
 //
-// DEFINE: %{hide} = %if cpu %{BACKHAUL_HOST_DEVICES=0%} %else %{CUDA_VISIBLE_DEVICES=%}
+// DEFINE: %{hide} = BACKHAUL_HOST_DEVICES=0 CUDA_VISIBLE_DEVICES=
 // RUN: not env %{hide} %t region %{check}=NONE
 // RUN: not env %{hide} %t dataConstruct %{check}=NONE
 // NONE: omptarget fatal error 1: {{.*(BACKHAUL_HOST_DEVICES|CUDA_VISIBLE_DEVICES)}}

@@ -3,7 +3,7 @@
 //
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.first.so
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.second.so
-// RUN: %cc %s -o %t
+// RUN: %cc -rdynamic %s -o %t
 // RUN: %t %t.first.so %t.second.so 2>&1 | not grep .
 
 #include "Gate.h"
@@ -28,6 +28,15 @@ static void leavesOthersAlone(void) {
     EXPECT(runsOnDevice());
   }
   unloadLibrary(Other, OtherPath);
+}
+
+/// As with an inline function, the program's region is the library's too.
+static void sharesARegion(void) {
+  void *Library = openLibrary(Path);
+  EXPECT(callLibrary(Library, "runCommonRegion"));
+  EXPECT(runsOnDevice());
+  unloadLibrary(Library, Path);
+  EXPECT(runsOnDevice());
 }
 
 static void onlyTheLastCloseCounts(void) {
@@ -83,6 +92,7 @@ int main(int Argc, char **Argv) {
   EXPECT_EQ(Argc, 3);
   Path = Argv[1];
   OtherPath = Argv[2];
+  sharesARegion();
   leavesOthersAlone();
   onlyTheLastCloseCounts();
   dropsMappingOf("declaredVariable");

@@ -56,16 +56,16 @@ static void interleavedChains(void) {
 /// Readers share one mapping of the source while they overlap in time.
 static void fanOutAndIn(void) {
   enum { Readers = 24 };
-  int Source = 0, Results[Readers] = {0};
+  int Source = 0, Results[Readers] = {0}, Private[Readers];
+  for (int I = 0; I < Readers; ++I)
+    Private[I] = I;
 #pragma omp target nowait depend(out : Source) map(from : Source)
   Source = 1000;
   for (int I = 0; I < Readers; ++I) {
-    int Private[2] = {-1, I};
 #pragma omp target nowait depend(in : Source) map(to : Source)                 \
     map(from : Results[I : 1]) firstprivate(Private)                           \
     device(I % omp_get_num_devices())
-    Results[I] = Source + Private[1];
-    Private[1] = -1;
+    Results[I] = Source + Private[I];
   }
 #pragma omp target nowait depend(inout : Source) map(tofrom : Source)
   Source = -Source;

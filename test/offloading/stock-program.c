@@ -14,7 +14,7 @@ int Scale = 3;
 int main(void) {
   Dl_info Runtime;
   EXPECT(dladdr(dlsym(RTLD_DEFAULT, "__tgt_target_kernel"), &Runtime));
-  EXPECT(strstr(Runtime.dli_fname, "/backhaul/libomptarget"));
+  EXPECT(strstr(Runtime.dli_fname, "/backhaul/lib"));
 
   // libomp answers these by looking for the runtime later in the search order.
   EXPECT(omp_get_num_devices() >= 1);

@@ -28,7 +28,7 @@ int main(void) {
   // ARGS:     omptarget device 0 info: Entering OpenMP kernel at {{.*}}info.c:[[#@LINE+5]]:1 with 3 arguments:
   // ARGS-DAG: omptarget device 0 info: from(Sum)[4]
   // ARGS-DAG: omptarget device 0 info: alloc(Samples[0:8])[32]
-  // ARGS-DAG: omptarget device 0 info: alloc(Pointer)[0] (implicit)
+  // ARGS-DAG: omptarget device 0 info: use_address(Pointer)[0] (implicit)
   // LAUNCH: "PluginInterface" device 0 info: Launching kernel __omp_offloading_{{.*}}_main_l[[#@LINE+1]] with 1 blocks and {{[0-9]+}} threads in {{[A-Za-z-]+}} mode
 #pragma omp target map(from : Sum) map(alloc : Samples[0 : 8])
   Sum = Samples[0] + !Pointer;

@@ -5,7 +5,7 @@
 #pragma omp begin declare target
 static int Counter = 100;
 // Large enough to show in the device's free memory if it leaks.
-static int Table[1 << 18];
+int Table[1 << 18];
 #pragma omp end declare target
 
 static int Ordinary[1024];
@@ -34,6 +34,9 @@ void bumpBehindGate(struct Gate *G, int *Value) {
 #pragma omp target nowait is_device_ptr(G) map(from : Value[0 : 1])
   *Value = passGate(G, 0) ? ++Counter : -1;
 }
+
+/// The header gives this region the same weak symbol in every module.
+int runCommonRegion(void) { return runsOnDevice(); }
 
 int countDevices(void) { return omp_get_num_devices(); }
 

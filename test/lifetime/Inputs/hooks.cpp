@@ -1,6 +1,7 @@
 // Offloads from every kind of hook, as part of a program or of a library. Each
 // use checks that the device's state has lasted since the one before.
 //
+// MODULE is `program` or `library`, and ENTRY names the function for main().
 // FIRST_USE, one of `start`, `main` and `end`, says when the uses begin.
 
 #include "Expect.h"
@@ -8,12 +9,17 @@
 #include <omp.h>
 #include <thread>
 
+#define QUOTE(Word) #Word
+#define NAME_OF(Macro) QUOTE(Macro)
+
+// Clang gives even a local function's region a global symbol, named after it.
+namespace MODULE {
 namespace {
 #pragma omp begin declare target
 struct DeviceState {
   ~DeviceState() {
     if (!omp_is_initial_device())
-      printf(MODULE " is destroyed on the device\n");
+      printf(NAME_OF(MODULE) " is destroyed on the device\n");
   }
   int Uses = 0;
 };
@@ -26,7 +32,7 @@ void use(const char *Hook) {
 #pragma omp target map(from : Uses)
   Uses = omp_is_initial_device() ? -1 : ++State.Uses;
   EXPECT_EQ(Uses, ++Expected);
-  printf(MODULE " offloads from %s\n", Hook);
+  printf(NAME_OF(MODULE) " offloads from %s\n", Hook);
 }
 
 bool firstUseIs(const char *Time) {
@@ -73,6 +79,7 @@ void addLateHooks(bool OnThisThread) {
 
 /// A pending thread-local destructor would keep a library from unloading.
 extern "C" int ENTRY() {
-  addLateHooks(strcmp(MODULE, "library") != 0);
+  addLateHooks(strcmp(NAME_OF(MODULE), "library") != 0);
   return 0;
 }
+} // namespace MODULE
