@@ -26,19 +26,23 @@ static void appendToList(const char *Variable, const std::string &Entry) {
 
 static Error preloadRuntime() {
   std::string Folder = getLibraryFolder();
-  std::string Runtime = Folder + "/libbackhaul.so";
-  if (!llvm::sys::fs::exists(Runtime))
-    return makeError("'{0}' is missing; keep bin/ and lib/ together", Runtime);
   if (StringRef(Folder).contains(':'))
     return makeError("the loader cannot use '{0}'; move Backhaul to a path "
                      "without a colon",
                      Folder);
-  // For libomp.so.5, which the program may have no other way to find.
-  appendToList("LD_LIBRARY_PATH", Folder);
-  // LD_PRELOAD cannot hold a space. A bare name is the second choice, since a
+  // LD_PRELOAD cannot hold a space. Bare names are the second choice, since a
   // script may replace LD_LIBRARY_PATH.
-  appendToList("LD_PRELOAD",
-               StringRef(Folder).contains(' ') ? "libbackhaul.so" : Runtime);
+  bool HasSpace = StringRef(Folder).contains(' ');
+  if (HasSpace)
+    appendToList("LD_LIBRARY_PATH", Folder);
+
+  // libomp forwards some routines to whatever was loaded after it.
+  for (const char *Name : {"libomp.so.5", "libbackhaul.so"}) {
+    std::string Path = formatText("{0}/{1}", Folder, Name);
+    if (!llvm::sys::fs::exists(Path))
+      return makeError("'{0}' is missing; keep bin/ and lib/ together", Path);
+    appendToList("LD_PRELOAD", HasSpace ? Name : Path);
+  }
   return Error::success();
 }
 
@@ -53,7 +57,7 @@ int runProgram(char **Argv) {
         "backhaul: warning: '{0}' uses GCC's OpenMP runtime, which Backhaul "
         "does not replace; rebuild it with backhaul-cc",
         Program->getPath()));
-  if (Error Err = preloadRuntime())
+  else if (Error Err = preloadRuntime())
     return fail(std::move(Err), CannotUseBackhaul);
 
   execvp(Program->getPath().c_str(), Argv);
