@@ -1,0 +1,70 @@
+//===- Markers.h - What the plugin's stages leave for each other *- C++ -*-===//
+//
+// Clang knows nothing of reverse offload, so a region travels through it in
+// disguise:
+//
+//  1. Directives turns the directive into `parallel`, the carrier. Clang then
+//     parses the body, finds its captures and instantiates it in templates.
+//     BodyScope has clang check that body as host code.
+//  2. Analysis reads the carrier and applies OpenMP's data rules.
+//  3. DeviceLowering and HostLowering replace the carrier, before clang
+//     generates code, with ordinary statements and marker calls.
+//  4. DevicePass and HostPass turn those calls into what Region.h describes.
+//
+// No marker reaches an object file.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MARKERS_H
+#define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MARKERS_H
+
+#include <cstdint>
+
+namespace backhaul::plugin {
+
+/// `int SyntaxMarker(SyntaxKind, ...)` holds the clauses that `parallel` does
+/// not have. The outermost call is the carrier's num_threads expression.
+constexpr char SyntaxMarker[] = "__backhaul_ancestor";
+
+/// The first argument of SyntaxMarker, and what follows it.
+enum class SyntaxKind {
+  Region,     ///< ancestor number, clauses..., the definition of BodyTag
+  If,         ///< condition
+  Defaultmap, ///< DefaultRule, Category
+  Map,        ///< ItemFlags, "mapper", addresses of the list items...
+  Iterator,   ///< its address, begin, end, step, an Iterator or a Map
+  Section,    ///< lower bound[, length]; the call stands in a subscript
+};
+
+enum class Category { Scalar, Pointer, Aggregate, All };
+
+/// What defaultmap says: one of these, or the ItemFlags of a map type.
+enum DefaultRule : uint64_t {
+  RuleDefault = 1U << 16,
+  RuleNone,
+  RuleFirstprivate,
+};
+
+/// A local enumeration that is defined just before each body. Clang reports
+/// that definition to plugins, both when it parses and when it instantiates.
+constexpr char BodyTag[] = "backhaul_ancestor_body";
+
+/// `void CallMarker(RegionId, {Base, Begin, Size, Type}...)` in device code.
+constexpr char CallMarker[] = "__backhaul_call_for_fpass_plugin";
+enum CallOperand { BaseOperand, BeginOperand, SizeOperand, TypeOperand };
+constexpr unsigned OperandsPerItem = 4;
+
+/// `void EntryMarker(EntryOperand...)` in the host function that is to become
+/// RegionTy::Entry.
+constexpr char EntryMarker[] = "__backhaul_entry_for_fpass_plugin";
+enum EntryOperand {
+  IdOperand,
+  IsOffloadedOperand,
+  NumArgumentsOperand,
+  LocationOperand,
+  FirstNameOperand,
+};
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MARKERS_H

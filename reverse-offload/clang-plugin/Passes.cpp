@@ -1,0 +1,48 @@
+//===- Passes.cpp - The plugin's entry point for -fpass-plugin= -----------===//
+
+#include "reverse-offload/clang-plugin/Passes.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/PassPlugin.h"
+
+using namespace llvm;
+using namespace backhaul::plugin;
+
+namespace {
+
+struct ReverseOffloadPass : PassInfoMixin<ReverseOffloadPass> {
+  explicit ReverseOffloadPass(bool (*Step)(Module &)) : Step(Step) {}
+
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return Step(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  bool (*Step)(Module &);
+};
+
+template <auto... Steps> auto addSteps() {
+  return [](ModulePassManager &Passes, auto...) {
+    (Passes.addPass(ReverseOffloadPass(Steps)), ...);
+  };
+}
+
+/// Every pipeline has these three points, at -O0 and before LTO too. OpenMPOpt
+/// runs on the module after the first, and with the inliner after the second.
+void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      addSteps<createHostEntries, describeDeviceCalls>());
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      addSteps<exposeDevicePointers>());
+  Builder.registerOptimizerEarlyEPCallback(
+      addSteps<lowerDeviceCalls, linkClient>());
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "backhaul", BACKHAUL_VERSION,
+          registerPasses};
+}

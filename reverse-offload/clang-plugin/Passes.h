@@ -1,0 +1,43 @@
+//===- Passes.h - The plugin's steps in LLVM's pipeline ---------*- C++ -*-===//
+//
+// Each returns whether it changed the module. None changes a module that does
+// not use reverse offload.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
+#define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
+
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+
+namespace backhaul::plugin {
+
+/// Turns each function with an EntryMarker into a RegionTy::Entry, and
+/// announces it. Must run before anything is inlined.
+bool createHostEntries(llvm::Module &M);
+
+/// Tells OpenMPOpt what a CallMarker does and does not do.
+bool describeDeviceCalls(llvm::Module &M);
+
+/// Takes back, once OpenMPOpt has run, what was not strictly true of that.
+bool exposeDevicePointers(llvm::Module &M);
+
+/// Turns each CallMarker into an array of items and a call of the client.
+bool lowerDeviceCalls(llvm::Module &M);
+
+/// Links in as much of the device client as a device module refers to.
+bool linkClient(llvm::Module &M);
+
+inline llvm::SmallVector<llvm::CallBase *> callsOf(llvm::Module &M,
+                                                   llvm::StringRef Name) {
+  llvm::SmallVector<llvm::CallBase *> Calls;
+  if (llvm::Function *Callee = M.getFunction(Name))
+    for (llvm::User *U : Callee->users())
+      Calls.push_back(llvm::cast<llvm::CallBase>(U));
+  return Calls;
+}
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H

@@ -1,0 +1,134 @@
+//===- Syntax.h - Recognise carriers and walk what users wrote --*- C++ -*-===//
+
+#ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_SYNTAX_H
+#define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_SYNTAX_H
+
+#include "reverse-offload/clang-plugin/Markers.h"
+
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtOpenMP.h"
+
+namespace backhaul::plugin {
+
+/// A call of SyntaxMarker, or nothing.
+class Marker {
+public:
+  explicit Marker(clang::Expr *E) {
+    E = E->IgnoreParens()->IgnoreImplicit();
+    // An iterator is declared in a statement expression round its marker.
+    if (auto *Block = dyn_cast<clang::StmtExpr>(E))
+      E = dyn_cast_or_null<clang::Expr>(Block->getSubStmt()->body_back());
+    auto *Candidate =
+        E ? dyn_cast<clang::CallExpr>(E->IgnoreImplicit()) : nullptr;
+    clang::FunctionDecl *Callee =
+        Candidate ? Candidate->getDirectCallee() : nullptr;
+    if (Callee && Callee->getIdentifier() && Callee->getName() == SyntaxMarker)
+      Call = Candidate;
+  }
+
+  bool is(SyntaxKind Kind) const {
+    return Call && literal(Call->getArg(0)) == static_cast<uint64_t>(Kind);
+  }
+  llvm::ArrayRef<clang::Expr *> operands() const {
+    return llvm::ArrayRef(Call->getArgs(), Call->getNumArgs()).drop_front();
+  }
+  uint64_t number(unsigned Operand) const {
+    return literal(operands()[Operand]);
+  }
+
+private:
+  static uint64_t literal(clang::Expr *E) {
+    return cast<clang::IntegerLiteral>(E->IgnoreImpCasts())
+        ->getValue()
+        .getZExtValue();
+  }
+
+  clang::CallExpr *Call = nullptr;
+};
+
+inline Marker markerOf(clang::OMPParallelDirective &Carrier) {
+  return Marker(
+      Carrier.getSingleClause<clang::OMPNumThreadsClause>()->getNumThreads());
+}
+
+inline clang::OMPParallelDirective *asCarrier(clang::Stmt *S) {
+  auto *Parallel = dyn_cast<clang::OMPParallelDirective>(S);
+  return Parallel && Parallel->hasClausesOfKind<clang::OMPNumThreadsClause>() &&
+                 markerOf(*Parallel).is(SyntaxKind::Region)
+             ? Parallel
+             : nullptr;
+}
+
+/// Where a captured statement keeps its body: after the captures' initialisers.
+inline clang::Stmt *&bodySlotOf(clang::CapturedStmt &Captured) {
+  return *reinterpret_cast<clang::Stmt **>(Captured.capture_init_end());
+}
+
+/// Passes \p Visit the place of each child that the user wrote. Unlike
+/// Stmt::children, that includes clauses and the bodies of constructs, and
+/// leaves out captures that merely make a variable reachable.
+inline void forEachChild(clang::Stmt &S,
+                         llvm::function_ref<void(clang::Stmt *&)> Visit) {
+  using namespace clang;
+  auto VisitAll = [&](Stmt::child_range Children) {
+    for (Stmt *&Child : Children)
+      if (Child)
+        Visit(Child);
+  };
+  if (auto *Captured = dyn_cast<CapturedStmt>(&S)) {
+    Visit(bodySlotOf(*Captured));
+    Captured->getCapturedDecl()->setBody(Captured->getCapturedStmt());
+    return;
+  }
+  if (auto *Lambda = dyn_cast<LambdaExpr>(&S)) {
+    // The initialisers come first, and the body last.
+    const LambdaCapture *Capture = Lambda->capture_begin();
+    for (Stmt *&Child : Lambda->children()) {
+      bool IsBody = Capture == Lambda->capture_end();
+      if (Child && (IsBody || Lambda->isInitCapture(Capture) ||
+                    Capture->getCaptureKind() == LCK_ByCopy ||
+                    Capture->getCaptureKind() == LCK_StarThis))
+        Visit(Child);
+      Capture += !IsBody;
+    }
+    return;
+  }
+  if (auto *Directive = dyn_cast<OMPExecutableDirective>(&S))
+    for (OMPClause *Clause : Directive->clauses())
+      if (!Clause->isImplicit())
+        VisitAll(Clause->children());
+  VisitAll(S.children());
+}
+
+/// Visits \p S and, wherever \p Visit returns true, the children.
+inline void walk(clang::Stmt *S,
+                 llvm::function_ref<bool(clang::Stmt *)> Visit) {
+  if (Visit(S))
+    forEachChild(*S, [&](clang::Stmt *Child) { walk(Child, Visit); });
+}
+
+/// The variable that \p S names, if it is such a name and needs the storage.
+inline clang::VarDecl *variableUsedBy(clang::Stmt *S) {
+  clang::ValueDecl *Named = nullptr;
+  if (auto *Name = dyn_cast<clang::DeclRefExpr>(S);
+      Name && !Name->isNonOdrUse())
+    Named = Name->getDecl();
+  if (auto *Member = dyn_cast<clang::MemberExpr>(S);
+      Member && !Member->isNonOdrUse())
+    Named = Member->getMemberDecl();
+  auto *Variable = dyn_cast_or_null<clang::VarDecl>(Named);
+  return Variable ? Variable->getCanonicalDecl() : nullptr;
+}
+
+inline bool mentions(clang::Stmt *S, const clang::VarDecl *Variable) {
+  bool Found = false;
+  walk(S, [&](clang::Stmt *Part) {
+    Found |= variableUsedBy(Part) == Variable;
+    return !Found;
+  });
+  return Found;
+}
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_SYNTAX_H
