@@ -13,11 +13,12 @@ from .layout import Site
 DEVICE_NAMES = ("cpu", "double", "gpu")
 CPU_TARGET = "-fopenmp-targets=x86_64-pc-linux-gnu"
 
-# Two ranks fit on any machine, and talk through shared memory and loopback only.
-MPIRUN_OPTIONS = (
-    "--allow-run-as-root --oversubscribe"
-    " --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
-)
+# Ranks talk through shared memory and loopback only.
+MPI_ENVIRONMENT = {
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
 
 # The starts of their names.
 KEPT_VARIABLES = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OMPI_", "HOME", "TMPDIR")
@@ -94,7 +95,7 @@ def tool_commands(site: Site, target: str) -> dict[str, str]:
         "%target-flags": target,
         "%python": words(sys.executable),
         "%mpi-flags": site.mpi_flags,
-        "%mpirun": f"{words(site.mpirun)} {MPIRUN_OPTIONS}",
+        "%mpirun": words(site.mpirun, "--allow-run-as-root", "--oversubscribe"),
     }
 
 
@@ -112,7 +113,7 @@ def sanitizer_options(site: Site) -> dict[str, str]:
 def make_environment(site: Site, name: str) -> dict[str, str]:
     """Keeps of the caller's environment what finds tools or tunes the runtime."""
     environment = {k: v for k, v in os.environ.items() if k.startswith(KEPT_VARIABLES)}
-    environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+    environment |= MPI_ENVIRONMENT | {"OMP_TARGET_OFFLOAD": "mandatory"}
     environment["PATH"] = f"{site.llvm_bin}:{os.environ['PATH']}"
 
     libraries = [str(site.cuda_double)] if name == "double" else []
