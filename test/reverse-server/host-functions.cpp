@@ -1,0 +1,199 @@
+// What a host function may do, and the errors for what it may not.
+//
+// RUN: %cxx %s -o %t
+// RUN: %t memoryRoutines
+// RUN: env BACKHAUL_REVERSE_TRANSPORT=copy %t memoryRoutines
+// RUN: env BACKHAUL_REVERSE_THREAD=launcher %t memoryRoutines
+// RUN: env BACKHAUL_REVERSE_POOL=1M %t exhaustedPool
+// RUN: %t caughtException
+//
+// RUN: %t exitsWithZero | FileCheck %s --check-prefix=EXIT
+// RUN: env BACKHAUL_REVERSE_TRANSPORT=copy %t exitsWithZero \
+// RUN:   | FileCheck %s --check-prefix=EXIT
+// RUN: env BACKHAUL_REVERSE_THREAD=launcher %t exitsWithZero \
+// RUN:   | FileCheck %s --check-prefix=EXIT
+// RUN: (%t exitsAmongCallers; echo "status $?") 2>&1 \
+// RUN:   | FileCheck %s --check-prefixes=EXIT,STATUS --implicit-check-not=omptarget
+//
+// RUN: not %t throwsStandard 2>&1 | FileCheck %s --check-prefix=STANDARD
+// RUN: env BACKHAUL_REVERSE_THREAD=launcher not %t throwsStandard 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=STANDARD
+// RUN: not %t throwsInteger 2>&1 | FileCheck %s --check-prefix=INTEGER
+// RUN: not %t launchesKernel 2>&1 | FileCheck %s --check-prefix=NESTED
+// RUN: env BACKHAUL_REVERSE_THREAD=launcher not %t launchesKernel 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=NESTED
+// RUN: not %t mapsData 2>&1 | FileCheck %s --check-prefix=NESTED
+// RUN: not %t violatesPresent 2>&1 | FileCheck %s --check-prefix=PRESENT
+
+#pragma omp requires reverse_offload
+
+#include "Expect.h"
+
+#include <numeric>
+#include <omp.h>
+#include <stdexcept>
+#include <vector>
+
+static void (*HostFunction)();
+
+static void dispatch() { HostFunction(); }
+
+static void callFromKernel(void (*Function)()) {
+  HostFunction = Function;
+#pragma omp target
+  {
+#pragma omp target device(ancestor : 1)
+    dispatch();
+  }
+}
+
+constexpr int Length = 50001;
+static int Device;
+
+static void copy(void *To, int ToDevice, const void *From, int FromDevice) {
+  EXPECT_EQ(omp_target_memcpy(To, From, Length * sizeof(int), 0, 0, ToDevice,
+                              FromDevice),
+            0);
+}
+
+static int *allocateBlock() {
+  void *Block = omp_target_alloc(Length * sizeof(int), Device);
+  EXPECT(Block);
+  return static_cast<int *>(Block);
+}
+
+static std::vector<int> countFrom(int First) {
+  std::vector<int> Numbers(Length);
+  std::iota(Numbers.begin(), Numbers.end(), First);
+  return Numbers;
+}
+
+/// Takes the long way, to copy within the device as well.
+static uintptr_t makeInput() {
+  int *Draft = allocateBlock(), *Input = allocateBlock();
+  copy(Draft, Device, countFrom(0).data(), omp_get_initial_device());
+  copy(Input, Device, Draft, Device);
+  omp_target_free(Draft, Device);
+  return reinterpret_cast<uintptr_t>(Input);
+}
+
+static void checkAndFree(uintptr_t Address) {
+  auto *Block = reinterpret_cast<int *>(Address);
+  std::vector<int> Output(Length);
+  copy(Output.data(), omp_get_initial_device(), Block, Device);
+  EXPECT(Output == countFrom(7));
+  omp_target_free(Block, Device);
+}
+
+static void memoryRoutines() {
+  Device = omp_get_default_device();
+  uintptr_t Survivor = 0;
+#pragma omp target map(from : Survivor)
+  for (int Round = 0; Round < 2; ++Round) {
+    uintptr_t Address;
+#pragma omp target device(ancestor : 1) map(from : Address)
+    Address = makeInput();
+    for (int I = 0; I < Length; ++I)
+      reinterpret_cast<int *>(Address)[I] += 7;
+    if (Round == 0) {
+#pragma omp target device(ancestor : 1) firstprivate(Address)
+      checkAndFree(Address);
+    }
+    Survivor = Address;
+  }
+  // Such memory outlives the kernel, like any from omp_target_alloc.
+  checkAndFree(Survivor);
+}
+
+static void exhaustedPool() {
+  Device = omp_get_default_device();
+  callFromKernel([] {
+    EXPECT(!omp_target_alloc(2 << 20, Device));
+    // Many times the pool in all, so this works only if frees take effect.
+    for (int I = 0; I < 100; ++I)
+      omp_target_free(allocateBlock(), Device);
+  });
+}
+
+static void caughtException() {
+  static bool Caught;
+  callFromKernel([] {
+    try {
+      throw std::runtime_error("stays inside");
+    } catch (const std::runtime_error &) {
+      Caught = true;
+    }
+  });
+  EXPECT(Caught);
+}
+
+// EXIT:        left in the buffer
+// EXIT-NEXT:   exit handler
+// EXIT-NOT:    {{.}}
+// STATUS-NEXT: status 7
+static void leave(int Status) {
+  atexit([] { puts("exit handler"); });
+  puts("left in the buffer");
+  exit(Status);
+}
+
+static void exitsWithZero() {
+  callFromKernel([] { leave(0); });
+  abort();
+}
+
+static void exitsAmongCallers() {
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < 100000; ++I) {
+#pragma omp target device(ancestor : 1) firstprivate(I)
+    if (I == 100)
+      leave(7);
+  }
+  abort();
+}
+
+// STANDARD: omptarget {{.*}}error{{.*}}exception{{.*}}the disk is full
+static void throwsStandard() {
+  callFromKernel([] { throw std::runtime_error("the disk is full"); });
+}
+
+// INTEGER: omptarget {{.*}}error{{.*}}exception
+static void throwsInteger() {
+  callFromKernel([] { throw 42; });
+}
+
+// NESTED: omptarget {{.*}}error{{.*}}construct
+static void launchesKernel() {
+  callFromKernel([] {
+#pragma omp target
+    {
+    }
+  });
+}
+
+static void mapsData() {
+  callFromKernel([] {
+#pragma omp target enter data map(to : Device)
+  });
+}
+
+// PRESENT: omptarget {{.*}}error{{.*}}present
+// PRESENT-NOT: the region ran
+static void violatesPresent() {
+#pragma omp target
+  {
+    int Stranger = 1;
+#pragma omp target device(ancestor : 1) map(present, to : Stranger)
+    printf("the region ran with %d\n", Stranger);
+  }
+}
+
+int main(int Argc, char **Argv) {
+  RUN_SCENARIO(Argv[Argc - 1], SCENARIO(memoryRoutines),
+               SCENARIO(exhaustedPool), SCENARIO(caughtException),
+               SCENARIO(exitsWithZero), SCENARIO(exitsAmongCallers),
+               SCENARIO(throwsStandard), SCENARIO(throwsInteger),
+               SCENARIO(launchesKernel), SCENARIO(mapsData),
+               SCENARIO(violatesPresent));
+  return 0;
+}
