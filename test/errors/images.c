@@ -36,6 +36,10 @@
 // REDEFINE: %{case} = newerCubin
 // RUN: %if cuda %{ (%{both}) %}
 //
+// REDEFINE: %{cause} = "ABI version"
+// REDEFINE: %{case} = newerEntries
+// RUN: (%{both})
+//
 // RUN: not %t newerLaunch 2>&1 | FileCheck %s --check-prefix=LAUNCH --implicit-check-not=omptarget
 // LAUNCH: omptarget fatal error 1: {{.*}}version 99{{.*}}clang
 
@@ -64,6 +68,18 @@ static void otherGPU(void) {
   Header->e_flags = (Header->e_flags & ~(0xFFU << Shift)) | 50U << Shift;
 }
 
+/// Since LLVM 20, an entry has seven words: zero, then a version and a kind.
+static void newerEntries(void) {
+  static uintptr_t Words[4][7];
+  for (int I = 0; I < COUNT_OF(Words); ++I) {
+    Words[I][1] = 0x10001;
+    Words[I][2] = (uintptr_t)Copy.EntriesBegin->Address;
+    Words[I][3] = (uintptr_t)Copy.EntriesBegin->Name;
+  }
+  Descriptors[0].EntriesBegin = Copy.EntriesBegin = (struct Entry *)Words;
+  Descriptors[0].EntriesEnd = Copy.EntriesEnd = (struct Entry *)(&Words + 1);
+}
+
 static void newerLaunch(void) {
   registerByHand(&Descriptors[0]);
   uint64_t Arguments[13] = {99};
@@ -83,7 +99,7 @@ int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[1], SCENARIO(intact), SCENARIO(truncated), SCENARIO(empty),
                SCENARIO(noise), SCENARIO(wildSectionTable),
                SCENARIO(otherVendor), SCENARIO(otherGPU), SCENARIO(newerCubin),
-               SCENARIO(newerLaunch));
+               SCENARIO(newerEntries), SCENARIO(newerLaunch));
   registerByHand(&Descriptors[0]);
   bool OnDevice = runsOnDevice();
   // The message is not repeated.

@@ -3,7 +3,9 @@
 //
 // RUN: %cc -g %s -o %t
 // RUN: %t allocation
-// RUN: %if cuda %{ %t poolsGiveBack %}
+//
+// This fills the device, so run it by hand on a GPU that nothing else is using.
+// RUN: %if double %{ %t poolsGiveBack %}
 //
 // DEFINE: %{fatal} = 2>&1 | FileCheck %s --implicit-check-not=omptarget
 // RUN: not %t region %{fatal}

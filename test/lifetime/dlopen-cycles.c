@@ -3,7 +3,10 @@
 //
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.so
 // RUN: %cc %s -o %t
-// RUN: %t %t.so 200
+//
+// Other processes change a GPU's free memory, so add `device` only by hand
+// there.
+// RUN: %t %t.so 200 %if double %{ device %}
 
 #include "Driver.h"
 #include "Inputs/Library.h"
@@ -15,6 +18,8 @@
 struct Usage {
   long HeapBytes, Mappings, Files, DeviceBytes;
 };
+
+static bool MeasuresDevice;
 
 static long countMappings(void) {
   FILE *Maps = fopen("/proc/self/maps", "r");
@@ -45,7 +50,7 @@ static struct Usage useAndMeasure(const char *Path, int Cycles) {
   }
   // The runtime may put an unload off until the device's next use.
   EXPECT(runsOnDevice());
-  long DeviceBytes = isDriverLoaded() ? -(long)freeDeviceBytes() : 0;
+  long DeviceBytes = MeasuresDevice ? -(long)freeDeviceBytes() : 0;
   struct mallinfo2 Heap = mallinfo2();
   return (struct Usage){Heap.uordblks + Heap.hblkhd, countMappings(),
                         countFiles(), DeviceBytes};
@@ -57,12 +62,15 @@ static void expectGrowth(const char *What, long Growth, long Slack) {
 }
 
 int main(int Argc, char **Argv) {
-  EXPECT_EQ(Argc, 3);
+  EXPECT(Argc >= 3);
+  MeasuresDevice = Argc > 3;
   struct Usage Before = useAndMeasure(Argv[1], 20);
   struct Usage After = useAndMeasure(Argv[1], toInt(Argv[2]));
   expectGrowth("heap bytes", After.HeapBytes - Before.HeapBytes,
                isDriverLoaded() ? 256 << 10 : 16 << 10);
   expectGrowth("mappings", After.Mappings - Before.Mappings, 50);
   expectGrowth("open files", After.Files - Before.Files, 0);
-  expectGrowth("device bytes", After.DeviceBytes - Before.DeviceBytes, 8 << 20);
+  if (MeasuresDevice)
+    expectGrowth("device bytes", After.DeviceBytes - Before.DeviceBytes,
+                 8 << 20);
 }

@@ -1,8 +1,9 @@
 // Threads open and close libraries while others launch the program's kernels.
-// The first argument is the number of rounds.
+// The second library offloads while it is being opened and closed. The first
+// argument is the number of rounds.
 //
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.first.so
-// RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.second.so
+// RUN: %cc -fPIC -shared -DOFFLOAD_IN_HOOKS %S/Inputs/counter.c -o %t.second.so
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.shared.so
 // RUN: %cc %s -o %t
 // RUN: %t 40 %t.first.so %t.second.so %t.shared.so 2>&1 | not grep .

@@ -17,7 +17,7 @@
 // RUN: %if !gpu %{ %{run} RLUDP 1 %}
 // RUN: %if cpu %{ %{run} RLUrluDP 101 %}
 // RUN: %if double %{ %{run} RLUrluDPX 907 %}
-// RUN: %if gpu %{ %{run} RLUrluDPX 14983 %}
+// RUN: %if gpu %{ %{run} RLUrluDPX 28001 %}
 
 #define _GNU_SOURCE
 #include "Driver.h"

@@ -77,9 +77,12 @@ template <int Alignment> static void overAligned() {
 #define VERIFY(N) EXPECT_EQ(Array##N[0], 1000 + (N));
 
 static void hundredArguments() {
-  FIFTY(DECLARE)
+  FIFTY(DECLARE);
 #pragma omp target
-      {FIFTY(ADD)} FIFTY(VERIFY)
+  {
+    FIFTY(ADD);
+  }
+  FIFTY(VERIFY);
 }
 
 int main() {

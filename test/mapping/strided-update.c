@@ -1,8 +1,8 @@
 // `target update` of a non-contiguous section moves its elements and no others.
 //
-// clang 19 describes such a section rightly only if its counts are constants,
-// it has several dimensions, one has a stride, and none has both an offset and
-// a stride.
+// clang 19 describes such a section well enough only if it has several
+// dimensions, one has a constant stride above 1, and none has both an offset
+// and such a stride.
 //
 // RUN: %cc %s -o %t
 // RUN: %t
@@ -60,6 +60,12 @@ static void expectSection(struct Range P, struct Range R, struct Range C,
     expectSection(RANGE P, RANGE R, RANGE C, -1);                              \
   } while (0)
 
+/// Clang then passes a size in bytes where the number of dimensions belongs.
+static void variableCounts(int Count) {
+  MOVE_BOTH_WAYS((0, 2, 2), (1, Count, 1), (0, Count, 2));
+  MOVE_BOTH_WAYS((0, 2, 3), (0, 1, 1), (3, Count, 1));
+}
+
 int main(void) {
 #pragma omp target data map(alloc : Grid)
   {
@@ -68,5 +74,7 @@ int main(void) {
     MOVE_BOTH_WAYS((0, 4, 1), (0, 3, 2), (9, 1, 1));  // In the last column.
     MOVE_BOTH_WAYS((0, 4, 1), (0, 2, 4), (0, 10, 1)); // Whole rows.
     MOVE_BOTH_WAYS((3, 1, 1), (1, 5, 1), (0, 5, 2));  // Part of one plane.
+    for (int Count = 0; Count <= 5; ++Count)
+      variableCounts(Count);
   }
 }

@@ -91,10 +91,12 @@ static void everyIterationRunsOnce(int Count) {
 static void clauses(void) {
   withoutTeams();
   expectShape(launchSPMD(1, 1), 1, 1);
-  expectShape(launchSPMD(7, 33), 7, 33);
+  expectShape(launchSPMD(7, 32), 7, 32);
   expectShape(launchSPMD(5, 128), 5, 128);
   expectShape(launchGeneric(1, 32), 1, 32);
   expectShape(launchGeneric(7, 64), 7, 64);
+  // The device runtime rounds these down to whole warps, or to one thread.
+  expectAtMost(launchSPMD(2, 33), 2, 33);
   expectAtMost(launchGeneric(2, 5), 2, 5);
   // More than a GPU's block can hold.
   expectAtMost(launchSPMD(2, 5000), 2, 5000);

@@ -37,19 +37,16 @@ static void severalAtOnce(int Count) {
     EXPECT_EQ(Bins[I], Count);
 }
 
-static void deferred(void) {
-  enum { Tasks = 16 };
-  long Sums[Tasks] = {0};
-  for (int T = 0; T < Tasks; ++T) {
-    long *Sum = &Sums[T];
-#pragma omp target teams distribute parallel for reduction(+ : Sum[0 : 1])     \
-    map(tofrom : Sum[0 : 1]) nowait
-    for (int I = 0; I < 20000 + T; ++I)
-      Sum[0] += I;
-  }
+/// Recurs so that each task has a variable of its own.
+static void deferred(int Tasks) {
+  long Sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : Sum) nowait
+  for (int I = 0; I < 20000 + Tasks; ++I)
+    Sum += I;
+  if (Tasks > 1)
+    deferred(Tasks - 1);
 #pragma omp taskwait
-  for (int T = 0; T < Tasks; ++T)
-    EXPECT_EQ(Sums[T], triangle(20000 + T));
+  EXPECT_EQ(Sum, triangle(20000 + Tasks));
 }
 
 int main(void) {
@@ -65,5 +62,5 @@ int main(void) {
     sum(50000 + I, 1 + I);
     severalAtOnce(1000 + I);
   }
-  deferred();
+  deferred(16);
 }

@@ -33,7 +33,7 @@ int main(void) {
 #pragma omp target map(from : Sum) map(alloc : Samples[0 : 8])
   Sum = Samples[0] + !Pointer;
 
-  // ARGS: omptarget device 0 info: Updating OpenMP data with update_mapper at {{.*}}info.c:[[#@LINE+2]]:1 with 1 arguments:
+  // ARGS: omptarget device 0 info: Updating data within the OpenMP data region with update_mapper at {{.*}}info.c:[[#@LINE+2]]:1 with 1 arguments:
   // ARGS: omptarget device 0 info: from(Samples[0:2])[8]
 #pragma omp target update from(Samples[0 : 2])
 

@@ -22,6 +22,16 @@ int bump(void) {
   return Value;
 }
 
+#ifdef OFFLOAD_IN_HOOKS
+/// Runs inside dlopen and dlclose, with the loader's lock held.
+__attribute__((constructor, destructor)) static void readTable(void) {
+  int Value = -1;
+#pragma omp target map(from : Value)
+  Value = Table[0] + omp_is_initial_device();
+  EXPECT_EQ(Value, 0);
+}
+#endif
+
 int bumpInATask(void) {
   int Value = 0;
 #pragma omp target nowait map(from : Value)
