@@ -212,29 +212,36 @@ private:
       Rules[Clause.number(1)] = Clause.number(0);
   }
 
-  Iterator readIterator(ArrayRef<Expr *> Operands) {
+  void addIterator(MapClause &Clause, ArrayRef<Expr *> Operands) {
     Expr *Name =
         cast<UnaryOperator>(Operands[0]->IgnoreImpCasts())->getSubExpr();
-    for (Expr *E : {Name, Operands[1], Operands[2], Operands[3]})
+    for (Expr *E : {Name, Operands[1], Operands[2], Operands[3]}) {
       if (!E->getType()->isIntegralOrUnscopedEnumerationType())
         error(Diags, E->getExprLoc(),
               "an iterator and its range must be integers");
+      for (const Iterator &Earlier : Clause.Iterators)
+        if (mentions(E, Earlier.Variable))
+          error(Diags, E->getExprLoc(),
+                "the range of an iterator cannot depend on another iterator");
+    }
     Expr::EvalResult Step;
     if (Operands[3]->getType()->isIntegerType() &&
         Operands[3]->EvaluateAsInt(Step, Context) && Step.Val.getInt() == 0)
       error(Diags, Operands[3]->getExprLoc(),
             "the step of an iterator is zero");
-    return {variableUsedBy(Name), Operands[1], Operands[2], Operands[3]};
+    Clause.Iterators.push_back(
+        {variableUsedBy(Name), Operands[1], Operands[2], Operands[3]});
   }
 
   void readMap(Marker Map) {
     MapClause Clause;
     for (; Map.is(SyntaxKind::Iterator); Map = Marker(Map.operands().back()))
-      Clause.Iterators.push_back(readIterator(Map.operands()));
+      addIterator(Clause, Map.operands());
     StringRef MapperName =
         cast<StringLiteral>(Map.operands()[1]->IgnoreImpCasts())->getString();
     for (Expr *Address : Map.operands().drop_front(2)) {
       Expr *E = cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
+      Clause.Written.push_back(E);
       std::optional<ListItem> Item = readListItem(Context, E);
       if (!Item || !checkRoot(*Item))
         continue;

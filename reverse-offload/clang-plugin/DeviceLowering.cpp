@@ -93,14 +93,10 @@ public:
         addListItem(I);
       return;
     }
-    for (const Iterator &I : Clause.Iterators) {
-      // Clang leaves the iterator of a mapper at the mapper's own scope.
-      I.Variable->setStorageClass(SC_Auto);
-      B.declare(I.Variable);
-    }
+
     for (const ListItem &I : Clause.Items)
       hoistInvariantObjects(I, Clause.Iterators);
-    addLoops(Clause.Iterators, Clause.Items);
+    addLoops(Clause, Clause.Iterators);
   }
 
   /// Sends everything below \p O and returns the item that stands for it.
@@ -262,9 +258,21 @@ private:
     declareBounds(*O);
   }
 
-  void addLoops(ArrayRef<Iterator> Iterators, ArrayRef<ListItem> Items) {
+  /// Gives \p It a local variable. Clang makes a mapper's iterator a global.
+  Expr *declareCounter(const MapClause &Clause, const Iterator &It) {
+    auto *Counter = cast<DeclRefExpr>(B.variable(It.Variable->getType()));
+    for (Expr *Written : Clause.Written)
+      walk(Written, [&](Stmt *S) {
+        if (variableUsedBy(S) == It.Variable)
+          cast<DeclRefExpr>(S)->setDecl(Counter->getDecl());
+        return true;
+      });
+    return Counter;
+  }
+
+  void addLoops(const MapClause &Clause, ArrayRef<Iterator> Iterators) {
     if (Iterators.empty()) {
-      for (const ListItem &I : Items)
+      for (const ListItem &I : Clause.Items)
         addListItem(I);
       for (auto &[Variable, Root] : Roots)
         closeIteration(Root);
@@ -272,9 +280,9 @@ private:
     }
     const Iterator &It = Iterators.front();
     ++LoopDepth;
-    B.loop(B.name(It.Variable), B.integer(It.Begin), B.integer(It.End),
+    B.loop(declareCounter(Clause, It), B.integer(It.Begin), B.integer(It.End),
            It.Step ? B.integer(It.Step) : B.number(1),
-           [&] { addLoops(Iterators.drop_front(), Items); });
+           [&] { addLoops(Clause, Iterators.drop_front()); });
     --LoopDepth;
   }
 

@@ -20,6 +20,7 @@
 #include "reverse-offload/clang-plugin/Lowering.h"
 #include "reverse-offload/clang-plugin/Syntax.h"
 
+#include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -153,9 +154,21 @@ private:
       redirect(Body, A.Variable);
     }
     Record->completeDefinition();
-    return CapturedStmt::Create(Context, Body.getCapturedStmt(), CR_OpenMP,
-                                Captures, Inits, Body.getCapturedDecl(),
-                                Record);
+    return CapturedStmt::Create(Context, unwinding(Body.getCapturedStmt()),
+                                CR_OpenMP, Captures, Inits,
+                                Body.getCapturedDecl(), Record);
+  }
+
+  /// `try { S } catch (...) { throw; }`. Clang skips destructors where it takes
+  /// an exception to end the process, as it does in a parallel region.
+  Stmt *unwinding(Stmt *S) {
+    if (!Context.getLangOpts().CXXExceptions)
+      return S;
+    Stmt *Handler = new (Context) CXXCatchStmt(
+        Loc, nullptr,
+        new (Context) CXXThrowExpr(nullptr, Context.VoidTy, Loc, false));
+    return CXXTryStmt::Create(
+        Context, Loc, CompoundStmt::Create(Context, S, {}, Loc, Loc), Handler);
   }
 
   /// Makes the names of a global \p Variable in \p S lead to its new capture.

@@ -514,9 +514,10 @@ const Mapper *MapperTable::getDeclared(OMPDeclareMapperDecl &Declaration,
 
   for (OMPClause *C : Declaration.clauselists()) {
     auto &Map = *cast<OMPMapClause>(C);
-    MapClause Clause{iteratorsOf(Map), {}};
+    MapClause Clause{
+        iteratorsOf(Map), {}, {Map.varlist_begin(), Map.varlist_end()}};
     DeclarationName Name = Map.getMapperIdInfo().getName();
-    for (Expr *E : llvm::make_range(Map.varlist_begin(), Map.varlist_end())) {
+    for (Expr *E : Clause.Written) {
       std::optional<ListItem> Item = readListItem(Context, E);
       if (!Item)
         continue;

@@ -94,6 +94,8 @@ struct Iterator {
 struct MapClause {
   std::vector<Iterator> Iterators;
   std::vector<ListItem> Items;
+  /// The list items as expressions.
+  std::vector<clang::Expr *> Written;
 };
 
 /// A declared mapper, or what OpenMP implies for a structure that has members

@@ -96,16 +96,16 @@ struct Phrase {
   }
 };
 
-/// Commas between phrases are optional.
+/// A comma before each phrase is optional.
 inline llvm::SmallVector<Phrase> splitPhrases(Tokens Input) {
   llvm::SmallVector<Phrase> Phrases;
   while (!Input.empty()) {
+    if (Input.size() > 1 && Input.front().is(clang::tok::comma))
+      Input = Input.drop_front();
     Tokens All = takeGroup(Input);
     if (!Input.empty() && Input.front().is(clang::tok::l_paren))
       All = Tokens(All.begin(), takeGroup(Input).end());
     Phrases.push_back({All});
-    if (Input.size() > 1 && Input.front().is(clang::tok::comma))
-      Input = Input.drop_front();
   }
   return Phrases;
 }
