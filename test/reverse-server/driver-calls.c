@@ -11,51 +11,31 @@
 
 #pragma omp requires reverse_offload
 
+#include "Driver.h"
 #include "Inputs/Stderr.h"
 #include "Offload.h"
 
-#include <dlfcn.h>
 #include <stdint.h>
 
-/// Calls a driver function, given the types and then the values of its
-/// arguments.
-#define CUDA(Name, Types, ...)                                                 \
-  ((int(*) Types)driverFunction(#Name))(__VA_ARGS__)
-
-static void *driverFunction(const char *Name) {
-  void *Driver = dlopen("libcuda.so.1", RTLD_NOW);
-  EXPECT(Driver);
-  void *Function = dlsym(Driver, Name);
-  EXPECT(Function);
-  return Function;
-}
-
-static void *Context;
 static uint64_t Allocation;
-
-static void enterContext(void) {
-  EXPECT_EQ(CUDA(cuCtxSetCurrent, (void *), Context), 0);
-}
 
 static void prepareDriver(void) {
   makeCalls(0, 1);
-  EXPECT_EQ(CUDA(cuDevicePrimaryCtxRetain, (void **, int), &Context, 0), 0);
-  enterContext();
-  EXPECT_EQ(CUDA(cuMemAlloc_v2, (uint64_t *, size_t), &Allocation, 64 << 20),
-            0);
+  startDriver();
+  CALL_DRIVER("cuMemAlloc_v2", (uint64_t *, size_t), &Allocation, 64 << 20);
 }
 
 static void freeAllocation(void) {
-  enterContext();
-  EXPECT_EQ(CUDA(cuMemFree_v2, (uint64_t), Allocation), 0);
+  startDriver();
+  CALL_DRIVER("cuMemFree_v2", (uint64_t), Allocation);
 }
 
 static void loadModule(void) {
   static const char Ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
                             ".visible .entry nothing() { ret; }\n";
   void *Module;
-  enterContext();
-  EXPECT_EQ(CUDA(cuModuleLoadData, (void **, const void *), &Module, Ptx), 0);
+  startDriver();
+  CALL_DRIVER("cuModuleLoadData", (void **, const void *), &Module, Ptx);
 }
 
 static void (*BlockingCall)(void);

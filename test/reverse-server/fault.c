@@ -1,7 +1,6 @@
 // A device fault in the middle of a call ends the program with one message,
 // although the host function has not returned.
 //
-// REQUIRES: gpu
 // RUN: %cc %s -o %t
 // RUN: not %t besideBlockedCall 2>&1 | FileCheck %s
 // RUN: not %t inNowaitKernel 2>&1 | FileCheck %s
@@ -10,8 +9,9 @@
 // RUN:   | FileCheck %s
 //
 // CHECK-NOT: the region ran
-// CHECK:     omptarget {{.*}}error{{.*}}CUDA_ERROR_ILLEGAL_ADDRESS
-// CHECK-NOT: CUDA_ERROR
+// CHECK:     omptarget fatal error 1: {{.*}}{{CUDA_ERROR_ILLEGAL_ADDRESS|SIGSEGV}}
+// CHECK-SAME: in flight: {{.*}}{{besideBlockedCall|inNowaitKernel|inPayload}}
+// CHECK-NOT: omptarget
 
 #pragma omp requires reverse_offload
 

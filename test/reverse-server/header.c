@@ -54,7 +54,7 @@ static void everyDevice(void) {
   }
 }
 
-enum { NumLetters = 3000, MaxWords = 300 };
+enum { NumLetters = 3000, MaxWords = 150 };
 
 static void posts(void) {
   static int Counts[NumLetters];
@@ -96,21 +96,21 @@ static void postDoesNotWait(void) {
 static void badArguments(void) {
   int One = 1;
   backhaul_function_t Add;
-  // ARGUMENTS: omptarget error: {{.*}}device{{.*}}99
+  // ARGUMENTS: omptarget error: backhaul_register: there is no device 99
   EXPECT(backhaul_register(99, addToBytes, &One, &Add));
-  // ARGUMENTS: omptarget error: {{.*}}null
+  // ARGUMENTS: omptarget error: backhaul_register: {{.*}} must not be null
   EXPECT(backhaul_register(0, NULL, &One, &Add));
-  // ARGUMENTS: omptarget error: {{.*}}null
+  // ARGUMENTS: omptarget error: backhaul_register: {{.*}} must not be null
   EXPECT(backhaul_register(0, addToBytes, &One, NULL));
 
   Add = registerOn(0, addToBytes, &One);
   callWithSize(0, Add, One, 4);
   EXPECT_EQ(backhaul_unregister(Add), 0);
-  // ARGUMENTS: omptarget error: {{.*}}registered
+  // ARGUMENTS: omptarget error: backhaul_unregister: {{.*}} not registered
   EXPECT(backhaul_unregister(Add));
 }
 
-// STALE: omptarget {{.*}}error{{.*}}registered
+// STALE: fatal error 1: {{.*}} a host function that is not registered
 static void staleFunction(void) {
   int One = 1;
   backhaul_function_t Stale = registerOn(0, addToBytes, &One);

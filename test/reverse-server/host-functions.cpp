@@ -23,7 +23,8 @@
 // RUN: env BACKHAUL_REVERSE_THREAD=launcher not %t launchesKernel 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NESTED
 // RUN: not %t mapsData 2>&1 | FileCheck %s --check-prefix=NESTED
-// RUN: not %t violatesPresent 2>&1 | FileCheck %s --check-prefix=PRESENT
+// RUN: not %t violatesPresent 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=PRESENT --implicit-check-not='region ran'
 
 #pragma omp requires reverse_offload
 
@@ -68,38 +69,42 @@ static std::vector<int> countFrom(int First) {
   return Numbers;
 }
 
+/// Carries a device address through a map clause as plain data.
+struct HandleTy {
+  int *Block;
+};
+
 /// Takes the long way, to copy within the device as well.
-static uintptr_t makeInput() {
+static HandleTy makeInput() {
   int *Draft = allocateBlock(), *Input = allocateBlock();
   copy(Draft, Device, countFrom(0).data(), omp_get_initial_device());
   copy(Input, Device, Draft, Device);
   omp_target_free(Draft, Device);
-  return reinterpret_cast<uintptr_t>(Input);
+  return {Input};
 }
 
-static void checkAndFree(uintptr_t Address) {
-  auto *Block = reinterpret_cast<int *>(Address);
+static void checkAndFree(HandleTy Handle) {
   std::vector<int> Output(Length);
-  copy(Output.data(), omp_get_initial_device(), Block, Device);
+  copy(Output.data(), omp_get_initial_device(), Handle.Block, Device);
   EXPECT(Output == countFrom(7));
-  omp_target_free(Block, Device);
+  omp_target_free(Handle.Block, Device);
 }
 
 static void memoryRoutines() {
   Device = omp_get_default_device();
-  uintptr_t Survivor = 0;
+  HandleTy Survivor;
 #pragma omp target map(from : Survivor)
   for (int Round = 0; Round < 2; ++Round) {
-    uintptr_t Address;
-#pragma omp target device(ancestor : 1) map(from : Address)
-    Address = makeInput();
+    HandleTy Handle;
+#pragma omp target device(ancestor : 1) map(from : Handle)
+    Handle = makeInput();
     for (int I = 0; I < Length; ++I)
-      reinterpret_cast<int *>(Address)[I] += 7;
+      Handle.Block[I] += 7;
     if (Round == 0) {
-#pragma omp target device(ancestor : 1) firstprivate(Address)
-      checkAndFree(Address);
+#pragma omp target device(ancestor : 1) firstprivate(Handle)
+      checkAndFree(Handle);
     }
-    Survivor = Address;
+    Survivor = Handle;
   }
   // Such memory outlives the kernel, like any from omp_target_alloc.
   checkAndFree(Survivor);
@@ -152,17 +157,17 @@ static void exitsAmongCallers() {
   abort();
 }
 
-// STANDARD: omptarget {{.*}}error{{.*}}exception{{.*}}the disk is full
+// STANDARD: fatal error 1: {{.*}} in callFromKernel: an exception escaped (the disk is full)
 static void throwsStandard() {
   callFromKernel([] { throw std::runtime_error("the disk is full"); });
 }
 
-// INTEGER: omptarget {{.*}}error{{.*}}exception
+// INTEGER: fatal error 1: {{.*}} in callFromKernel: an exception escaped;
 static void throwsInteger() {
   callFromKernel([] { throw 42; });
 }
 
-// NESTED: omptarget {{.*}}error{{.*}}construct
+// NESTED: fatal error 1: a target {{(data )?}}construct is not allowed in {{.*}} in callFromKernel
 static void launchesKernel() {
   callFromKernel([] {
 #pragma omp target
@@ -177,12 +182,11 @@ static void mapsData() {
   });
 }
 
-// PRESENT: omptarget {{.*}}error{{.*}}present
-// PRESENT-NOT: the region ran
 static void violatesPresent() {
 #pragma omp target
   {
     int Stranger = 1;
+// PRESENT: fatal error 1: {{.*}}.cpp:[[@LINE+1]]:{{.*}} 'Stranger' has the 'present' modifier
 #pragma omp target device(ancestor : 1) map(present, to : Stranger)
     printf("the region ran with %d\n", Stranger);
   }

@@ -18,9 +18,10 @@ int main(void) {
   return 0;
 }
 
-// CHECK: --> {{.*}}everse{{.*}}tracing.c:[[@LINE-6]]
+// CHECK: omptarget --> Registering {{.*}} 1 reverse region
+// CHECK: omptarget --> Reverse call of {{.*}} tracing.c:[[@LINE-7]]:1 in main with 2 items
 // CHECK: call 0
-// CHECK: --> {{.*}}everse{{.*}}tracing.c:[[@LINE-8]]
+// CHECK: omptarget --> Reverse call of {{.*}} tracing.c:[[@LINE-9]]:1 in main with 2 items
 // CHECK: call 1
 
 // QUIET:      call 0
