@@ -1,0 +1,92 @@
+// Device memory is pooled, within a limit, and given back when it is needed.
+//
+// REQUIRES: double
+// RUN: %cc %s -o %t
+// RUN: %t steadyLoop
+// RUN: env CUDA_DOUBLE_MEMORY_MIB=1000 %t keepsLittleIdle
+// RUN: env BACKHAUL_POOL_LIMIT=40M %t keepsLittleIdle
+// RUN: env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 %t keepsNothing
+// RUN: %t pauseGivesBack
+// RUN: env CUDA_DOUBLE_MEMORY_MIB=64 BACKHAUL_POOL_LIMIT=1G %t retriesWhenFull 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not=omptarget
+// CHECK: omptarget error: omp_target_alloc: out of device memory
+
+#include "Inputs/Double.h"
+
+static char Data[4 * MiB];
+
+static void mapBytes(int Size) {
+#pragma omp target map(tofrom : Data[0 : Size])
+  Data[Size - 1] = 1;
+  EXPECT_EQ(Data[Size - 1], 1);
+}
+
+static void useEverySize(void) {
+  for (int Size = 1; Size <= COUNT_OF(Data); Size *= 4) {
+    mapBytes(Size);
+    omp_target_free(omp_target_alloc(Size, 0), 0);
+  }
+}
+
+static int64_t countSlowCalls(void) {
+  return tally("cuMemAlloc") + tally("cuMemFree") + tally("cuMemHostAlloc") +
+         tally("cuMemFreeHost") + tally("cuStreamCreate") +
+         tally("cuEventCreate") + tally("cuModuleGetFunction");
+}
+
+static void steadyLoop(void) {
+  useEverySize();
+  int64_t Before = countSlowCalls();
+  for (int Round = 0; Round < 5; ++Round)
+    useEverySize();
+  EXPECT_EQ(countSlowCalls(), Before);
+}
+
+static void allocateAndFree(int Count, size_t Size) {
+  void *Blocks[Count];
+  for (int I = 0; I < Count; ++I)
+    EXPECT(Blocks[I] = omp_target_alloc(Size, 0));
+  for (int I = 0; I < Count; ++I)
+    omp_target_free(Blocks[I], 0);
+}
+
+static void keepsLittleIdle(void) {
+  allocateAndFree(10, 8 * MiB);
+  EXPECT_EQ(tally("live-device-bytes"), 40 * MiB);
+}
+
+static void keepsNothing(void) {
+  useEverySize();
+  EXPECT_EQ(tally("live-device-bytes"), 0);
+}
+
+static void pauseGivesBack(void) {
+  int Kept = 7;
+#pragma omp target data map(to : Kept)
+  {
+    int64_t InUse = tally("live-device-bytes");
+    useEverySize();
+    EXPECT(tally("live-device-bytes") > InUse);
+    EXPECT_EQ(omp_pause_resource(omp_pause_soft, 0), 0);
+    EXPECT_EQ(tally("live-device-bytes"), InUse);
+    EXPECT_EQ(deviceCopyOf(&Kept), 7);
+  }
+  EXPECT_EQ(omp_pause_resource_all(omp_pause_soft), 0);
+  EXPECT_EQ(tally("live-device-bytes"), 0);
+  useEverySize();
+}
+
+static void retriesWhenFull(void) {
+  useEverySize();
+  allocateAndFree(4, 8 * MiB);
+  EXPECT_EQ(tally("cuMemFree"), 0);
+  allocateAndFree(1, 64 * MiB);
+  EXPECT(!omp_target_alloc(65 * MiB, 0));
+  useEverySize();
+}
+
+int main(int Argc, char **Argv) {
+  RUN_SCENARIO(Argv[Argc - 1], SCENARIO(steadyLoop), SCENARIO(keepsLittleIdle),
+               SCENARIO(keepsNothing), SCENARIO(pauseGivesBack),
+               SCENARIO(retriesWhenFull));
+}
