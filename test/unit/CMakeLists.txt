@@ -8,11 +8,14 @@ endif()
 add_executable(RuntimeTests
   ConcurrencyTest.cpp
   ImageTest.cpp
+  LaunchGeometryTest.cpp
   Main.cpp
+  MappingTableTest.cpp
   MemoryPoolTest.cpp
   ReverseCallTest.cpp
   SettingsTest.cpp)
-target_link_libraries(RuntimeTests PRIVATE backhaul-server GTest::gtest rapidcheck)
+target_link_libraries(RuntimeTests PRIVATE
+  backhaul-omptarget-core backhaul-server GTest::gtest rapidcheck)
 # Optimising these files takes far longer than running them.
 target_compile_options(RuntimeTests PRIVATE -O0)
 

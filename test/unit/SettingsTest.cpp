@@ -66,7 +66,8 @@ TEST(TraceTest, ReadsLocations) {
   trace::SourceLocationTy Location(";odd;path/a.c;main;12;3;;");
   EXPECT_TRUE(Location.isKnown());
   EXPECT_EQ(Location.Name, "main");
-  EXPECT_EQ(Location.str(), "odd;path/a.c:12:3");
+  EXPECT_EQ(Location.File, "odd;path/a.c");
+  EXPECT_EQ(Location.str(), "a.c:12:3");
 
   Location = trace::SourceLocationTy::ofItem(";A[0:N];a.c;7;9;;");
   EXPECT_EQ(Location.Name, "A[0:N]");

@@ -1,0 +1,100 @@
+//===- LaunchGeometryTest.cpp - How many teams and threads ----------------===//
+
+#include "api/omptarget/LaunchGeometry.h"
+
+#include "test/unit/Property.h"
+
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
+
+using namespace backhaul;
+using namespace backhaul::omptarget;
+using namespace llvm::omp;
+
+namespace {
+
+/// Teams and threads.
+using ShapeTy = std::pair<uint32_t, uint32_t>;
+
+struct LaunchGeometryTest : testing::Test {
+  LaunchGeometryTest() {
+    Kernel.Mode = OMP_TGT_EXEC_MODE_SPMD;
+    Device.NumMultiprocessors = 132;
+    Device.WarpSize = 32;
+    Device.MaxBlocks = INT32_MAX;
+  }
+
+  LaunchGeometryTy choose() const {
+    return chooseGeometry(Request, Kernel, MaxThreads, Device, Settings);
+  }
+  ShapeTy shapeFor(uint64_t TripCount) {
+    Request.TripCount = TripCount;
+    return {choose().Blocks[0], choose().Threads[0]};
+  }
+
+  KernelArgumentsTy Request = {};
+  KernelConfigurationTy Kernel = {};
+  uint32_t MaxThreads = 1024;
+  DeviceInfoTy Device;
+  SettingsTy Settings{[](const char *) { return nullptr; }};
+};
+
+TEST_F(LaunchGeometryTest, FitsTheGridToTheLoop) {
+  EXPECT_EQ(shapeFor(0), ShapeTy(3200, 128));
+  EXPECT_EQ(shapeFor(1000), ShapeTy(32, 32));
+  EXPECT_EQ(shapeFor(128001), ShapeTy(1001, 128));
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(3200, 128));
+  Settings.ReuseBlocksForHighTripCount = false;
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(1 << 23, 128));
+  EXPECT_EQ(shapeFor(UINT64_MAX), ShapeTy(INT32_MAX, 128));
+}
+
+TEST_F(LaunchGeometryTest, ClausesComeBeforeSettings) {
+  Settings.NumTeams = 7;
+  Settings.TeamsThreadLimit = 64;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(7, 64));
+  Request.Teams[0] = 5000;
+  Request.Threads[0] = 96;
+  EXPECT_EQ(shapeFor(1), ShapeTy(5000, 96));
+  Request.Teams[0] = -1;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(1, 96));
+}
+
+TEST_F(LaunchGeometryTest, GenericModeHasATeamPerIterationAndAMainWarp) {
+  Kernel.Mode = OMP_TGT_EXEC_MODE_GENERIC;
+  Request.Threads[0] = 64;
+  EXPECT_EQ(shapeFor(10), ShapeTy(10, 96));
+  Kernel.Mode = OMP_TGT_EXEC_MODE_GENERIC_SPMD;
+  EXPECT_EQ(shapeFor(10), ShapeTy(10, 64));
+}
+
+TEST_F(LaunchGeometryTest, BareKernelsGetWhatTheyAskFor) {
+  Kernel.Mode = 0;
+  llvm::copy(std::array{2, 3, 0}, Request.Teams);
+  llvm::copy(std::array{8, 4, 2}, Request.Threads);
+  Request.DynamicSharedMemory = 100;
+  EXPECT_EQ(choose(), (LaunchGeometryTy{{2, 3, 1}, {8, 4, 2}, 100}));
+}
+
+RC_GTEST_FIXTURE_PROP(LaunchGeometryTest, IsAlwaysOneThatCanLaunch, ()) {
+  auto PickOrZero = [](unsigned Bits) {
+    return pick(0, 1) ? pickSize(Bits) - 1 : 0;
+  };
+  Kernel.Mode = pick(1, 3);
+  Kernel.MinThreads = PickOrZero(10);
+  Kernel.MaxThreads = PickOrZero(10);
+  Kernel.ReductionElementSize = PickOrZero(4);
+  MaxThreads = 32 * pick(1, 32);
+  Request.Teams[0] = static_cast<int32_t>(PickOrZero(32));
+  Request.Threads[0] = static_cast<int32_t>(PickOrZero(32));
+  Settings.NumTeams = PickOrZero(31);
+  Settings.TeamsThreadLimit = PickOrZero(31);
+  Settings.ReuseBlocksForHighTripCount = pick(0, 1);
+
+  auto [Teams, Threads] = shapeFor(PickOrZero(63));
+  RC_ASSERT(Teams >= 1 && Teams <= Device.MaxBlocks);
+  RC_ASSERT(Threads >= 1 && Threads <= MaxThreads);
+  RC_ASSERT(!Kernel.MaxThreads ||
+            std::cmp_less_equal(Threads, Kernel.MaxThreads));
+}
+
+} // namespace
