@@ -28,6 +28,10 @@ namespace {
 /// On a call in a kernel's sequential part, names the kernel's environment.
 constexpr char SequentialIn[] = "backhaul-sequential-in";
 
+/// Assumptions that OpenMPOpt knows.
+constexpr char SpmdAmenable[] = "ompx_spmd_amenable";
+constexpr char NoOpenMP[] = "omp_no_openmp";
+
 unsigned numItemsOf(const CallBase &Call) {
   return (Call.arg_size() - 1) / OperandsPerItem;
 }
@@ -80,18 +84,29 @@ void allowSpmdMode(Module &M) {
         CallsTo("__kmpc_parallel_51").empty())
       continue;
     for (CallBase *Call : CallsTo(CallMarker)) {
-      addAssumptions(*Call, {"ompx_spmd_amenable"});
+      addAssumptions(*Call, {SpmdAmenable});
       Call->addFnAttr(
           Attribute::get(M.getContext(), SequentialIn, Environment.getName()));
     }
   }
 }
 
-bool isRunByWholeTeam(CallBase &Call) {
-  Attribute Kernel = Call.getFnAttr(SequentialIn);
-  return Kernel.isValid() &&
-         executionModeOf(*Call.getModule()->getNamedGlobal(
-             Kernel.getValueAsString())) != omp::OMP_TGT_EXEC_MODE_GENERIC;
+/// An `i1`: whether the kernel round \p Marker runs in SPMD mode.
+Value *createIsRunByTeam(IRBuilder<> &B, CallBase &Marker) {
+  Module &M = *Marker.getModule();
+  Attribute Kernel = Marker.getFnAttr(SequentialIn);
+  GlobalVariable *Environment =
+      Kernel.isValid() ? M.getNamedGlobal(Kernel.getValueAsString()) : nullptr;
+  if (!Environment)
+    return B.getFalse();
+  if (executionModeOf(*Environment) != omp::OMP_TGT_EXEC_MODE_GENERIC)
+    return B.getTrue();
+  // With LTO, the device runtime comes later and OpenMPOpt tries again.
+  Function *Init = M.getFunction("__kmpc_target_init");
+  if (!Init || !Init->isDeclaration())
+    return B.getFalse();
+  return B.CreateIsNotNull(B.CreateCall(
+      M.getOrInsertFunction("__kmpc_is_spmd_exec_mode", B.getInt8Ty())));
 }
 
 void createBarrier(IRBuilder<> &B) {
@@ -106,108 +121,135 @@ Value *createIsFirstThread(IRBuilder<> &B) {
 void createIf(IRBuilder<> &B, Value *Condition,
               function_ref<void()> CreateThen) {
   Instruction *Next = &*B.GetInsertPoint();
-  DebugLoc Location = B.getCurrentDebugLocation();
   B.SetInsertPoint(
       SplitBlockAndInsertIfThen(Condition, Next, /*Unreachable=*/false));
-  B.SetCurrentDebugLocation(Location);
   CreateThen();
   B.SetInsertPoint(Next);
-  B.SetCurrentDebugLocation(Location);
 }
 
-/// `void (Begin, Size)`, for a whole team to call: if the range is on the
-/// stack, copies the first thread's bytes to the others, through shared memory.
-Function *getBroadcast(Module &M) {
-  constexpr char Name[] = "__backhaul_broadcast";
-  if (Function *Known = M.getFunction(Name))
-    return Known;
+void callClient(IRBuilder<> &B, ArrayRef<Value *> Arguments) {
+  Module &M = *B.GetInsertBlock()->getModule();
+  CallInst *Call = B.CreateCall(
+      M.getOrInsertFunction("__backhaul_reverse_call", B.getVoidTy(),
+                            B.getInt64Ty(), B.getPtrTy(), B.getInt64Ty()),
+      Arguments);
+  Call->setDoesNotThrow();
+  Call->setConvergent();
+}
+
+/// Calls the function \p Name, first having \p Define give it a body if it is
+/// new. It stays out of line, so that OpenMPOpt takes its word that a whole
+/// team may call it.
+void callTeamFunction(IRBuilder<> &B, StringRef Name,
+                      ArrayRef<Value *> Arguments,
+                      function_ref<void(IRBuilder<> &, Function &)> Define) {
+  Module &M = *B.GetInsertBlock()->getModule();
+  Function *F = M.getFunction(Name);
+  if (!F) {
+    auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
+    F = Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
+                         GlobalValue::InternalLinkage, Name, M);
+    for (auto Kind :
+         {Attribute::Convergent, Attribute::NoUnwind, Attribute::NoInline})
+      F->addFnAttr(Kind);
+    addAssumptions(*F, {SpmdAmenable, NoOpenMP});
+    IRBuilder<> Body(ReturnInst::Create(
+        M.getContext(), BasicBlock::Create(M.getContext(), "", F)));
+    Define(Body, *F);
+  }
+  B.CreateCall(F, Arguments);
+}
+
+/// `void (IsRunByTeam, RegionId, Items, NumItems)`
+void defineTeamCall(IRBuilder<> &B, Function &F) {
+  Value *IsRunByTeam = F.getArg(0);
+  // The others may still be reading what the host is about to overwrite.
+  createIf(B, IsRunByTeam, [&] { createBarrier(B); });
+  createIf(B, B.CreateOr(B.CreateNot(IsRunByTeam), createIsFirstThread(B)),
+           [&] { callClient(B, {F.getArg(1), F.getArg(2), F.getArg(3)}); });
+  createIf(B, IsRunByTeam, [&] { createBarrier(B); });
+}
+
+/// `void (IsRunByTeam, Begin, Size)`: if the range is on the stack, copies the
+/// first thread's bytes to the others, through shared memory.
+void defineBroadcast(IRBuilder<> &B, Function &F) {
   constexpr unsigned ChunkSize = 256, SharedAddressSpace = 3;
-  IRBuilder<> B(M.getContext());
-  auto *F = Function::Create(
-      FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt64Ty()}, false),
-      GlobalValue::InternalLinkage, Name, M);
-  F->setConvergent();
-  F->setDoesNotThrow();
   Type *ChunkTy = ArrayType::get(B.getInt8Ty(), ChunkSize);
-  auto *Chunk = new GlobalVariable(
-      M, ChunkTy, /*isConstant=*/false, GlobalValue::InternalLinkage,
-      UndefValue::get(ChunkTy), "__backhaul_broadcast_chunk", nullptr,
-      GlobalValue::NotThreadLocal, SharedAddressSpace);
-  auto NewBlock = [&] { return BasicBlock::Create(M.getContext(), "", F); };
-  BasicBlock *Start = NewBlock(), *Test = NewBlock(), *Copy = NewBlock(),
-             *Done = NewBlock();
-  Value *Begin = F->getArg(0), *Size = F->getArg(1);
-
-  B.SetInsertPoint(Start);
-  B.CreateCondBr(B.CreateIntrinsic(Intrinsic::nvvm_isspacep_local, {}, {Begin}),
-                 Test, Done);
-  B.SetInsertPoint(Done);
-  B.CreateRetVoid();
-  B.SetInsertPoint(Test);
-  PHINode *Offset = B.CreatePHI(B.getInt64Ty(), 2);
-  B.CreateCondBr(B.CreateICmpULT(Offset, Size), Copy, Done);
-
-  B.SetInsertPoint(Copy);
-  Offset->addIncoming(B.getInt64(0), Start);
-  Offset->addIncoming(B.CreateAdd(Offset, B.getInt64(ChunkSize)), Copy);
-  B.SetInsertPoint(B.CreateBr(Test));
-  Value *Own = B.CreatePtrAdd(Begin, Offset);
-  Value *Length = B.CreateBinaryIntrinsic(
-      Intrinsic::umin, B.CreateSub(Size, Offset), B.getInt64(ChunkSize));
-  createIf(B, createIsFirstThread(B),
-           [&] { B.CreateMemCpy(Chunk, {}, Own, {}, Length); });
-  createBarrier(B);
-  B.CreateMemCpy(Own, {}, Chunk, {}, Length);
-  createBarrier(B);
-  return F;
+  auto *Chunk =
+      new GlobalVariable(*F.getParent(), ChunkTy, /*isConstant=*/false,
+                         GlobalValue::InternalLinkage, UndefValue::get(ChunkTy),
+                         "__backhaul_broadcast_chunk", nullptr,
+                         GlobalValue::NotThreadLocal, SharedAddressSpace);
+  Value *Begin = F.getArg(1), *Size = F.getArg(2),
+        *Step = B.getInt64(ChunkSize);
+  Value *IsOnStack =
+      B.CreateIntrinsic(Intrinsic::nvvm_isspacep_local, {}, {Begin});
+  createIf(
+      B, B.CreateAnd({F.getArg(0), IsOnStack, B.CreateIsNotNull(Size)}), [&] {
+        Value *NumChunks =
+            B.CreateUDiv(B.CreateAdd(Size, B.getInt64(ChunkSize - 1)), Step);
+        auto [InLoop, Index] =
+            SplitBlockAndInsertSimpleForLoop(NumChunks, &*B.GetInsertPoint());
+        B.SetInsertPoint(InLoop);
+        Value *Offset = B.CreateMul(Index, Step);
+        Value *Own = B.CreatePtrAdd(Begin, Offset);
+        Value *Length = B.CreateBinaryIntrinsic(
+            Intrinsic::umin, B.CreateSub(Size, Offset), Step);
+        createIf(B, createIsFirstThread(B),
+                 [&] { B.CreateMemCpy(Chunk, {}, Own, {}, Length); });
+        createBarrier(B);
+        B.CreateMemCpy(Own, {}, Chunk, {}, Length);
+        createBarrier(B);
+      });
 }
 
 //===--- The call ---------------------------------------------------------===//
 
-void createClientCall(IRBuilder<> &B, CallBase &Marker) {
-  unsigned NumItems = numItemsOf(Marker);
-  Value *Items = ConstantPointerNull::get(B.getPtrTy());
-  if (NumItems) {
-    IRBuilder<> AtEntry(&Marker.getFunction()->getEntryBlock().front());
-    AllocaInst *Array = AtEntry.CreateAlloca(
-        ArrayType::get(B.getInt64Ty(), NumItems * OperandsPerItem));
-    Array->setAlignment(Align(alignof(ItemTy)));
-    B.CreateLifetimeStart(Items = Array);
-  }
-  // The operands are in the order of ItemTy's members.
+/// The operands are in the order of ItemTy's members.
+Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
+  IRBuilder<> AtEntry(&Marker.getFunction()->getEntryBlock().front());
+  AllocaInst *Items = AtEntry.CreateAlloca(
+      ArrayType::get(B.getInt64Ty(), Marker.arg_size() - 1));
+  Items->setAlignment(Align(alignof(ItemTy)));
+  B.CreateLifetimeStart(Items);
   for (auto [Index, Operand] : enumerate(drop_begin(Marker.args()))) {
     // A variable that the body only assigns may have no value yet.
     Value *Word =
         B.CreateFreeze(B.CreateBitOrPointerCast(Operand, B.getInt64Ty()));
     B.CreateAlignedStore(
         Word, B.CreateConstInBoundsGEP1_64(B.getInt64Ty(), Items, Index),
-        commonAlignment(Align(alignof(ItemTy)), Index * sizeof(uint64_t)));
+        commonAlignment(Items->getAlign(), Index * sizeof(uint64_t)));
   }
-  FunctionCallee Client = Marker.getModule()->getOrInsertFunction(
-      "__backhaul_reverse_call", B.getVoidTy(), B.getInt64Ty(), B.getPtrTy(),
-      B.getInt64Ty());
-  CallInst *Call = B.CreateCall(
-      Client, {Marker.getArgOperand(0), Items, B.getInt64(NumItems)});
-  Call->setDoesNotThrow();
-  if (Marker.isConvergent())
-    Call->setConvergent();
-  if (NumItems)
-    B.CreateLifetimeEnd(Items);
+  return Items;
 }
 
-void createTeamCall(IRBuilder<> &B, CallBase &Marker) {
-  // The others may still be reading what the host is about to overwrite.
-  createBarrier(B);
-  createIf(B, createIsFirstThread(B), [&] { createClientCall(B, Marker); });
-  createBarrier(B);
-  for (unsigned I = 0; I < numItemsOf(Marker); ++I) {
-    auto Operand = [&](CallOperand Which) {
-      return Marker.getArgOperand(indexOf(I, Which));
-    };
-    if (cast<ConstantInt>(Operand(TypeOperand))->getZExtValue() & ItemFrom)
-      B.CreateCall(getBroadcast(*Marker.getModule()),
-                   {Operand(BeginOperand), Operand(SizeOperand)});
+void lowerCall(CallBase &Marker) {
+  IRBuilder<> B(&Marker);
+  unsigned NumItems = numItemsOf(Marker);
+  Value *Id = Marker.getArgOperand(0);
+  Value *Items =
+      NumItems ? storeItems(B, Marker) : ConstantPointerNull::get(B.getPtrTy());
+  Value *IsRunByTeam = createIsRunByTeam(B, Marker);
+  if (IsRunByTeam == B.getFalse()) {
+    callClient(B, {Id, Items, B.getInt64(NumItems)});
+  } else {
+    callTeamFunction(B, "__backhaul_team_call",
+                     {IsRunByTeam, Id, Items, B.getInt64(NumItems)},
+                     defineTeamCall);
+    for (unsigned I = 0; I < NumItems; ++I) {
+      auto Operand = [&](CallOperand Which) {
+        return Marker.getArgOperand(indexOf(I, Which));
+      };
+      if (cast<ConstantInt>(Operand(TypeOperand))->getZExtValue() & ItemFrom)
+        callTeamFunction(
+            B, "__backhaul_broadcast",
+            {IsRunByTeam, Operand(BeginOperand), Operand(SizeOperand)},
+            defineBroadcast);
+    }
   }
+  if (NumItems)
+    B.CreateLifetimeEnd(Items);
+  Marker.eraseFromParent();
 }
 
 } // namespace
@@ -217,7 +259,7 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
   if (Calls.empty())
     return false;
   for (CallBase *Call : Calls) {
-    addAssumptions(*Call, {"omp_no_openmp"});
+    addAssumptions(*Call, {NoOpenMP});
     Call->setDoesNotThrow();
     // The lowering reads each call's own constants.
     Call->setCannotMerge();
@@ -248,13 +290,7 @@ bool backhaul::plugin::exposeDevicePointers(Module &M) {
 
 bool backhaul::plugin::lowerDeviceCalls(Module &M) {
   SmallVector<CallBase *> Markers = callsOf(M, CallMarker);
-  for (CallBase *Marker : Markers) {
-    IRBuilder<> B(Marker);
-    if (isRunByWholeTeam(*Marker))
-      createTeamCall(B, *Marker);
-    else
-      createClientCall(B, *Marker);
-    Marker->eraseFromParent();
-  }
+  for (CallBase *Marker : Markers)
+    lowerCall(*Marker);
   return !Markers.empty();
 }

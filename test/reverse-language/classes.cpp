@@ -64,7 +64,7 @@ public:
 
   void resetOnHost() {
     ON_HOST(map(to : Scale)) reset();
-    assert(Values[0] == 0 && Scale == COPIED_OR_SHARED(10, 0));
+    ENSURE(Values[0] == 0 && Scale == COPIED_OR_SHARED(10, 0));
     Scale = 10;
     ON_HOST(map(this[:1])) Scale += 1;
   }
@@ -84,14 +84,14 @@ template <typename T> static void members() {
   {
     Box<T, 3> B(Outside, Referent);
     B.scaleFrom(1);
-    assert(B.sum() == 27);
+    ENSURE(B.sum() == 27);
     B.privatise();
-    assert(B.sum() == 42 && B.sumOnHost() == 42);
+    ENSURE(B.sum() == 42 && B.sumOnHost() == 42);
     B.writeOutside();
-    assert(Outside[0] == 10 && Outside[1] == 7);
+    ENSURE(Outside[0] == 10 && Outside[1] == 7);
     B.resetOnHost();
   }
-  assert(Referent == -11);
+  ENSURE(Referent == -11);
 }
 
 struct Counted {
@@ -105,15 +105,15 @@ static void referencesAndCopies() {
   int &Scalar = Value, (&Aggregate)[2] = Array;
   constexpr int Table[2] = {4, 5};
   ON_HOST() Aggregate[0] = Table[Scalar++];
-  assert(Value == 1 && Array[0] == 5);
+  ENSURE(Value == 1 && Array[0] == 5);
   ON_HOST(map(Scalar) firstprivate(Aggregate, Table))
   Scalar = Aggregate[1]++ + Table[0];
-  assert(Value == 7 && Array[1] == 3);
+  ENSURE(Value == 7 && Array[1] == 3);
 
   Counted One, Several[2];
   ON_HOST(firstprivate(One, Several) map(from : Seen))
   Seen = One.Copies++ + Several[1].Copies++;
-  assert(Seen == 2 && One.Copies == 0 && Several[1].Copies == 0);
+  ENSURE(Seen == 2 && One.Copies == 0 && Several[1].Copies == 0);
 }
 
 template <typename FunctionTy> static void onHost(FunctionTy Function) {
@@ -134,8 +134,8 @@ static void lambdas() {
     ON_HOST(map(Value)) Value = [&] { return Value * 2; }();
     return Value;
   };
-  assert(X == 3 && Double(2) == 4 && Double(1.25) == 2.5);
-  assert(sumOnHost(1, 2L, 3.0) == 6);
+  ENSURE(X == 3 && Double(2) == 4 && Double(1.25) == 2.5);
+  ENSURE(sumOnHost(1, 2L, 3.0) == 6);
 
   // A closure brings along what it has captured.
   onHost([&] { Where = omp_is_initial_device(); });
@@ -144,11 +144,11 @@ static void lambdas() {
     Inner();
     Pointer[1] = ++X;
   });
-  assert(Where == 1 && X == 4 && Array[0] == 3 && Array[1] == 4);
+  ENSURE(Where == 1 && X == 4 && Array[0] == 3 && Array[1] == 4);
 
   auto Count = [&X, Calls = 0]() mutable { return X = ++Calls; };
   ON_HOST(firstprivate(Count)) Count();
-  assert(X == 1 && Count() == 1);
+  ENSURE(X == 1 && Count() == 1);
 }
 
 struct Runner {
@@ -170,7 +170,7 @@ static void attributes() {
 #pragma omp target device(ancestor: 1)
     A[2] += 2;
   })));
-  assert(A[0] == 1 && A[1] == 1 && A[2] == 3);
+  ENSURE(A[0] == 1 && A[1] == 1 && A[2] == 3);
 }
 // clang-format on
 

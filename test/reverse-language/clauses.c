@@ -20,11 +20,11 @@ static void mapTypes(void) {
     Plain += 200;
     To = -1;
   }
-  assert(Where == 1 && From == 11 && Both == 103 && Plain == 205);
-  assert(To == COPIED_OR_SHARED(1, -1) && Alloc == COPIED_OR_SHARED(4, 10));
+  ENSURE(Where == 1 && From == 11 && Both == 103 && Plain == 205);
+  ENSURE(To == COPIED_OR_SHARED(1, -1) && Alloc == COPIED_OR_SHARED(4, 10));
 
   ON_HOST(map(to : Both) map(from : Both)) Both += 1;
-  assert(Both == 104);
+  ENSURE(Both == 104);
 }
 
 static void arraySections(void) {
@@ -32,31 +32,31 @@ static void arraySections(void) {
   ON_HOST(map(A [Lower:Lower > 1 ? 3 : 0]))
   for (int I = 2; I < 5; ++I)
     A[I] *= 10;
-  assert(A[1] == 1 && A[2] == 20 && A[4] == 40 && A[5] == 5);
+  ENSURE(A[1] == 1 && A[2] == 20 && A[4] == 40 && A[5] == 5);
 
   ON_HOST(map(to : A[:2]) map(A [6:], Sum) map(from : A[3])) {
     Sum = A[0] + A[1] + A[7];
     A[3] = A[6] = -6;
     A[1] = -1;
   }
-  assert(Sum == 8 && A[3] == -6 && A[6] == -6 && A[4] == 40);
-  assert(A[1] == COPIED_OR_SHARED(1, -1));
+  ENSURE(Sum == 8 && A[3] == -6 && A[6] == -6 && A[4] == 40);
+  ENSURE(A[1] == COPIED_OR_SHARED(1, -1));
 
   int *Middle = A + 4;
   ON_HOST(map(Middle [-2:(++Calls, 3)])) Middle[-2] = Middle[0] + 1;
-  assert(A[2] == 41 && Calls == COPIED_OR_SHARED(1, 0));
+  ENSURE(A[2] == 41 && Calls == COPIED_OR_SHARED(1, 0));
   ON_HOST(map(*Middle, *(Middle + 1))) Middle[1] = *Middle;
-  assert(A[5] == 40);
+  ENSURE(A[5] == 40);
 
   int Length = 0;
   ON_HOST(map(Middle [0:Length]) map(from : Sum)) Sum = Middle != NULL;
-  assert(Sum == 1);
+  ENSURE(Sum == 1);
 
   int M[4][3] = {{0}};
   ON_HOST(map(M [1:Lower][:])) M[1][0] = M[2][2] = 9;
   ON_HOST(map(from : M[3] [1:2])) M[3][1] = M[3][2] = 7;
-  assert(M[0][2] == 0 && M[1][0] == 9 && M[2][2] == 9);
-  assert(M[3][0] == 0 && M[3][1] == 7 && M[3][2] == 7);
+  ENSURE(M[0][2] == 0 && M[1][0] == 9 && M[2][2] == 9);
+  ENSURE(M[3][0] == 0 && M[3][1] == 7 && M[3][2] == 7);
 }
 
 struct Inner {
@@ -80,8 +80,8 @@ static void members(void) {
     S.Array[2] = 30;
     S.Last = -1;
   }
-  assert(S.First == 6 && S.Array[2] == 30 && S.Array[3] == 4);
-  assert(S.Last == COPIED_OR_SHARED(5, -1));
+  ENSURE(S.First == 6 && S.Array[2] == 30 && S.Array[3] == 4);
+  ENSURE(S.Last == COPIED_OR_SHARED(5, -1));
 
   // Members that no clause lists are mapped tofrom.
   struct Outer *P = &S;
@@ -89,7 +89,7 @@ static void members(void) {
     P->Nested.Count = P->First;
     P->Flag += 3;
   }
-  assert(S.Nested.Count == 6 && S.Flag == 5);
+  ENSURE(S.Nested.Count == 6 && S.Flag == 5);
 }
 
 static void attachedPointers(void) {
@@ -100,15 +100,15 @@ static void attachedPointers(void) {
     S.Nested.Values[2] = 33;
     S.First = 8;
   }
-  assert(Near[2] == 33 && S.First == 8 && S.Nested.Values == Near);
+  ENSURE(Near[2] == 33 && S.First == 8 && S.Nested.Values == Near);
 
   ON_HOST(map(to : S.Linked->Count) map(S.Linked->Values [1:2]))
   S.Linked->Values[2] = S.Linked->Values[1] + S.Linked->Count;
-  assert(Far[2] == 9 && S.Linked == &Other && Other.Values == Far);
+  ENSURE(Far[2] == 9 && S.Linked == &Other && Other.Values == Far);
 
   double *P = Near;
   ON_HOST(map(P, P [0:3])) P[0] = -1;
-  assert(Near[0] == -1 && P == Near);
+  ENSURE(Near[0] == -1 && P == Near);
 }
 
 static void iterators(void) {
@@ -117,14 +117,14 @@ static void iterators(void) {
   ON_HOST(map(iterator(I = 0 : N), tofrom : Rows[I] [0:Lengths[I]]))
   for (int I = 0; I < N; ++I)
     Rows[I][Lengths[I] - 1] *= 10;
-  assert(A[1] == 20 && B[2] == 50 && C[0] == 60 && Rows[1] == B);
+  ENSURE(A[1] == 20 && B[2] == 50 && C[0] == 60 && Rows[1] == B);
 
   int M[3][4] = {{0}};
   ON_HOST(map(iterator(long I = 2 : -1 : -2, J = 0 : 4 : 3), from : M[I][J]))
   M[0][0] = M[0][3] = M[2][0] = M[2][3] = 1;
-  assert(M[0][0] + M[0][3] + M[2][0] + M[2][3] == 4 && M[1][0] == 0);
+  ENSURE(M[0][0] + M[0][3] + M[2][0] + M[2][3] == 4 && M[1][0] == 0);
 
-  ON_HOST(map(iterator(I = N : 0), to : Rows[I] [0:1])) assert(Rows);
+  ON_HOST(map(iterator(I = N : 0), to : Rows[I] [0:1])) ENSURE(Rows);
 }
 
 static void privateCopies(void) {
@@ -148,10 +148,10 @@ static void privateCopies(void) {
     Array[2] = Structure.Count = 0;
     Pointer = NULL;
   }
-  assert(Sum == -271.25 && Seen == (size_t)Array && Pointer == Array);
-  assert(Bool && Char == -3 && Short == -300 && Float == 1.5f);
-  assert(Double == 2.25 && __real__ Complex == 8);
-  assert(Array[2] == 3 && Structure.Count == 16 && Scratch == 7);
+  ENSURE(Sum == -271.25 && Seen == (size_t)Array && Pointer == Array);
+  ENSURE(Bool && Char == -3 && Short == -300 && Float == 1.5f);
+  ENSURE(Double == 2.25 && __real__ Complex == 8);
+  ENSURE(Array[2] == 3 && Structure.Count == 16 && Scratch == 7);
 }
 
 static void implicitRules(void) {
@@ -169,13 +169,13 @@ static void implicitRules(void) {
     Wide = Scalar = 0;
     Inside = NULL;
   }
-  assert(Array[0] == 16 && Array[2] == 9 && Structure.Count == 8);
-  assert(Scalar == 5 && __real__ Wide == 6 && Inside == &Array[2]);
+  ENSURE(Array[0] == 16 && Array[2] == 9 && Structure.Count == 8);
+  ENSURE(Scalar == 5 && __real__ Wide == 6 && Inside == &Array[2]);
 
   // A pointer to nothing that is mapped keeps its value.
   size_t Seen = 0;
   ON_HOST(map(from : Seen)) Seen = (size_t)Inside;
-  assert(Seen == (size_t)Inside);
+  ENSURE(Seen == (size_t)Inside);
 }
 
 static void defaultmaps(void) {
@@ -184,18 +184,18 @@ static void defaultmaps(void) {
     Scalar += Array[1];
     Array[1] = 0;
   }
-  assert(Scalar == 4 && Array[1] == 3);
+  ENSURE(Scalar == 4 && Array[1] == 3);
 
   ON_HOST(defaultmap(from : pointer) defaultmap(to : aggregate)) {
     Pointer = NULL;
     Array[0] = Scalar = 0;
   }
-  assert(!Pointer && Scalar == 4 && Array[0] == COPIED_OR_SHARED(2, 0));
+  ENSURE(!Pointer && Scalar == 4 && Array[0] == COPIED_OR_SHARED(2, 0));
 
   ON_HOST(defaultmap(none) map(Scalar)) Scalar = 9;
   ON_HOST(defaultmap(default)) Scalar = 10;
   ON_HOST(defaultmap(alloc : all)) Scalar = 11;
-  assert(Scalar == COPIED_OR_SHARED(9, 11));
+  ENSURE(Scalar == COPIED_OR_SHARED(9, 11));
 }
 
 static void conditionAndNowait(void) {
@@ -204,9 +204,9 @@ static void conditionAndNowait(void) {
     int Where = -1;
     ON_HOST(if (target : (++Evaluations, Condition)) nowait map(from : Where))
     Where = omp_is_initial_device();
-    assert(Where == 1);
+    ENSURE(Where == 1);
   }
-  assert(Evaluations == 2);
+  ENSURE(Evaluations == 2);
 }
 
 static void statementPositions(void) {
@@ -224,7 +224,7 @@ static void statementPositions(void) {
   // clang-format off
   ON_HOST() A[3] += 1; ON_HOST() A[3] += 10;
   // clang-format on
-  assert(A[0] == 0 && A[1] == 2 && A[2] == 3 && A[3] == 11);
+  ENSURE(A[0] == 0 && A[1] == 2 && A[2] == 3 && A[3] == 11);
 }
 
 /// The bounds are those of the declaration, whatever became of their variables.
@@ -234,7 +234,7 @@ static void variableLengthArrays(int Rows, int Columns) {
   Rows = Columns = 1;
 #pragma omp target map(M)
   {
-    ON_HOST() assert(sizeof(M) == 3 * 5 * sizeof(int) && M[2][4] == 0);
+    ON_HOST() ENSURE(sizeof(M) == 3 * 5 * sizeof(int) && M[2][4] == 0);
     ON_HOST(map(always, tofrom : M [1:][:])) M[1][0] = 2;
     ON_HOST(firstprivate(M)) M[1][0] = 3;
   }

@@ -28,23 +28,23 @@ static void originals(void) {
   {
     A[0] = 10;
     ON_HOST(map(present, tofrom : A)) {
-      assert((size_t)A == Address && A[0] == 1);
+      ENSURE((size_t)A == Address && A[0] == 1);
       A[1] = 20;
     }
-    assert(A[1] == 2);
-    ON_HOST(map(always, to : A [0:1])) assert(A[0] == 10);
+    ENSURE(A[1] == 2);
+    ON_HOST(map(always, to : A [0:1])) ENSURE(A[0] == 10);
     ON_HOST(map(always, from : A [1:1])) {}
-    assert(A[1] == 20);
+    ENSURE(A[1] == 20);
 
     int *Third = Pointer + 2;
     ON_HOST(defaultmap(present : aggregate)) {
-      assert((size_t)Third == Address + 2 * sizeof(int));
-      assert((size_t)V.Data == Address);
+      ENSURE((size_t)Third == Address + 2 * sizeof(int));
+      ENSURE((size_t)V.Data == Address);
       *Third = 30;
     }
     A[3] = 40;
     ON_HOST(firstprivate(A)) {
-      assert((size_t)A != Address && A[3] == 40);
+      ENSURE((size_t)A != Address && A[3] == 40);
       A[3] = -1;
     }
   }
@@ -64,9 +64,9 @@ int DeviceOnly = 5, DeviceOnlyArray[2] = {6, 7};
 void useDeviceOnly(void) {
   DeviceOnly = 50;
   ON_HOST() DeviceOnlyArray[1] += DeviceOnly++;
-  assert(DeviceOnly == 50 && DeviceOnlyArray[1] == 57);
+  ENSURE(DeviceOnly == 50 && DeviceOnlyArray[1] == 57);
   ON_HOST(map(DeviceOnly)) DeviceOnly += 1;
-  assert(DeviceOnly == 51);
+  ENSURE(DeviceOnly == 51);
 }
 #pragma omp declare target to(useDeviceOnly) device_type(nohost)
 
@@ -78,15 +78,15 @@ static void declareTarget(void) {
   {
     Entered = 10;
     Linked[0] = 30;
-    ON_HOST() assert(Entered++ == 1 && Linked[0] == 3);
-    ON_HOST(firstprivate(Entered)) assert(Entered++ == 10);
-    ON_HOST() assert(Entered == 2);
+    ON_HOST() ENSURE(Entered++ == 1 && Linked[0] == 3);
+    ON_HOST(firstprivate(Entered)) ENSURE(Entered++ == 10);
+    ON_HOST() ENSURE(Entered == 2);
     ON_HOST(map(always, tofrom : Entered, Linked)) Entered += Linked[0];
-    assert(Entered == 40);
+    ENSURE(Entered == 40);
 
     Unregistered = 20;
     ON_HOST(map(always, tofrom : Unregistered)) Unregistered += 1;
-    assert(Unregistered == 21);
+    ENSURE(Unregistered == 21);
     useDeviceOnlyIfPossible();
   }
   EXPECT(Entered == 40 && Linked[0] == 30);
@@ -99,7 +99,7 @@ static struct Vector Totals;
 #pragma omp declare target
 static void logFromDeviceFunction(int Value) {
   ON_HOST() Log[Calls++] = Value;
-  ON_HOST(firstprivate(Calls)) assert(Calls-- > 0);
+  ON_HOST(firstprivate(Calls)) ENSURE(Calls-- > 0);
 }
 #pragma omp end declare target
 
@@ -161,8 +161,8 @@ static int countOnDevice(void) {
 static void staticLocals(void) {
 #pragma omp target
   {
-    assert(countOnDevice() == 901);
-    assert(countOnDevice() == 1802);
+    ENSURE(countOnDevice() == 901);
+    ENSURE(countOnDevice() == 1802);
   }
   EXPECT_EQ(countOnDevice(), 903);
 }
@@ -200,7 +200,7 @@ static int useHostFeatures(int Size) {
 static void hostOnlyCode(void) {
   for (int Offload = 0; Offload < 2; ++Offload) {
 #pragma omp target parallel num_threads(2) if (target : Offload)
-    assert(useHostFeatures(4) == 12);
+    ENSURE(useHostFeatures(4) == 12);
   }
 }
 

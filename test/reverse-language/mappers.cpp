@@ -44,23 +44,23 @@ static void defaultMapper() {
     V.Data[V.Size - 1] = 30;
     V.Size = 2;
   }
-  assert(Data[2] == 30 && V.Data == Data && V.Unmapped == 9);
-  assert(V.Size == COPIED_OR_SHARED(3, 2));
+  ENSURE(Data[2] == 30 && V.Data == Data && V.Unmapped == 9);
+  ENSURE(V.Size == COPIED_OR_SHARED(3, 2));
 
   // The mapper's tofrom decays to `to`.
   ON_HOST(map(mapper(default), to : V)) V.Data[0] += V.Data[1];
-  assert(Data[0] == COPIED_OR_SHARED(1, 3));
+  ENSURE(Data[0] == COPIED_OR_SHARED(1, 3));
 }
 
 static void namedMappers() {
   int Data[2] = {1, 2};
   Vector V = {2, Data, 9};
   ON_HOST(map(mapper(library::head), tofrom : V)) V.Unmapped = V.Data[0]++;
-  assert(V.Unmapped == 1 && Data[0] == 2);
+  ENSURE(V.Unmapped == 1 && Data[0] == 2);
 
 #pragma omp declare mapper(tail : Vector W) map(W.Data[W.Size - 1 : 1])
   ON_HOST(map(mapper(tail), tofrom : V)) V.Data[1] = 20;
-  assert(Data[1] == 20);
+  ENSURE(Data[1] == 20);
 }
 
 static void nestedMappers() {
@@ -68,7 +68,7 @@ static void nestedMappers() {
   Pair P = {4, {{2, A, 0}, {1, B, 0}}, 5};
   ON_HOST(map(P))
   P.After = P.Halves[1].Data[0] += P.Before + P.Halves[0].Data[1];
-  assert(B[0] == 9 && P.After == 9);
+  ENSURE(B[0] == 9 && P.After == 9);
 
   // More items than the list first has room for.
   constexpr int NumRows = 20;
@@ -83,14 +83,14 @@ static void nestedMappers() {
   for (int I = 0; I < T.NumRows; ++I)
     T.Rows[I].Data[0] += I;
   for (int Cell : Cells)
-    assert(Cell == NumRows - 1);
+    ENSURE(Cell == NumRows - 1);
 
   ON_HOST(map(Rows [2:2])) Rows[3].Data[0] = -1;
-  assert(Cells[NumRows - 4] == -1);
+  ENSURE(Cells[NumRows - 4] == -1);
 
   Ragged R = {{B, A}};
   ON_HOST() R.Rows[1][1] = R.Rows[0][0];
-  assert(A[1] == 9);
+  ENSURE(A[1] == 9);
 }
 
 template <typename T> static void mapperOfTemplate() {
@@ -101,7 +101,7 @@ template <typename T> static void mapperOfTemplate() {
   T Value = 2;
   Box B = {&Value};
   ON_HOST() *B.Content *= 3;
-  assert(Value == 6);
+  ENSURE(Value == 6);
 }
 
 /// The same mapper has taken the data to the device.
@@ -111,7 +111,7 @@ static void roundTrip() {
 #pragma omp target map(to : V)
   {
     V.Data[1] = 20;
-    ON_HOST() assert(V.Data[1] == 2 && V.Unmapped == 9);
+    ON_HOST() ENSURE(V.Data[1] == 2 && V.Unmapped == 9);
     ON_HOST(map(always, to : V)) V.Data[0] = V.Data[1] + 1;
   }
   EXPECT(V.Data == Data && Data[0] == 21 && Data[1] == 20);

@@ -47,6 +47,6 @@ int main() {
   EXPECT_EQ(compute<2>(), -52);
   EXPECT_EQ(increment(1), 2);
 #pragma omp target
-  assert(callAcrossUnits(5) == 6);
+  ENSURE(callAcrossUnits(5) == 6);
 }
 #endif

@@ -1,4 +1,4 @@
-// What the language tests share. Device code checks itself with assert.
+// What the language tests share.
 
 #ifndef BACKHAUL_TEST_REVERSE_LANGUAGE_LANGUAGE_H
 #define BACKHAUL_TEST_REVERSE_LANGUAGE_LANGUAGE_H
@@ -9,6 +9,11 @@
 
 #include <assert.h>
 #include <omp.h>
+
+/// assert, less the function's name: with -O0 -g, clang gives that a symbol
+/// which ptxas rejects.
+#define ENSURE(Condition)                                                      \
+  ((Condition) ? (void)0 : __assert_fail(#Condition, __FILE__, __LINE__, ""))
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define ON_HOST(...) PRAGMA(omp target device(ancestor : 1) __VA_ARGS__)
