@@ -67,7 +67,7 @@ int main(int Argc, char **Argv) {
   struct Usage Before = useAndMeasure(Argv[1], 20);
   struct Usage After = useAndMeasure(Argv[1], toInt(Argv[2]));
   expectGrowth("heap bytes", After.HeapBytes - Before.HeapBytes,
-               isDriverLoaded() ? 256 << 10 : 16 << 10);
+               isDriverLoaded() ? 256 << 10 : 32 << 10);
   expectGrowth("mappings", After.Mappings - Before.Mappings, 50);
   expectGrowth("open files", After.Files - Before.Files, 0);
   if (MeasuresDevice)

@@ -2,9 +2,9 @@
 // in a library, however early or late the device is first needed. The device's
 // destructors run once, after all of them.
 //
-// RUN: %cxx -DMODULE=library -DENTRY=enterLibrary -fPIC -shared %S/Inputs/hooks.cpp -o %t.so
-// RUN: %cxx -DMODULE=program -DENTRY=enterProgram %s %S/Inputs/hooks.cpp -o %t
-// RUN: %cxx -DMODULE=program -DENTRY=enterProgram %s %S/Inputs/hooks.cpp -Wl,--no-as-needed %t.so -o %t.linked
+// RUN: %cxx -DLIBRARY -fPIC -shared %S/Inputs/hooks.cpp -o %t.so
+// RUN: %cxx %s %S/Inputs/hooks.cpp -o %t
+// RUN: %cxx %s %S/Inputs/hooks.cpp -Wl,--no-as-needed %t.so -o %t.linked
 //
 // DEFINE: %{check} = FileCheck %s --implicit-check-not='[[M]] is destroyed' --input-file=%t.out
 // DEFINE: %{both} = %t.so > %t.out && %{check} -DM=program && %{check} -DM=library

@@ -7,16 +7,21 @@
 //   P      a hard pause
 //   X      a reset of the driver's context
 //
-// Usage: orders FIRST.so SECOND.so EVENTS STRIDE. A stride of 1 takes every
-// order; a larger one samples them, where the set or the start-up is large.
+// Usage: orders FIRST.so SECOND.so EVENTS SELECTION. A selection of N takes
+// every Nth order. `lawful` takes all in which each image has R before L before
+// U.
 //
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.first.so
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.second.so
 // RUN: %cc -rdynamic %s -o %t
 // DEFINE: %{run} = env OMP_TARGET_OFFLOAD=default %t %t.first.so %t.second.so
-// RUN: %if !gpu %{ %{run} RLUDP 1 %}
-// RUN: %if cpu %{ %{run} RLUrluDP 101 %}
-// RUN: %if double %{ %{run} RLUrluDPX 907 %}
+// RUN: %if cpu %{ %{run} RLUrluDP lawful %}
+// RUN: %if cpu %{ %{run} RLUDP 1 %}
+// RUN: %if double %{ %{run} RLUrluPX lawful %}
+// RUN: %if double %{ %{run} RLUPX 1 %}
+// RUN: %if double %{ %{run} RLUrluDPX 4001 %}
+//
+// A GPU takes a third of a second to start in each process.
 // RUN: %if gpu %{ %{run} RLUrluDPX 28001 %}
 
 #define _GNU_SOURCE
@@ -149,6 +154,19 @@ static void permute(char *Events, int Number) {
   }
 }
 
+static bool isInOrder(const char *Order, const char *Events) {
+  for (; Order && *Events; ++Events)
+    Order = strchr(Order, *Events);
+  return Order != NULL;
+}
+
+static bool isSelected(const char *Selection, const char *Order, int Number) {
+  if (strcmp(Selection, "lawful") != 0)
+    return Number % toInt(Selection) == 0;
+  // The images are alike, so it does not matter which comes first.
+  return isInOrder(Order, "RLU") && isInOrder(Order, "Rrlu");
+}
+
 int main(int Argc, char **Argv) {
   EXPECT_EQ(Argc, 5);
   for (int I = 0; I < 2; ++I)
@@ -164,11 +182,14 @@ int main(int Argc, char **Argv) {
   int Orders = 1, Run = 0, Finished = 0;
   for (int N = (int)strlen(Argv[3]); N > 1; --N)
     Orders *= N;
-  for (int Number = 0; Number < Orders; Number += toInt(Argv[4]), ++Run) {
+  for (int Number = 0; Number < Orders; ++Number) {
     char Order[16];
     snprintf(Order, sizeof Order, "%s", Argv[3]);
     permute(Order, Number);
-    Finished += runOrder(Order);
+    if (isSelected(Argv[4], Order, Number)) {
+      ++Run;
+      Finished += runOrder(Order);
+    }
   }
   printf("ran %d of %d orders; %d reached the end\n", Run, Orders, Finished);
   EXPECT(Finished > 0);

@@ -44,6 +44,7 @@ static void expectSection(struct Range P, struct Range R, struct Range C,
 }
 
 #define PRAGMA(Text) _Pragma(#Text)
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define SECTION(Begin, Count, Stride) [Begin:Count:Stride]
 #define RANGE(Begin, Count, Stride)                                            \
   (struct Range) { Begin, Count, Stride }

@@ -1,13 +1,20 @@
 // Offloads from every kind of hook, as part of a program or of a library. Each
 // use checks that the device's state has lasted since the one before.
 //
-// MODULE is `program` or `library`, and ENTRY names the function for main().
 // FIRST_USE, one of `start`, `main` and `end`, says when the uses begin.
 
 #include "Expect.h"
 
 #include <omp.h>
 #include <thread>
+
+#ifdef LIBRARY
+#define MODULE library
+#define ENTRY enterLibrary
+#else
+#define MODULE program
+#define ENTRY enterProgram
+#endif
 
 #define QUOTE(Word) #Word
 #define NAME_OF(Macro) QUOTE(Macro)
