@@ -243,7 +243,7 @@ private:
       Expr *E = cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
       Clause.Written.push_back(E);
       std::optional<ListItem> Item = readListItem(Context, E);
-      if (!Item || !checkRoot(*Item))
+      if (!Item || !checkRoot(*Item, Clause))
         continue;
       Item->Flags = Map.number(0) | addName(spellListItem(Context, E));
       addItem(Clause, *Item, E->getExprLoc(), MapperName);
@@ -251,11 +251,14 @@ private:
     Result.Clauses.push_back(std::move(Clause));
   }
 
-  bool checkRoot(const ListItem &Item) {
+  bool checkRoot(const ListItem &Item, const MapClause &Clause) {
     VarDecl *Root = Item.Root;
     SourceLocation Loc = Item.RootExpr->getExprLoc();
     if (!Root)
       return true;
+    if (llvm::any_of(Clause.Iterators,
+                     [&](const Iterator &I) { return I.Variable == Root; }))
+      return error(Diags, Loc, "an iterator cannot be mapped");
     // A private pointer may still lead to mapped storage.
     bool NamesPointee =
         Root->getType().getNonReferenceType()->isPointerType() &&

@@ -142,8 +142,7 @@ private:
 /// the next record of captures in the same context is complete.
 class BodyListener : public ASTMutationListener {
 public:
-  BodyListener(std::function<Sema &()> GetSema,
-               std::function<void(DeclContext *)> OnRegion)
+  BodyListener(std::function<Sema &()> GetSema, RegionCallback OnRegion)
       : GetSema(std::move(GetSema)), OnRegion(std::move(OnRegion)) {}
 
   void CompletedTagDefinition(const TagDecl *Tag) override {
@@ -157,22 +156,22 @@ public:
     } else if (Record && Record->isCapturedRecord() && !Open.empty() &&
                Open.back().context() == GetSema().CurContext) {
       Open.back().finish(*Record);
-      OnRegion(Open.back().context());
+      OnRegion(Open.back().context(), Record->getLocation());
       Open.pop_back();
     }
   }
 
 private:
   std::function<Sema &()> GetSema;
-  std::function<void(DeclContext *)> OnRegion;
+  RegionCallback OnRegion;
   SmallVector<BodyScope, 1> Open;
 };
 
 } // namespace
 
-std::unique_ptr<ASTMutationListener> backhaul::plugin::createBodyListener(
-    std::function<Sema &()> GetSema,
-    std::function<void(DeclContext *)> OnRegion) {
+std::unique_ptr<ASTMutationListener>
+backhaul::plugin::createBodyListener(std::function<Sema &()> GetSema,
+                                     RegionCallback OnRegion) {
   return std::make_unique<BodyListener>(std::move(GetSema),
                                         std::move(OnRegion));
 }

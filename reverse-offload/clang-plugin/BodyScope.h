@@ -3,6 +3,8 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 
+#include "clang/Basic/SourceLocation.h"
+
 #include <functional>
 #include <memory>
 
@@ -14,11 +16,15 @@ class Sema;
 
 namespace backhaul::plugin {
 
+/// Gets the context that holds a region, and the region's location.
+using RegionCallback =
+    std::function<void(clang::DeclContext *, clang::SourceLocation)>;
+
 /// Creates a listener that notices each region's body, as it is parsed or
-/// instantiated, and then passes \p OnRegion the context that holds the region.
+/// instantiated, and afterwards calls \p OnRegion.
 std::unique_ptr<clang::ASTMutationListener>
 createBodyListener(std::function<clang::Sema &()> GetSema,
-                   std::function<void(clang::DeclContext *)> OnRegion);
+                   RegionCallback OnRegion);
 
 } // namespace backhaul::plugin
 

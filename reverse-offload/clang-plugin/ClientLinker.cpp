@@ -38,6 +38,17 @@ SmallString<128> pathOfClient(const Triple &Target) {
   return Path;
 }
 
+std::unique_ptr<Module> loadClient(const Module &For, LLVMContext &Context) {
+  SmallString<128> Path = pathOfClient(Triple(For.getTargetTriple()));
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> Client = parseIRFile(Path, Problem, Context);
+  if (!Client)
+    For.getContext().emitError(
+        "reverse offload has no client for this device in '" + Path +
+        "': " + Problem.getMessage());
+  return Client;
+}
+
 /// One file serves every processor of its architecture and every set of
 /// options.
 void adaptTo(const Module &Host, Module &Client) {
@@ -71,18 +82,15 @@ void keepToModule(Module &M, const StringSet<> &Linked) {
 bool backhaul::plugin::linkClient(Module &M) {
   if (!M.getModuleFlag("openmp-device") || none_of(M, mayBeInClient))
     return false;
-  SmallString<128> Path = pathOfClient(Triple(M.getTargetTriple()));
-  SMDiagnostic Problem;
-  std::unique_ptr<Module> Client = parseIRFile(Path, Problem, M.getContext());
-  if (!Client) {
-    M.getContext().emitError(
-        "reverse offload has no client for this device in '" + Path +
-        "': " + Problem.getMessage());
-    return false;
-  }
-  if (none_of(M, [&](const Function &F) {
-        return mayBeInClient(F) && Client->getFunction(F.getName());
+  // Merely loading the client leaves traces in a context's bitcode.
+  LLVMContext Scratch;
+  std::unique_ptr<Module> Offered = loadClient(M, Scratch);
+  if (!Offered || none_of(M, [&](const Function &F) {
+        return mayBeInClient(F) && Offered->getFunction(F.getName());
       }))
+    return false;
+  std::unique_ptr<Module> Client = loadClient(M, M.getContext());
+  if (!Client)
     return false;
   adaptTo(M, *Client);
   // The linker reports its own errors.

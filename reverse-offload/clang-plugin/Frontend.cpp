@@ -26,17 +26,21 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// The function whose body holds \p Scope. A lambda is part of the function
-/// round it, unless it is instantiated on its own.
-FunctionDecl *outermostFunctionOf(DeclContext *Scope) {
-  while (!isa<FunctionDecl>(Scope) && Scope->isFunctionOrMethod())
+/// Null in a block, a class or a namespace.
+FunctionDecl *functionOf(DeclContext *Scope) {
+  while (isa<CapturedDecl>(Scope))
     Scope = Scope->getParent();
-  auto *Function = cast<FunctionDecl>(Scope);
+  return dyn_cast<FunctionDecl>(Scope);
+}
+
+/// A lambda is part of the function round it, unless it is instantiated on its
+/// own.
+FunctionDecl *outermostFunctionOf(FunctionDecl *Function) {
   if (!isLambdaCallOperator(Function) ||
       isGenericLambdaCallOperatorSpecialization(Function))
     return Function;
-  DeclContext *Parent = Function->getParent()->getParent();
-  return Parent->isFunctionOrMethod() ? outermostFunctionOf(Parent) : Function;
+  FunctionDecl *Parent = functionOf(Function->getParent()->getParent());
+  return Parent ? outermostFunctionOf(Parent) : Function;
 }
 
 void collectDeviceVariables(Stmt *S,
@@ -124,9 +128,13 @@ private:
     auto [Entry, IsNew] = Replacements.try_emplace(Carrier);
     if (IsNew)
       Entry->second = lower(*Carrier);
-    S = Entry->second;
+    // After an error, clang's later checks would take the body for device code.
+    S = Entry->second ? Entry->second
+                      : new (CI.getASTContext())
+                            NullStmt(Carrier->getBeginLoc());
   }
 
+  /// Null after an error.
   Stmt *lower(OMPParallelDirective &Carrier) {
     bool IsBroken = false;
     walk(&Carrier, [&](Stmt *S) {
@@ -134,7 +142,7 @@ private:
       return !IsBroken;
     });
     if (IsBroken)
-      return &Carrier;
+      return nullptr;
     if (CI.getLangOpts().OpenMPIRBuilder ||
         CI.getLangOpts().isCompilingModule())
       error(CI.getDiagnostics(), Carrier.getBeginLoc(),
@@ -143,7 +151,7 @@ private:
     Region R = analyzeRegion(Carrier, Where, Mappers);
     // Clang generates no code after such an error either.
     if (CI.getDiagnostics().hasUnrecoverableErrorOccurred())
-      return &Carrier;
+      return nullptr;
 
     if (CI.getLangOpts().OpenMPIsTargetDevice) {
       std::optional<uint64_t> Id = Ids.findForDevice(R);
@@ -171,9 +179,10 @@ private:
 class ReverseOffloadConsumer final : public ASTConsumer, DirectiveContext {
 public:
   explicit ReverseOffloadConsumer(CompilerInstance &CI)
-      : CI(CI), Listener(createBodyListener(
-                    [&CI]() -> Sema & { return CI.getSema(); },
-                    [this](DeclContext *Scope) { noteRegion(Scope); })) {
+      : CI(CI),
+        Listener(createBodyListener(
+            [&CI]() -> Sema & { return CI.getSema(); },
+            std::bind_front(&ReverseOffloadConsumer::noteRegion, this))) {
     rewriteDirectives(CI.getPreprocessor(), *this);
   }
 
@@ -191,6 +200,9 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext &) override {
+    readHeader();
+    // A lambda in a default argument is not in its function's body.
+    Pending.insert(Lambdas.begin(), Lambdas.end());
     lowerCompleteFunctions();
     if (Lowerer)
       Lowerer->finish();
@@ -232,14 +244,17 @@ private:
 
   /// A precompiled header keeps its carriers, and lists their functions in
   /// annotations of the marker for the compilation that uses it.
-  void noteRegion(DeclContext *Scope) {
+  void noteRegion(DeclContext *Scope, SourceLocation Loc) {
     if (Scope->isDependentContext())
       return;
-    FunctionDecl *Function = outermostFunctionOf(Scope);
-    if (CI.getSema().TUKind != TU_Prefix) {
-      Pending.insert(Function);
+    FunctionDecl *Function = functionOf(Scope);
+    if (!Function) {
+      error(CI.getDiagnostics(), Loc,
+            "reverse offload is not supported in a block");
       return;
     }
+    if (CI.getSema().TUKind != TU_Prefix)
+      return addFunction(Function);
     ASTContext &Context = CI.getASTContext();
     Expr *Name = DeclRefExpr::Create(Context, {}, {}, Function, false,
                                      Function->getLocation(),
@@ -248,11 +263,17 @@ private:
         AnnotateAttr::CreateImplicit(Context, SyntaxMarker, &Name, 1));
   }
 
+  void addFunction(FunctionDecl *Function) {
+    Pending.insert(outermostFunctionOf(Function));
+    if (outermostFunctionOf(Function) != Function)
+      Lambdas.push_back(Function);
+  }
+
   void readHeader() {
     if (std::exchange(HasReadHeader, true) || !isRequiredByHeader())
       return;
     for (auto *Annotation : findSyntaxMarker()->specific_attrs<AnnotateAttr>())
-      Pending.insert(cast<FunctionDecl>(
+      addFunction(cast<FunctionDecl>(
           cast<DeclRefExpr>(*Annotation->args_begin())->getDecl()));
   }
 
@@ -273,6 +294,8 @@ private:
   std::unique_ptr<ASTMutationListener> Listener;
   /// Functions with carriers.
   llvm::SetVector<FunctionDecl *> Pending;
+  /// Those whose outermost function is pending in their place.
+  std::vector<FunctionDecl *> Lambdas;
   std::optional<RegionLowerer> Lowerer;
   bool HasReadHeader = false;
 };

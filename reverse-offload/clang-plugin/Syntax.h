@@ -86,7 +86,7 @@ inline void forEachChild(clang::Stmt &S,
     for (Stmt *&Child : Lambda->children()) {
       bool IsBody = Capture == Lambda->capture_end();
       if (Child && (IsBody || Lambda->isInitCapture(Capture) ||
-                    Capture->getCaptureKind() == LCK_ByCopy ||
+
                     Capture->getCaptureKind() == LCK_StarThis))
         Visit(Child);
       Capture += !IsBody;
