@@ -56,6 +56,13 @@ Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
   return Streams.acquire([this] { return createStreamImpl(); });
 }
 
+Error GenericDeviceTy::reserveStreams() {
+  std::string Failure;
+  std::call_once(ReserveOnce,
+                 [&] { Failure = llvm::toString(reserveStreamsImpl()); });
+  return Failure.empty() ? Error::success() : makeError("{0}", Failure);
+}
+
 Error GenericDeviceTy::runOnStream(
     function_ref<Error(GenericStreamTy &)> Queue) {
   Expected<StreamLoanTy> Stream = acquireStream();

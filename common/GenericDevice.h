@@ -74,6 +74,12 @@ public:
   Expected<StreamLoanTy> acquireStream();
   Expected<EventLoanTy> acquireEvent();
 
+  /// Making a stream or an event may wait for running kernels. After this call,
+  /// this many streams can be in use without that. Call it before launching a
+  /// kernel that runs until the host has done more.
+  Error reserveStreams();
+  static constexpr unsigned NumReservedStreams = 160;
+
   /// Has \p Queue give work to a stream, and waits for that work.
   Error runOnStream(function_ref<Error(GenericStreamTy &)> Queue);
 
@@ -119,6 +125,7 @@ protected:
       : Plugin(Plugin), Info(std::move(Info)) {}
 
   virtual Error startImpl() = 0;
+  virtual Error reserveStreamsImpl() { return Error::success(); }
   /// Returns null when memory has run out.
   virtual Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) = 0;
   virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
@@ -135,6 +142,7 @@ private:
   const DeviceInfoTy Info;
 
   std::once_flag StartOnce;
+  std::once_flag ReserveOnce;
   std::atomic<bool> IsStarted = false;
   /// Set once, with release order, and never freed.
   std::atomic<const std::string *> Fault = nullptr;

@@ -42,6 +42,10 @@ public:
   /// Uploads up to this size have read their source when they return.
   static constexpr size_t SnapshotLimit = 32 * KiB;
 
+  /// upload, download or copy.
+  using CopierTy = Error (GenericStreamTy::*)(void *To, const void *From,
+                                              size_t Size);
+
   virtual ~GenericStreamTy() = default;
 
   /// A source larger than SnapshotLimit may be read until the work is done.

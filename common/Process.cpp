@@ -5,6 +5,7 @@
 #include "common/Backoff.h"
 #include "common/Support.h"
 
+#include <array>
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <mutex>
@@ -54,27 +55,29 @@ void noteDriverShutdown() { HasDriverShutDown.store(true); }
 
 bool hasDriverShutDown() { return HasDriverShutDown.load(); }
 
-static uintptr_t ExitAddress;
-static uintptr_t DlcloseAddress;
+static std::array<std::pair<uintptr_t, TeardownTy>, 3> TeardownFunctions;
 
 // Asking libc itself skips wrappers and PLT stubs, which leave no frame. It is
 // done now, as it takes the loader's lock.
 [[gnu::constructor]] static void findTeardownFunctions() {
   void *Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-  ExitAddress = toAddress(dlsym(Libc, "exit"));
-  DlcloseAddress = toAddress(dlsym(Libc, "dlclose"));
+  TeardownFunctions = {
+      {{toAddress(dlsym(Libc, "exit")), TeardownTy::Exit},
+       {toAddress(dlsym(Libc, "dlclose")), TeardownTy::Dlclose},
+       {toAddress(dlsym(Libc, "__cxa_finalize")), TeardownTy::Finalize}}};
 }
 
 TeardownTy findTeardownOnStack() {
   TeardownTy Found = TeardownTy::None;
   _Unwind_Backtrace(
       [](_Unwind_Context *Frame, void *Result) {
-        uintptr_t Function = _Unwind_GetRegionStart(Frame);
-        if (Function != ExitAddress && Function != DlcloseAddress)
-          return _URC_NO_REASON;
-        *static_cast<TeardownTy *>(Result) =
-            Function == ExitAddress ? TeardownTy::Exit : TeardownTy::Dlclose;
-        return _URC_END_OF_STACK;
+        for (auto [Function, Teardown] : TeardownFunctions) {
+          if (Function == _Unwind_GetRegionStart(Frame)) {
+            *static_cast<TeardownTy *>(Result) = Teardown;
+            return _URC_END_OF_STACK;
+          }
+        }
+        return _URC_NO_REASON;
       },
       &Found);
   return Found;

@@ -48,10 +48,17 @@ bool isExitingThread();
 void noteDriverShutdown();
 bool hasDriverShutDown();
 
-enum class TeardownTy : uint8_t { None, Exit, Dlclose };
+enum class TeardownTy : uint8_t {
+  None,
+  Exit,
+  Dlclose,
+  /// __cxa_finalize, on behalf of either of those. The code that calls it has
+  /// no unwind tables, so the stack cannot be read beyond.
+  Finalize,
+};
 
-/// Which of exit() and dlclose() the caller is nearest inside. Both run the
-/// same handlers, and nothing but the stack tells them apart.
+/// Which of these the caller is nearest inside. They all run the same handlers,
+/// and nothing but the stack tells them apart.
 TeardownTy findTeardownOnStack();
 
 } // namespace backhaul::process

@@ -161,8 +161,43 @@ Expected<bool> CUDADeviceTy::queryNativeStream(void *Stream) {
   });
 }
 
+Expected<CUstream> CUDADeviceTy::createStreamHandle() {
+  CUstream Handle = nullptr;
+  if (Error Err = Context.enter([&] {
+        return Context.check(
+            CUDA_CALL(cuStreamCreate, &Handle, CU_STREAM_NON_BLOCKING));
+      }))
+    return Err;
+  return Handle;
+}
+
+// Every few dozen streams, cuStreamCreate waits for all running kernels.
+Error CUDADeviceTy::reserveStreamsImpl() {
+  SmallVector<CUstream, 0> Handles(NumReservedStreams);
+  for (CUstream &Handle : Handles)
+    if (Error Err = createStreamHandle().moveInto(Handle))
+      return Err;
+  // One marks a launch's uploads, and one its end.
+  SmallVector<EventLoanTy, 0> Events(size_t{2} * NumReservedStreams);
+  for (EventLoanTy &Event : Events)
+    if (Error Err = acquireEvent().moveInto(Event))
+      return Err;
+  std::lock_guard Guard(SpareStreamsLock);
+  SpareStreams = std::move(Handles);
+  return Error::success();
+}
+
 Expected<std::unique_ptr<GenericStreamTy>> CUDADeviceTy::createStreamImpl() {
-  return CUDAStreamTy::create(*this);
+  CUstream Handle = nullptr;
+  {
+    std::lock_guard Guard(SpareStreamsLock);
+    if (!SpareStreams.empty())
+      Handle = SpareStreams.pop_back_val();
+  }
+  if (Error Err =
+          Handle ? Error::success() : createStreamHandle().moveInto(Handle))
+    return Err;
+  return CUDAStreamTy::create(*this, Handle);
 }
 
 Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {

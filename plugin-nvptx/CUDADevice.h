@@ -36,6 +36,8 @@ private:
         ComputeCapability(ComputeCapability) {}
 
   Error startImpl() override;
+  Error reserveStreamsImpl() override;
+  Expected<CUstream> createStreamHandle();
   Error setLimit(CUlimit Limit, std::optional<size_t> Value, StringRef Setting);
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
@@ -48,7 +50,10 @@ private:
   const unsigned ComputeCapability;
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
-  StagingPoolTy StagingPool{*this};
+  StagingPoolTy StagingPool{*this, Context};
+  /// Handles only, since a whole stream also takes page-locked memory.
+  SmallVector<CUstream, 0> SpareStreams;
+  std::mutex SpareStreamsLock;
   /// One bit for each peer's ordinal.
   std::atomic<uint64_t> ConnectedPeers = 0;
 };

@@ -40,18 +40,12 @@ Expected<bool> CUDAEventTy::isReached() {
 }
 
 Expected<std::unique_ptr<GenericStreamTy>>
-CUDAStreamTy::create(CUDADeviceTy &Device) {
+CUDAStreamTy::create(CUDADeviceTy &Device, CUstream Handle) {
   Expected<AllocationTy> Packets =
       Device.allocate(sizeof(PacketsTy), MemoryKindTy::Host);
   if (!Packets)
     return Packets.takeError();
-  ContextTy &Context = Device.getContext();
-  CUstream Handle = nullptr;
-  if (Error Err = Context.enter([&] {
-        return Context.check(
-            CUDA_CALL(cuStreamCreate, &Handle, CU_STREAM_NON_BLOCKING));
-      }))
-    return Err;
+
   return std::unique_ptr<GenericStreamTy>(
       new CUDAStreamTy(Device, Handle, std::move(*Packets)));
 }
@@ -168,17 +162,21 @@ static bool isKnownToDriver(const void *Begin, size_t Size) {
 
 Error CUDAStreamTy::copyLarge(void *To, const void *From, size_t Size,
                               bool IsUpload) {
-  return submit([&] {
-    Tail = TailTy::Other;
-    bool NeedsStaging = !isKnownToDriver(IsUpload ? From : To, Size);
-    if (NeedsStaging && !Ring)
-      Ring = Device.getStagingPool().tryAcquire(Context);
-    if (!NeedsStaging || !Ring)
-      return Context.check(CUDA_CALL(cuMemcpyAsync, toDevicePointer(To),
-                                     toDevicePointer(From), Size, Handle));
-    return IsUpload ? Ring->upload(Handle, To, From, Size)
-                    : Ring->download(Handle, To, From, Size);
-  });
+  if (isKnownToDriver(IsUpload ? From : To, Size))
+    return copy(To, From, Size);
+  if (StagingRingTy *Ring = Device.getStagingPool().choose(Size, Rings))
+    return submit([&] {
+      Tail = TailTy::Other;
+      return IsUpload ? Ring->upload(Handle, To, From, Size)
+                      : Ring->download(Handle, To, From, Size);
+    });
+  for (size_t At = 0; At < Size; At += SnapshotLimit)
+    if (Error Err = std::invoke(IsUpload ? &CUDAStreamTy::upload
+                                         : &CUDAStreamTy::download,
+                                this, advance(To, At), advance(From, At),
+                                std::min(Size - At, SnapshotLimit)))
+      return Err;
+  return Error::success();
 }
 
 Error CUDAStreamTy::copy(void *To, const void *From, size_t Size) {
@@ -232,7 +230,7 @@ Error CUDAStreamTy::complete() {
   Tail = TailTy::Other;
   IsUploadPacketInUse = AreDownloadsSent = false;
   NumPolls = 0;
-  Ring = nullptr;
+  Rings = {};
   if (!std::exchange(MayHavePrinted, false))
     return Error::success();
   // The driver prints a kernel's output only from a call like this.

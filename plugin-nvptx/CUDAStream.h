@@ -30,8 +30,8 @@ private:
 /// inside the driver, so the context's scheduling flags do not matter.
 class CUDAStreamTy final : public GenericStreamTy {
 public:
-  static Expected<std::unique_ptr<GenericStreamTy>>
-  create(CUDADeviceTy &Device);
+  static Expected<std::unique_ptr<GenericStreamTy>> create(CUDADeviceTy &Device,
+                                                           CUstream Handle);
 
   Error upload(void *To, const void *From, size_t Size) override;
   Error download(void *To, const void *From, size_t Size) override;
@@ -86,7 +86,7 @@ private:
   bool AreDownloadsSent = false;
   bool MayHavePrinted = false;
   unsigned NumPolls = 0;
-  StagingPoolTy::LoanTy Ring;
+  std::array<StagingPoolTy::LoanTy, 2> Rings;
 };
 
 } // namespace backhaul::nvptx

@@ -6,9 +6,6 @@
 
 namespace backhaul::nvptx {
 
-/// The context that Backhaul left current on this thread.
-static thread_local CUcontext LeftCurrent = nullptr;
-
 Error ContextTy::retain(CUdevice Ordinal) {
   if (Error Err = check(CUDA_CALL(cuDevicePrimaryCtxRetain, &Handle, Ordinal)))
     return Err;
@@ -24,7 +21,7 @@ Error ContextTy::checkAlive() {
   return check(Result, "cuCtxGetId");
 }
 
-Error ContextTy::makeCurrent(CUcontext &Users) {
+Error ContextTy::makeCurrent(CUcontext &Previous) {
   if (Error Err = checkAlive())
     return Err;
   CUcontext Current = nullptr;
@@ -32,10 +29,7 @@ Error ContextTy::makeCurrent(CUcontext &Users) {
     return Err;
   if (Current == Handle)
     return Error::success();
-  if (Current && Current != LeftCurrent)
-    Users = Current;
-  else
-    LeftCurrent = Handle;
+  Previous = Current;
   return check(CUDA_CALL(cuCtxSetCurrent, Handle));
 }
 

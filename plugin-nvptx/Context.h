@@ -32,20 +32,20 @@ public:
     return fail(Result, Function);
   }
 
-  /// Runs \p Body with the context current. If the user's own CUDA code had
-  /// chosen another one for this thread, that one is current again afterwards.
+  /// Runs \p Body with the context current. Any other that was current is so
+  /// again afterwards, since the user's own CUDA code may have chosen it.
   template <typename BodyTy> auto enter(BodyTy Body) -> decltype(Body()) {
-    CUcontext Users = nullptr;
-    if (Error Err = makeCurrent(Users))
+    CUcontext Previous = nullptr;
+    if (Error Err = makeCurrent(Previous))
       return Err;
     auto Result = Body();
-    if (Users)
-      Driver.cuCtxSetCurrent(Users);
+    if (Previous)
+      Driver.cuCtxSetCurrent(Previous);
     return Result;
   }
 
 private:
-  Error makeCurrent(CUcontext &Users);
+  Error makeCurrent(CUcontext &Previous);
   Error fail(CUresult Result, const char *Function);
 
   GenericDeviceTy &Device;

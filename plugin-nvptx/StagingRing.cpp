@@ -7,16 +7,19 @@
 
 namespace backhaul::nvptx {
 
+/// From here on, the data does not fit in the cores' caches.
+static constexpr size_t LargeCopySize = 8 * MiB;
+
 /// Small pieces start the overlap sooner; large ones need fewer driver calls.
-static size_t choosePieceSize(size_t Size) {
-  return std::clamp<size_t>(
-      llvm::alignTo(Size / StagingRingTy::NumSlots, 4 * KiB), 256 * KiB,
-      StagingRingTy::SlotSize);
+size_t StagingRingTy::choosePieceSize(size_t Size) const {
+  return std::clamp<size_t>(llvm::alignTo(Size / (2 * NumSlots), 4 * KiB),
+                            512 * KiB, SlotSize);
 }
 
 Expected<std::unique_ptr<StagingRingTy>>
-StagingRingTy::create(GenericDeviceTy &Device, ContextTy &Context) {
-  std::unique_ptr<StagingRingTy> Ring(new StagingRingTy(Context));
+StagingRingTy::create(GenericDeviceTy &Device, ContextTy &Context,
+                      size_t SlotSize) {
+  std::unique_ptr<StagingRingTy> Ring(new StagingRingTy(Context, SlotSize));
   if (Error Err = Device.allocate(NumSlots * SlotSize, MemoryKindTy::Host)
                       .moveInto(Ring->Buffers))
     return Err;
@@ -41,7 +44,9 @@ Error StagingRingTy::upload(CUstream Stream, void *Device, const void *Host,
     size_t Length = std::min(PieceSize, Size - At);
     if (Error Err = awaitLastUse(NextTurn))
       return Err;
-    parallelCopy(getBuffer(NextTurn), advance(Host, At), Length);
+    parallelCopy(getBuffer(NextTurn), advance(Host, At), Length,
+                 PieceSize < LargeCopySize ? StoresTy::Streaming
+                                           : StoresTy::Cached);
     if (Error Err = Context.check(
             CUDA_CALL(cuMemcpyHtoDAsync, toDevicePointer(Device) + At,
                       getBuffer(NextTurn), Length, Stream)))
@@ -71,19 +76,34 @@ Error StagingRingTy::download(CUstream Stream, void *Host, const void *Device,
     if (Error Err = awaitLastUse(Turn))
       return Err;
     parallelCopy(advance(Host, At), getBuffer(Turn),
-                 std::min(PieceSize, Size - At));
+                 std::min(PieceSize, Size - At),
+                 Size < LargeCopySize ? StoresTy::Cached : StoresTy::Streaming);
   }
   return Error::success();
 }
 
-StagingPoolTy::LoanTy StagingPoolTy::tryAcquire(ContextTy &Context) {
+StagingPoolTy::LoanTy StagingPoolTy::tryAcquire(SizeClassTy &Class) {
   Expected<LoanTy> Ring =
-      Rings.acquire([&]() -> Expected<std::unique_ptr<StagingRingTy>> {
-        if (NumRings.load() >= MaxRings || NumRings++ >= MaxRings)
-          return makeError("no staging memory is left");
-        return StagingRingTy::create(Device, Context);
+      Class.Rings.acquire([&]() -> Expected<std::unique_ptr<StagingRingTy>> {
+        Expected<std::unique_ptr<StagingRingTy>> Created =
+            Class.NumRings++ < Class.MaxRings
+                ? StagingRingTy::create(Device, Context, Class.SlotSize)
+                : makeError("no staging memory is left");
+        if (!Created)
+          --Class.NumRings;
+        return Created;
       });
   return llvm::expectedToOptional(std::move(Ring)).value_or(LoanTy());
+}
+
+StagingRingTy *StagingPoolTy::choose(size_t Size, std::array<LoanTy, 2> &Held) {
+  for (int Index = Size >= LargeCopySize; Index >= 0; --Index) {
+    if (!Held[Index])
+      Held[Index] = tryAcquire(Classes[Index]);
+    if (Held[Index])
+      return Held[Index].get();
+  }
+  return nullptr;
 }
 
 } // namespace backhaul::nvptx

@@ -18,10 +18,9 @@ namespace backhaul::nvptx {
 class StagingRingTy {
 public:
   static constexpr size_t NumSlots = 4;
-  static constexpr size_t SlotSize = 2 * MiB;
 
   static Expected<std::unique_ptr<StagingRingTy>>
-  create(GenericDeviceTy &Device, ContextTy &Context);
+  create(GenericDeviceTy &Device, ContextTy &Context, size_t SlotSize);
 
   /// Has read \p Host when it returns, but the last pieces are still queued.
   Error upload(CUstream Stream, void *Device, const void *Host, size_t Size);
@@ -30,7 +29,10 @@ public:
   Error download(CUstream Stream, void *Host, const void *Device, size_t Size);
 
 private:
-  explicit StagingRingTy(ContextTy &Context) : Context(Context) {}
+  StagingRingTy(ContextTy &Context, size_t SlotSize)
+      : Context(Context), SlotSize(SlotSize) {}
+
+  size_t choosePieceSize(size_t Size) const;
 
   void *getBuffer(size_t Turn) const {
     return advance(Buffers.get(), Turn % NumSlots * SlotSize);
@@ -39,28 +41,41 @@ private:
   Error awaitLastUse(size_t Turn);
 
   ContextTy &Context;
+  const size_t SlotSize;
   AllocationTy Buffers;
   std::array<EventLoanTy, NumSlots> LastUses;
   /// Turn N uses slot N % NumSlots.
   size_t NextTurn = 0;
 };
 
+/// Large rings are the faster for large copies, as their buffers have left the
+/// cores' caches when the copy engine comes to them. Small ones are quicker to
+/// make, and more threads can have one.
 class StagingPoolTy {
 public:
   using LoanTy = ResourcePoolTy<StagingRingTy>::LoanTy;
 
-  explicit StagingPoolTy(GenericDeviceTy &Device) : Device(Device) {}
+  StagingPoolTy(GenericDeviceTy &Device, ContextTy &Context)
+      : Device(Device), Context(Context) {}
 
-  /// Null if all rings that the limit allows are in use, or memory is short.
-  LoanTy tryAcquire(ContextTy &Context);
+  /// The ring to use for a copy of \p Size bytes, out of those in \p Held or
+  /// added to it. Null if the limits allow none, or memory is short.
+  StagingRingTy *choose(size_t Size, std::array<LoanTy, 2> &Held);
 
 private:
-  /// With the streams' packets, staging stays under 256 MiB.
-  static constexpr unsigned MaxRings = 20;
+  struct SizeClassTy {
+    const size_t SlotSize;
+    const unsigned MaxRings;
+    ResourcePoolTy<StagingRingTy> Rings = {};
+    std::atomic<unsigned> NumRings = 0;
+  };
+
+  LoanTy tryAcquire(SizeClassTy &Class);
 
   GenericDeviceTy &Device;
-  ResourcePoolTy<StagingRingTy> Rings;
-  std::atomic<unsigned> NumRings = 0;
+  ContextTy &Context;
+  /// 176 MiB in all. With the streams' packets, staging stays under 256 MiB.
+  std::array<SizeClassTy, 2> Classes = {{{512 * KiB, 24}, {8 * MiB, 4}}};
 };
 
 } // namespace backhaul::nvptx

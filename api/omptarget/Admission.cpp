@@ -13,7 +13,7 @@ using process::PhaseTy;
 
 const reverse::CurrentCallTy *getHostFunction() {
   if (reverse::CurrentCall &&
-      process::findTeardownOnStack() == process::TeardownTy::Exit)
+      process::findTeardownOnStack() != process::TeardownTy::None)
     reverse::CurrentCall = nullptr;
   return reverse::CurrentCall;
 }

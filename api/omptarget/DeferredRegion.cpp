@@ -9,8 +9,9 @@
 
 namespace backhaul::omptarget {
 
-/// Twice what a GPU can run at once. Each has a stream, with pinned memory.
-static constexpr unsigned MaxDeferred = 256;
+/// As many as a GPU can run at once. Further tasks wait for their kernels.
+static constexpr unsigned MaxDeferred = 128;
+static_assert(MaxDeferred < GenericDeviceTy::NumReservedStreams);
 
 /// A trip through libomp's queues costs more than a short kernel, so a task
 /// that has the device to itself waits this long first.

@@ -88,14 +88,15 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
 }
 
 namespace {
-/// A library in dlclose whose last destructor functions have yet to run.
+/// A library, in dlclose or at exit, whose last destructor functions have yet
+/// to run.
 struct ClosingTy {
   const void *Descriptor;
   LoadedObjectTy::FinalizerTy Finalizer;
 };
 } // namespace
 
-/// Guarded by the loader's lock.
+/// Only the thread that is running finalizers uses this.
 static SmallVector<ClosingTy, 1> &getClosing() {
   return immortal<SmallVector<ClosingTy, 1>>();
 }
@@ -103,7 +104,8 @@ static SmallVector<ClosingTy, 1> &getClosing() {
 static void finishClosing() {
   // A library with several descriptors has replaced this function by itself.
   ClosingTy Closing = getClosing().pop_back_val();
-  dropLibrary(Closing.Descriptor, /*IsUnmapping=*/true);
+  if (process::findTeardownOnStack() != TeardownTy::Exit)
+    dropLibrary(Closing.Descriptor, /*IsUnmapping=*/true);
   Closing.Finalizer();
 }
 
@@ -116,14 +118,14 @@ __tgt_unregister_lib(const BinaryDescriptorTy *Descriptor) {
   TeardownTy Teardown = process::findTeardownOnStack();
   if (Teardown == TeardownTy::Exit)
     return;
-  if (Teardown == TeardownTy::Dlclose)
+  if (Teardown != TeardownTy::None)
     if (std::optional<LoadedObjectTy> Object =
             LoadedObjectTy::containing(Descriptor))
       if (auto Finalizer = Object->replaceFinalizer(finishClosing)) {
         getClosing().push_back({Descriptor, Finalizer});
         return;
       }
-  dropLibrary(Descriptor, Teardown == TeardownTy::Dlclose);
+  dropLibrary(Descriptor, /*IsUnmapping=*/Teardown != TeardownTy::None);
 }
 
 static void

@@ -145,9 +145,7 @@ static StringRef describeType(const MapItemTy &Item) {
     return Item.has(OMP_MAP_FROM) ? "tofrom" : "to";
   if (Item.has(OMP_MAP_FROM))
     return "from";
-  return Item.Size == 0 && Item.has(OMP_MAP_TARGET_PARAM | OMP_MAP_RETURN_PARAM)
-             ? "use_address"
-             : "alloc";
+  return Item.Size == 0 ? "use_address" : "alloc";
 }
 
 void traceArguments(int Device, ConstructTy Construct, const IdentTy *Location,

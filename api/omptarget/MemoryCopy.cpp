@@ -112,7 +112,7 @@ Error MemoryCopyTy::run() const {
   if (!Receiver && !Sender)
     return forEachRow(copyOnHost);
 
-  using MoveTy = Error (GenericStreamTy::*)(void *, const void *, size_t);
+  using MoveTy = GenericStreamTy::CopierTy;
   auto MoveRows = [this](DeviceTy &Device, MoveTy Move) {
     return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) {
       return forEachRow(std::bind_front(Move, &Stream));

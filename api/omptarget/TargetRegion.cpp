@@ -71,6 +71,9 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
 
 Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
                              const IdentTy *Location, bool IsWaitNext) {
+  if (Error Err =
+          IsWaitNext ? Error::success() : Device.getGeneric().reserveStreams())
+    return Err;
   Expected<GenericStreamTy &> Stream = Data.getTransfers().getStream();
   if (!Stream)
     return Stream.takeError();

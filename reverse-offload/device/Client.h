@@ -21,6 +21,12 @@ public:
   BACKHAUL_DEVICE CellTy &operator[](uint32_t Row) const {
     return Top[static_cast<uint64_t>(Row * Stride)];
   }
+  /// Several rows, for one wait on the bus.
+  BACKHAUL_DEVICE void readRows(uint32_t First, uint32_t Count,
+                                RawTy<CellTy> (&Rows)[CellsInFlight]) const {
+    copyCells(Rows, 1, reinterpret_cast<RawTy<CellTy> *>(&(*this)[First]),
+              Stride, Count);
+  }
   BACKHAUL_DEVICE bool hasRows(uint32_t Count) const {
     return Count * Stride <= CellsPerSlot;
   }
@@ -81,37 +87,16 @@ BACKHAUL_DEVICE SentTy writeCall(ColumnTy Column, uint64_t Id, uint32_t Image,
   return Sent;
 }
 
-/// Reads a column from the top, several rows to one wait for the bus.
-class ReplyReaderTy {
-public:
-  BACKHAUL_DEVICE ReplyReaderTy(ColumnTy Column, uint32_t NumRows)
-      : Column(Column), NumRows(NumRows) {}
-
-  BACKHAUL_DEVICE CellTy next(CellTy (&Ahead)[CellsInFlight]) {
-    if (Row % CellsInFlight == 0) {
-      CellTy Cells[CellsInFlight] = {};
-#pragma unroll
-      for (uint32_t I = 0; I < CellsInFlight; ++I)
-        if (Row + I < NumRows)
-          Cells[I] = Column[Row + I];
-#pragma unroll
-      for (uint32_t I = 0; I < CellsInFlight; ++I)
-        Ahead[I] = Cells[I];
-    }
-    return Ahead[Row++ % CellsInFlight];
-  }
-
-private:
-  ColumnTy Column;
-  uint32_t NumRows;
-  uint32_t Row = 0;
-};
-
 BACKHAUL_DEVICE void readReply(ColumnTy Column, const SentTy &Sent,
                                const ItemTy *Items) {
-  CellTy Ahead[CellsInFlight];
-  ReplyReaderTy Reader(Column, Sent.NumReplyRows);
-  uint64_t ToStore = Reader.next(Ahead).Low;
+  RawTy<CellTy> Ahead[CellsInFlight];
+  uint32_t Row = 0;
+  auto NextCell = [&] {
+    if (Row % CellsInFlight == 0)
+      Column.readRows(Row, Sent.NumReplyRows - Row, Ahead);
+    return Ahead[Row++ % CellsInFlight].Value;
+  };
+  uint64_t ToStore = NextCell().Low;
 #pragma unroll 1
   for (uint64_t Left = Sent.ReplyItems; Left;
        Left >>= 1, ToStore >>= 1, ++Items) {
@@ -121,7 +106,7 @@ BACKHAUL_DEVICE void readReply(ColumnTy Column, const SentTy &Sent,
     uint64_t Size = Items->Size;
 #pragma unroll 1
     for (uint32_t Index = 0; Index < countCells(Begin, Size); ++Index) {
-      CellTy Cell = Reader.next(Ahead);
+      CellTy Cell = NextCell();
       if (ToStore & 1)
         CellPartTy(Begin, Size, Index).store(Cell);
     }
@@ -220,18 +205,13 @@ BACKHAUL_DEVICE void call(WindowTy &Window, ControlTy &Control, uint64_t Id,
   if (Sent.ReplyItems)
     readReply(Column, Sent, Items);
 
-  // The next owner must not write over a reply that is being read. With none,
-  // the last access was an acquire, and the fence can be spared.
-  bool NeedsFence = !Warp.all(!Sent.ReplyItems);
+  // The next owner must not write over a reply that is being read. No fence is
+  // needed for that: each lane has used all that it read when it gets here.
   Warp.sync();
-  if (!IsLeader)
-    return;
-  uint32_t Word =
-      Sequence << SequenceShift | (CanLeave ? uint32_t{SlotPosted} : 0);
-  if (NeedsFence)
-    platform::storeRelease(&Control.Locks[Index].Word, Word);
-  else
-    platform::storeRelaxed(&Control.Locks[Index].Word, Word);
+  if (IsLeader)
+    platform::storeRelaxed(&Control.Locks[Index].Word,
+                           Sequence << SequenceShift |
+                               (CanLeave ? uint32_t{SlotPosted} : 0));
 }
 
 /// A call or post of <backhaul.h>: one private item, for a function of image 0.

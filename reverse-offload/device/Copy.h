@@ -77,6 +77,27 @@ struct CellPartTy {
 /// A read from the host takes over a microsecond, so several go out at once.
 constexpr uint32_t CellsInFlight = 8;
 
+/// Copies the first \p Count cells, or Most if that is less. The recursion puts
+/// all loads before the first store, and keeps the cells in registers.
+template <uint32_t Most = CellsInFlight>
+BACKHAUL_DEVICE void copyCells(RawTy<CellTy> *To, uint32_t ToStride,
+                               const RawTy<CellTy> *From, uint32_t FromStride,
+                               uint32_t Count) {
+  if constexpr (Most > 0) {
+    constexpr uint32_t Index = Most - 1;
+    uint64_t Low = 0;
+    uint64_t High = 0;
+    if (Index < Count) {
+      CellTy Cell = From[uint64_t{Index} * FromStride].Value;
+      Low = Cell.Low;
+      High = Cell.High;
+    }
+    copyCells<Most - 1>(To, ToStride, From, FromStride, Count);
+    if (Index < Count)
+      To[uint64_t{Index} * ToStride].Value = {Low, High};
+  }
+}
+
 /// \p NumLanes threads, each with its own \p Lane, share the copy. The two
 /// addresses are equal modulo CellSize.
 BACKHAUL_DEVICE void copyBytes(uint64_t To, uint64_t From, uint64_t Size,
@@ -84,8 +105,8 @@ BACKHAUL_DEVICE void copyBytes(uint64_t To, uint64_t From, uint64_t Size,
   uint32_t NumCells = countCells(To, Size);
   uint32_t FirstWhole = To % CellSize != 0;
   uint32_t EndWhole = (To % CellSize + Size) / CellSize;
-  uint64_t ToBlock = To - To % CellSize;
-  uint64_t FromBlock = From - From % CellSize;
+  RawTy<CellTy> *ToCells = &at<CellTy>(To - To % CellSize);
+  RawTy<CellTy> *FromCells = &at<CellTy>(From - From % CellSize);
 #pragma unroll 1
   for (uint32_t Index = Lane; Index < NumCells;) {
     if (Index < FirstWhole || Index >= EndWhole) {
@@ -93,18 +114,9 @@ BACKHAUL_DEVICE void copyBytes(uint64_t To, uint64_t From, uint64_t Size,
       Index += NumLanes;
       continue;
     }
-    CellTy Cells[CellsInFlight] = {};
-#pragma unroll
-    for (uint32_t I = 0; I < CellsInFlight; ++I)
-      if (uint64_t Cell = Index + I * NumLanes; Cell < EndWhole)
-        Cells[I] = at<CellTy>(FromBlock + Cell * CellSize).Value;
-#pragma unroll
-    for (const CellTy &Cell : Cells) {
-      if (Index < EndWhole) {
-        at<CellTy>(ToBlock + uint64_t{Index} * CellSize).Value = Cell;
-        Index += NumLanes;
-      }
-    }
+    uint32_t Count = (EndWhole - Index + NumLanes - 1) / NumLanes;
+    copyCells(ToCells + Index, NumLanes, FromCells + Index, NumLanes, Count);
+    Index += NumLanes * (Count < CellsInFlight ? Count : CellsInFlight);
   }
 }
 

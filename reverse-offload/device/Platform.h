@@ -199,8 +199,9 @@ inline uint32_t loadAcquire(const void *Word) {
 inline void storeRelease(void *Word, uint32_t Value) {
   __atomic_store_n(static_cast<uint32_t *>(Word), Value, __ATOMIC_RELEASE);
 }
+// Release order is free here.
 inline void storeRelaxed(void *Word, uint32_t Value) {
-  __atomic_store_n(static_cast<uint32_t *>(Word), Value, __ATOMIC_RELAXED);
+  storeRelease(Word, Value);
 }
 inline uint32_t fetchOrAcquire(uint32_t *Word, uint32_t Bits) {
   return __atomic_fetch_or(Word, Bits, __ATOMIC_ACQUIRE);

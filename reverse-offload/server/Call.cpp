@@ -51,8 +51,12 @@ Error CallTy::decodeItems() {
 }
 
 Error CallTy::fetchItems(CallerTy &Caller) {
-  if (Header.NumRows != 2 || Rows[1].High > MaxItems)
-    return makeDamagedRequestError("its list of items is impossible");
+  if (Header.NumRows != 2)
+    return makeDamagedRequestError("its list of items is missing");
+  if (Rows[1].High > MaxItems)
+    return makeError("a reverse call has {0} items, but the limit is {1}; map "
+                     "less in one call",
+                     Rows[1].High, MaxItems);
   Items.resize_for_overwrite(Rows[1].High);
   if (Error Err = Caller.read(Items.data(), Rows[1].Low, Items.size_in_bytes()))
     return Err;

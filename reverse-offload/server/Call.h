@@ -22,8 +22,8 @@ struct ColumnTy {
 /// to. One object serves many calls, and so allocates nothing for small ones.
 class CallTy {
 public:
-  /// As many as fit in the largest device heap; more means a damaged request.
-  static constexpr uint64_t MaxItems = uint64_t{1} << 28;
+  /// Half a gigabyte of items, which only a mapper could come near.
+  static constexpr uint64_t MaxItems = uint64_t{1} << 24;
 
   static CallHeaderTy readHeader(ColumnTy Column) {
     return std::bit_cast<CallHeaderTy>(Column[0]);

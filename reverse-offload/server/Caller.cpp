@@ -90,7 +90,9 @@ Error SlotCallerTy::transferBulk(TransferTy Transfer, unsigned Job) {
 Error SlotCallerTy::fillBuffer(const TransferTy &Transfer) {
   if (Transfer.IsRead)
     return Error::success();
-  parallelCopy(Transfer.Buffer, Transfer.Host, Transfer.Size);
+  parallelCopy(Transfer.Buffer, Transfer.Host, Transfer.Size,
+               Transfer.Size > ExchangeSize ? StoresTy::Streaming
+                                            : StoresTy::Cached);
   return Transport.push(Transfer.Buffer, Transfer.Size);
 }
 

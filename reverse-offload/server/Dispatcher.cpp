@@ -11,7 +11,17 @@
 
 namespace backhaul::reverse {
 
+static void prefetchRequest(const SlotTy &Slot) {
+  __builtin_prefetch(&Slot.Header);
+  for (size_t Line = 0; Line < 2; ++Line)
+    __builtin_prefetch(advance(Slot.Cells, Line * CacheLineSize));
+}
+
 bool DispatcherTy::poll() {
+  // A lone caller uses the same slot again, and its request arrives most of a
+  // microsecond before its doorbell.
+  prefetchRequest(
+      Server.Transport->getView().Window.Slots[(NextSlot - 1) % NumSlots]);
   Expected<uint32_t *> Rung = Server.Transport->readDoorbells(Doorbells);
   if (!Rung)
     Server.Host.fail(Rung.takeError());
@@ -45,8 +55,7 @@ Error DispatcherTy::serve(DoorbellsTy::ClaimTy Claim) {
 Error DispatcherTy::pullRequest(SlotTy &Slot) {
   // One go does for the lanes' headers, and for most whole requests.
   constexpr size_t FirstCells = 8 * size_t{MaxLanes};
-  __builtin_prefetch(Slot.Cells);
-  __builtin_prefetch(advance(Slot.Cells, CacheLineSize));
+  prefetchRequest(Slot);
   if (Error Err = Server.Transport->pull(&Slot.Header,
                                          toAddress(Slot.Cells + FirstCells) -
                                              toAddress(&Slot.Header)))

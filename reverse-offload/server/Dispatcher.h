@@ -29,7 +29,7 @@ private:
   ServerTy &Server;
   /// Polling goes on from the last slot served, so that none is starved.
   uint32_t NextSlot = 0;
-  TransportTy::DoorbellsTy Doorbells = {};
+  alignas(CacheLineSize) TransportTy::DoorbellsTy Doorbells = {};
 
   RequestHeaderTy Request = {};
   /// The lanes of a request mostly have the same target.

@@ -8,16 +8,36 @@ static uint32_t following(uint32_t Sequence) {
   return (Sequence + 1) & SequenceMask;
 }
 
+/// Whether any of GroupSize slots differs. The time for a scan is part of every
+/// call's latency, so it takes two slots at a time and branches seldom.
+static constexpr uint32_t GroupSize = 16;
+static bool mayHaveRung(uint32_t *Rung, uint32_t *Claimed) {
+  auto LoadPair = [](uint32_t *Words) {
+    return __atomic_load_n(reinterpret_cast<uint64_t *>(Words),
+                           __ATOMIC_RELAXED);
+  };
+  uint64_t Difference = 0;
+  for (uint32_t Slot = 0; Slot < GroupSize; Slot += 2)
+    Difference |= LoadPair(Rung + Slot) ^ LoadPair(Claimed + Slot);
+  return Difference;
+}
+
 std::optional<DoorbellsTy::ClaimTy> DoorbellsTy::claim(uint32_t *Rung,
                                                        uint32_t Start) {
-  for (uint32_t Count = 0; Count < NumSlots; ++Count) {
-    uint32_t Slot = (Start + Count) % NumSlots;
+  for (uint32_t Next = Start; Next < Start + NumSlots; ++Next) {
+    uint32_t Slot = Next % NumSlots;
+    if (uint32_t Group = Slot - Slot % GroupSize;
+        (Slot == Group || Next == Start) &&
+        !mayHaveRung(Rung + Group, &Claimed[Group])) {
+      Next += Group + GroupSize - 1 - Slot;
+      continue;
+    }
     // Asking for the very next number makes a stale doorbell harmless.
     uint32_t Sequence =
         std::atomic_ref(Rung[Slot]).load(std::memory_order_acquire);
     std::atomic_ref Latest(Claimed[Slot]);
     uint32_t Before = Latest.load(std::memory_order_relaxed);
-    if (LLVM_UNLIKELY(Sequence != Before) && Sequence == following(Before) &&
+    if (Sequence == following(Before) &&
         Latest.compare_exchange_strong(Before, Sequence,
                                        std::memory_order_acq_rel))
       return ClaimTy{Slot, Sequence};

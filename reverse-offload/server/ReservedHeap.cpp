@@ -11,6 +11,7 @@ void ReservedHeapTy::reserve(AllocationTy Block, size_t Size) {
 }
 
 void *ReservedHeapTy::allocate(size_t Size) {
+  Size = std::max<size_t>(Size, 1);
   std::lock_guard Guard(Lock);
   auto Gap =
       llvm::find_if(Gaps, [Size](auto &Gap) { return Gap.second >= Size; });

@@ -8,7 +8,7 @@
 
 namespace backhaul::reverse {
 
-/// Given back when no kernel is left that might call.
+/// Given back when the calls pause.
 static constexpr size_t MaxIdleScratch = 256 * MiB;
 
 ServerTy::ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host,
@@ -26,6 +26,8 @@ ServerTy::ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host,
 Error ServerTy::start() {
   BACKHAUL_DEBUG("Starting the reverse-offload server of device {0}",
                  DeviceNumber);
+  if (Error Err = Device.reserveStreams())
+    return Err;
   if (Error Err = TransportTy::create(Device, settings().ReverseTransport)
                       .moveInto(Transport))
     return Err;

@@ -25,42 +25,53 @@ public:
 /// The device works on its own memory, which the server polls by copying.
 class CopyTransportTy final : public TransportTy {
 public:
-  Error attach(GenericDeviceTy &Owner) {
-    Device = &Owner;
-    if (Error Err = Device->allocate(sizeof(*View)).moveInto(Memory))
+  Error attach(GenericDeviceTy &Device) {
+    if (Error Err = Device.allocate(sizeof(*View)).moveInto(Memory))
       return Err;
     DeviceBase = Memory.get();
-    return Device->runOnStream([this](GenericStreamTy &Stream) {
+    for (DirectionTy *Direction : {&Down, &Up})
+      if (Error Err = Device.acquireStream().moveInto(Direction->Stream))
+        return Err;
+    return Device.runOnStream([this](GenericStreamTy &Stream) {
       return Stream.fill(DeviceBase, 0, sizeof(WindowTy));
     });
   }
 
   Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) override {
     if (Error Err =
-            download(Scratch.data(), View->Window.Doorbells, sizeof(Scratch)))
+            Down.copy(&GenericStreamTy::download, Scratch.data(),
+                      toDevice(View->Window.Doorbells), sizeof(Scratch)))
       return Err;
     return Scratch.data();
   }
 
   Error pull(void *InView, size_t Size) override {
-    return download(InView, InView, Size);
+    return Down.copy(&GenericStreamTy::download, InView, toDevice(InView),
+                     Size);
   }
 
   Error push(const void *InView, size_t Size) override {
-    return Device->runOnStream([&](GenericStreamTy &Stream) {
-      return Stream.upload(toDevice(InView), InView, Size);
-    });
+    return Up.copy(&GenericStreamTy::upload, toDevice(InView), InView, Size);
   }
 
 private:
-  Error download(void *To, const void *InView, size_t Size) {
-    return Device->runOnStream([&](GenericStreamTy &Stream) {
-      return Stream.download(To, toDevice(InView), Size);
-    });
-  }
+  /// The workers take turns, as calling kernels may hold all other streams.
+  struct DirectionTy {
+    Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
+               size_t Size) {
+      std::lock_guard Guard(Turn);
+      if (Error Err = std::invoke(Copier, *Stream, To, From, Size))
+        return Err;
+      return Stream->synchronize();
+    }
 
-  GenericDeviceTy *Device = nullptr;
+    std::mutex Turn;
+    StreamLoanTy Stream;
+  };
+
   AllocationTy Memory;
+  DirectionTy Down;
+  DirectionTy Up;
 };
 
 } // namespace

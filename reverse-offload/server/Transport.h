@@ -11,7 +11,7 @@ namespace backhaul::reverse {
 
 /// Everything that the server shares with the device.
 struct SharedMemoryTy {
-  static constexpr size_t BulkPieceSize = 4 * MiB;
+  static constexpr size_t BulkPieceSize = 8 * MiB;
 
   WindowTy Window;
   /// Two for each job: the host works on one while the device has the other.

@@ -14,6 +14,8 @@ namespace backhaul::reverse {
 
 /// How long a spare thread goes on polling, in case it is needed again.
 static constexpr DurationTy LingerTime = 200us;
+/// What the first call after a quiet spell may have to wait.
+static constexpr DurationTy MaxNap = 400us;
 /// The watchdog's period while nobody polls, and otherwise.
 static constexpr DurationTy UrgentPeriod = 50us;
 static constexpr DurationTy RelaxedPeriod = 500us;
@@ -95,8 +97,7 @@ void WorkerPoolTy::addListener() {
 bool WorkerPoolTy::sleepIfSpare() {
   if (!isSpare())
     return false;
-  if (NumListeners == 0)
-    OnIdle();
+
   std::unique_lock Guard(Lock);
   if (!isSpare())
     return false;
@@ -120,7 +121,8 @@ void WorkerPoolTy::work(WorkerTy &Worker) {
       Backoff = {};
     } else if (Nap) {
       std::unique_lock Guard(Lock);
-      if (NapEnd.wait_for(Guard, *Nap) == std::cv_status::no_timeout)
+      if (NapEnd.wait_for(Guard, std::min(*Nap, MaxNap)) ==
+          std::cv_status::no_timeout)
         Backoff = {};
     }
   }
@@ -154,6 +156,7 @@ void WorkerPoolTy::watch() {
   ClockTy::time_point NextReport;
   for (unsigned QuietPeriods = QuietPeriodsBeforeSleep;;) {
     if (QuietPeriods == QuietPeriodsBeforeSleep) {
+      OnIdle();
       sleepUntilRequest();
       QuietPeriods = 0;
     }

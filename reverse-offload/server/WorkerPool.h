@@ -58,7 +58,7 @@ class WorkerPoolTy {
 public:
   using FactoryTy = unique_function<std::unique_ptr<WorkerTy>(WorkerPoolTy &)>;
 
-  /// \p OnIdle runs when the last thread goes to sleep.
+  /// \p OnIdle runs when there has been no request for a while.
   WorkerPoolTy(unsigned MaxThreads, FactoryTy CreateWorker,
                unique_function<void()> OnIdle)
       : MaxThreads(MaxThreads), CreateWorker(std::move(CreateWorker)),
