@@ -58,7 +58,7 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
     conditions = {
         name: True,
         "cuda": name != "cpu",
-        "toolchain": not for_pack,
+        "toolchain": not for_pack and site.compilers == site.build,
         "nvcc": bool(site.nvcc),
         "root": os.geteuid() == 0,
         "mpi": bool(site.mpirun),
@@ -88,6 +88,7 @@ def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
 
 
 def tool_commands(site: Site, target: str) -> dict[str, str]:
+    mpirun = (site.mpirun, "--allow-run-as-root", "--oversubscribe")
     return {
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),
@@ -95,7 +96,8 @@ def tool_commands(site: Site, target: str) -> dict[str, str]:
         "%target-flags": target,
         "%python": words(sys.executable),
         "%mpi-flags": site.mpi_flags,
-        "%mpirun": words(site.mpirun, "--allow-run-as-root", "--oversubscribe"),
+        # Open MPI leaks, from modules that are gone before a suppression is matched.
+        "%mpirun": words("env", "LSAN_OPTIONS=detect_leaks=0", *mpirun),
     }
 
 
