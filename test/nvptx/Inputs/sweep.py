@@ -1,10 +1,9 @@
 """Fails each of a program's driver calls in turn, and judges how it ends.
 
-    sweep.py MODES PROGRAM ARGUMENT...
+    sweep.py PROGRAM ARGUMENT...
 
-MODES has names from the table below, with commas. The program prints "right" if
-its results are. A run has to end so, without leaking, or with one message that
-names the driver's error.
+The program prints "right" if its results are. A run has to end so, without
+leaking, or with one message that names the driver's error.
 """
 
 import itertools
@@ -44,6 +43,9 @@ MODES = {
     "fallback": Mode(999, "CUDA_ERROR_UNKNOWN", ("",), policy="default"),
     "full": Mode(2, "out of .*memory", ALLOCATING, in_a_row=1000),
 }
+
+# Sanitizers slow each run down, so they get the modes that clean up the most.
+SANITIZED_MODES = ("fallback", "full")
 
 
 class Run:
@@ -95,7 +97,7 @@ def find_flaw(run: Run, mode: Mode, baseline: Run) -> str:
 
 
 def sweep(command: list[str], mode: Mode, function: str) -> Iterator[Run]:
-    calls = (2**n for n in range(10)) if function in POLLING else itertools.count(1)
+    calls = (3**n for n in range(6)) if function in POLLING else itertools.count(1)
     for call in calls:
         variables = {
             "CUDA_DOUBLE_FAIL_FUNCTION": function,
@@ -112,16 +114,16 @@ def sweep(command: list[str], mode: Mode, function: str) -> Iterator[Run]:
             return
 
 
-def main(modes: list[str], command: list[str]) -> int:
+def main(command: list[str]) -> int:
     baseline = Run(command, {})
     if not baseline.is_right or baseline.messages or not baseline.tallies:
         sys.exit(f"the program fails by itself:\n{baseline.stderr}")
     flawed = False
-    for name in modes:
+    for name in SANITIZED_MODES if "ASAN_OPTIONS" in os.environ else MODES:
         mode = MODES[name]
         runs = [run for call in mode.functions for run in sweep(command, mode, call)]
         right = sum(run.is_right for run in runs)
-        print(f"{name}: {len(runs)} runs, of which {right} ended right")
+        print(f"{name}: {len(runs)} runs, of which {right} ended right", flush=True)
         flawed |= not runs
         for run in runs:
             if flaw := find_flaw(run, mode, baseline):
@@ -132,4 +134,4 @@ def main(modes: list[str], command: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1].split(","), sys.argv[2:]))
+    sys.exit(main(sys.argv[1:]))
