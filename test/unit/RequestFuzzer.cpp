@@ -65,7 +65,7 @@ Error serve(ColumnTy Column, CallerTy &Caller) {
   return Error::success();
 }
 
-/// Such a list is valid, but takes up to gigabytes.
+/// Such a list is valid, but is slow to go through.
 bool hasHugeList(ColumnTy Column) {
   return CallTy::readHeader(Column).NumItems == ItemsElsewhere &&
          Column[1].High > MaxCopySize / sizeof(ItemTy) &&

@@ -211,7 +211,8 @@ TEST_F(ReverseCallTest, RefusesDamagedRequests) {
   EXPECT_FAILURE(DecodeWith(MaxInlineItems + 1, 4), "too many items");
   EXPECT_FAILURE(DecodeWith(2, 4), "an item is missing");
   EXPECT_FAILURE(DecodeWith(1, 3), "does not match its items");
-  EXPECT_FAILURE(DecodeWith(ItemsElsewhere, 2), "list of items is impossible");
+  EXPECT_FAILURE(DecodeWith(ItemsElsewhere, 3), "list of items is missing");
+  EXPECT_FAILURE(DecodeWith(ItemsElsewhere, 2), "items, but the limit is");
 }
 
 /// Covers items in the cells and behind them, overlaps, and lists so long that
