@@ -7,6 +7,7 @@ target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-common)
 
 add_library(omptarget SHARED
   Admission.cpp
+  Backlog.cpp
   CompilerInterface.cpp
   Constructs.cpp
   CopyRoutines.cpp

@@ -94,11 +94,8 @@ int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
 static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
   if (Error Err = Data.acquire())
     return Err;
-  if (Error Err = Data.upload(/*IsKernelNext=*/false))
+  if (Error Err = Data.finishUploads())
     return Err;
-  if (Error Err = Data.getTransfers().finish())
-    return Err;
-  Data.markPresent();
   // For use_device_ptr and use_device_addr.
   for (const MapItemTy &Item : Data.getItems())
     if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))

@@ -162,6 +162,8 @@ Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
     return Error::success();
   if (Use)
     Use->HasUploads = true;
+  else if (Error Err = Device.getBacklog().reveal(*Holder))
+    return Err;
 
   // It is written even if it has that value already, since the write that gave
   // it the value may be another thread's, and still on its way.
@@ -223,9 +225,55 @@ Error DataEnvironmentTy::upload(bool IsKernelNext) {
     return Err;
   for (const UseTy &Use : Uses)
     if (Error Err =
-            IsAwaited(Use) ? Use.Mapping->awaitArrival() : Error::success())
+            Use.IsNew ? Error::success() : Device.awaitData(*Use.Mapping))
       return Err;
   return uploadItems(/*IntoNewMappings=*/false);
+}
+
+/// Whether the construct touches only new and hidden mappings, and tells nobody
+/// where they are.
+bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
+  auto IsHidden = [Epoch](const UseTy &Use) {
+    return Use.IsNew ||
+           (Use.Mapping->hasArrived() && Use.Mapping->HiddenIn == Epoch);
+  };
+  auto KeepsHidden = [this](const MapItemTy &Item) {
+    // A large upload would overtake the small ones that are held.
+    if (Item.has(OMP_MAP_RETURN_PARAM) ||
+        (Item.has(OMP_MAP_ALWAYS) && Item.Size > HeldUploadsTy::MaxSize))
+      return false;
+    MappingRefTy Holder =
+        Item.Pointer ? Device.getMappings().findPresent(Item.Pointer) : nullptr;
+    return !Holder || UseIndices.contains(Holder.get());
+  };
+  return llvm::all_of(Uses, IsHidden) && llvm::all_of(Items, KeepsHidden);
+}
+
+Error DataEnvironmentTy::finishUploads() {
+  BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
+  HeldUploadsTy Held;
+  bool StaysHidden = canStayHidden(Epoch) &&
+                     !llvm::errorToBool(Device.getGeneric().checkUsable());
+  if (StaysHidden) {
+    Transfers.holdSmallUploads(&Held);
+    for (bool IntoNewMappings : {true, false})
+      if (Error Err = uploadItems(IntoNewMappings))
+        return Err;
+    Transfers.holdSmallUploads(nullptr);
+  } else if (Error Err = upload(/*IsKernelNext=*/false)) {
+    return Err;
+  }
+  if (Error Err = Transfers.finish())
+    return Err;
+  if (StaysHidden) {
+    if (Error Err = Device.getBacklog().add(Epoch, Held))
+      return Err;
+    for (const UseTy &Use : Uses)
+      if (Use.IsNew)
+        Use.Mapping->HiddenIn = Epoch;
+  }
+  markPresent();
+  return Error::success();
 }
 
 void DataEnvironmentTy::markPresent() {

@@ -36,11 +36,12 @@ public:
   Error acquire();
   /// Whether acquire() failed because of the program, not the device.
   bool isProgramWrong() const { return IsProgramWrong; }
-  /// Queues the uploads and attachments. \p IsKernelNext tells that it may be
-  /// long until markPresent().
-  Error upload(bool IsKernelNext);
-  /// Call when the uploads are done.
+  /// Queues the uploads and attachments ahead of a kernel.
+  Error queueUploads() { return upload(/*IsKernelNext=*/true); }
+  /// Call when those are done.
   void markPresent();
+  /// Instead of the two above, for a data construct.
+  Error finishUploads();
 
   // Exit, in this order.
 
@@ -73,6 +74,8 @@ private:
   Error acquirePointee(MapItemTy &Item);
   void rollBack();
 
+  bool canStayHidden(BacklogTy::EpochTy Epoch);
+  Error upload(bool IsKernelNext);
   Error uploadItems(bool IntoNewMappings);
   Error attach(const MapItemTy &Item, bool IntoNewMappings);
   Error publishArrivals(bool IsWaitNext);

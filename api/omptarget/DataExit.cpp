@@ -29,6 +29,8 @@ Error DataEnvironmentTy::findMapped() {
     if (Item.Size && Item.has(OMP_MAP_PRESENT))
       if (Error Err = checkFit(Item, *Mapping))
         return Err;
+    // If the device has gone, only an item that is copied out has to fail.
+    llvm::consumeError(Device.getBacklog().reveal(*Mapping));
     MappingTy::ChangeTy &Change = bind(Item, std::move(Mapping)).Change;
     (Item.has(OMP_MAP_OMPX_HOLD) ? Change.Hold : Change.Dynamic) = true;
     Change.Delete |= Item.has(OMP_MAP_DELETE);

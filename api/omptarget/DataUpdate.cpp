@@ -35,7 +35,7 @@ Error UpdateTy::copyRange(const MapItemTy &Item, uintptr_t Begin, size_t Size) {
       return Item.has(OMP_MAP_PRESENT) && !Device.sharesHostMemory()
                  ? makeAbsentError(Item)
                  : Error::success();
-    if (Error Err = Mapping->awaitArrival())
+    if (Error Err = Device.awaitData(*Mapping))
       return Err;
     Mappings.push_back(std::move(Mapping));
   }

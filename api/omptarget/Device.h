@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_DEVICE_H
 #define BACKHAUL_API_OMPTARGET_DEVICE_H
 
+#include "api/omptarget/Backlog.h"
 #include "api/omptarget/MapItems.h"
 #include "api/omptarget/MappingTable.h"
 #include "api/omptarget/ProgramSet.h"
@@ -18,6 +19,7 @@ public:
   GenericDeviceTy &getGeneric() const { return Generic; }
   int getNumber() const { return Number; }
   MappingTableTy &getMappings() { return Mappings; }
+  BacklogTy &getBacklog() { return Backlog; }
   ProgramSetTy &getPrograms() { return Programs; }
 
   /// Whether `requires unified_shared_memory` is in force.
@@ -28,6 +30,15 @@ public:
   /// run.
   Error prepare(ArrayRef<MapItemTy> Items, const void *KernelKey = nullptr);
   Error prepare(const void *HostAddress);
+
+  /// Waits until the data that was mapped with \p Mapping is on the device. The
+  /// caller's own new mappings must not depend on it any more.
+  Error awaitData(const MappingTy &Mapping) {
+    if (Error Err =
+            Mapping.hasArrived() ? Error::success() : Mapping.awaitArrival())
+      return Err;
+    return Backlog.reveal(Mapping);
+  }
 
   /// Starts the server on the first call, for which the gate has to be quiet.
   Expected<reverse::ServerTy *> startServer();
@@ -55,6 +66,7 @@ private:
   GenericDeviceTy &Generic;
   const int Number;
   MappingTableTy Mappings;
+  BacklogTy Backlog{Generic};
   ProgramSetTy Programs{*this};
 
   std::once_flag ServerOnce;

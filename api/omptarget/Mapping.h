@@ -101,6 +101,8 @@ public:
   const uintptr_t DeviceBegin;
   /// As clang encodes it; null if unknown, or once its library is closed.
   std::atomic<const char *> Name;
+  /// Its BacklogTy::EpochTy, set before it has arrived.
+  std::atomic<uint64_t> HiddenIn = 0;
 
 private:
   enum class StageTy : uint8_t { Arriving, Present, Leaving, Gone };

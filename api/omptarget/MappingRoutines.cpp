@@ -16,16 +16,26 @@ static Expected<DeviceTy *> prepareDevice(int Number, const void *Host) {
   return Device;
 }
 
-static void *findMappedPointer(const char *Name, const void *Host, int Number) {
+/// \p IsHandedOut tells that the user gets to see the address.
+static void *findMappedPointer(const char *Name, const void *Host, int Number,
+                               bool IsHandedOut) {
   void *Result = nullptr;
-  auto Find = [&](Expected<DeviceTy *> Device) {
-    if (Device && !*Device)
-      Result = const_cast<void *>(Host);
-    else if (Device)
-      if (MappingRefTy Mapping =
-              (*Device)->getMappings().findPresent(toAddress(Host)))
-        Result = advance(Host, Mapping->getShift());
-    return Device.takeError();
+  auto Find = [&](Expected<DeviceTy *> Device) -> Error {
+    if (!Device)
+      return Device.takeError();
+    uintptr_t Shift = 0;
+    if (*Device) {
+      MappingRefTy Mapping =
+          (*Device)->getMappings().findPresent(toAddress(Host));
+      if (!Mapping)
+        return Error::success();
+      if (Error Err =
+              IsHandedOut ? (*Device)->awaitData(*Mapping) : Error::success())
+        return Err;
+      Shift = Mapping->getShift();
+    }
+    Result = advance(Host, Shift);
+    return Error::success();
   };
   runRoutine(
       Name, [&] { return Find(prepareDevice(Number, Host)); },
@@ -34,11 +44,12 @@ static void *findMappedPointer(const char *Name, const void *Host, int Number) {
 }
 
 BACKHAUL_EXPORT void *omp_get_mapped_ptr(const void *Host, int Device) {
-  return findMappedPointer(__func__, Host, Device);
+  return findMappedPointer(__func__, Host, Device, /*IsHandedOut=*/true);
 }
 
 BACKHAUL_EXPORT int omp_target_is_present(const void *Host, int Device) {
-  return findMappedPointer(__func__, Host, Device) != nullptr;
+  return findMappedPointer(__func__, Host, Device, /*IsHandedOut=*/false) !=
+         nullptr;
 }
 
 static Expected<DeviceTy &> prepareForAssociation(int Number,

@@ -79,7 +79,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
     return Stream.takeError();
   if (Error Err = uploadPrivate(*Stream))
     return Err;
-  if (Error Err = Data.upload(/*IsKernelNext=*/true))
+  if (Error Err = Data.queueUploads())
     return Err;
 
   // The device runtime takes all ones for no launch environment.

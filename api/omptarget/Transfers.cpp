@@ -28,6 +28,15 @@ static void clip(const MappingTy &Mapping, uintptr_t &Begin, size_t &Size) {
   Size = End - Begin;
 }
 
+Error TransfersTy::queueUpload(void *To, const void *From, size_t Size) {
+  if (Held && Size <= HeldUploadsTy::MaxSize) {
+    Held->add(To, From, Size);
+    return Error::success();
+  }
+  Expected<GenericStreamTy &> Queue = getStream();
+  return Queue ? Queue->upload(To, From, Size) : Queue.takeError();
+}
+
 Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
   clip(Mapping, Begin, Size);
   void *To = toPointer(Begin + Mapping.getShift());
@@ -37,10 +46,7 @@ Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
       "Size={2}, Name={3}",
       toPointer(Begin), To, Size,
       trace::SourceLocationTy::ofItem(Mapping.Name).Name);
-  Expected<GenericStreamTy &> Queue = getStream();
-  if (!Queue)
-    return Queue.takeError();
-  if (Error Err = Queue->upload(To, toPointer(Begin), Size))
+  if (Error Err = queueUpload(To, toPointer(Begin), Size))
     return Err;
 
   SmallVector<MappingTy::AttachmentTy, 4> Overwritten;
@@ -54,10 +60,7 @@ Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
 Error TransfersTy::writePointer(uintptr_t DeviceAddress, uintptr_t Value) {
   BACKHAUL_DEBUG("Update pointer ({0:x}) -> [{1:x}]", toPointer(DeviceAddress),
                  toPointer(Value));
-  Expected<GenericStreamTy &> Queue = getStream();
-  if (!Queue)
-    return Queue.takeError();
-  return Queue->upload(toPointer(DeviceAddress), &Value, sizeof(Value));
+  return queueUpload(toPointer(DeviceAddress), &Value, sizeof(Value));
 }
 
 void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,

@@ -3,8 +3,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_TRANSFERS_H
 #define BACKHAUL_API_OMPTARGET_TRANSFERS_H
 
-#include "api/omptarget/Mapping.h"
-#include "common/GenericDevice.h"
+#include "api/omptarget/Backlog.h"
 
 namespace backhaul::omptarget {
 
@@ -20,6 +19,9 @@ public:
   Expected<GenericStreamTy &> getStream();
   /// Tells that the caller has seen the stream's work done.
   void noteIdle() { IsBusy = false; }
+
+  /// Has small uploads go to \p Uploads from now on, and not to the device.
+  void holdSmallUploads(HeldUploadsTy *Uploads) { Held = Uploads; }
 
   /// Both take a host range, and leave out what is outside the mapping.
   Error upload(MappingTy &Mapping, uintptr_t Begin, size_t Size);
@@ -39,12 +41,14 @@ private:
     const void *Prefetched;
   };
 
+  Error queueUpload(void *To, const void *From, size_t Size);
   Error makeDownloads();
 
   GenericDeviceTy &Device;
   const int DeviceNumber;
   StreamLoanTy Stream;
   bool IsBusy = false;
+  HeldUploadsTy *Held = nullptr;
   /// Held back until all host pointers that they would overwrite are saved.
   SmallVector<DownloadTy, 4> Downloads;
   /// Addresses and values.
