@@ -67,10 +67,25 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
     return frozenset(present | sanitizer_features(site))
 
 
+def tsan_flags(site: Site) -> list[str]:
+    """Instruments atomics only: the device client's half of each reverse call."""
+    return [
+        "-fsanitize=thread",
+        "-fno-sanitize-thread-memory-access",
+        # The sanitizer's own atexit would keep dlclose from unregistering images.
+        "-fno-sanitize-link-runtime",
+        "-Wl,--undefined=atexit,-l:libc_nonshared.a",
+        site.sanitizer_library,
+        "-Wno-unused-command-line-argument",
+    ]
+
+
 def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
     cached = (sys.executable, "-IS", cache.__file__)
     common = ("-O2", f"-I{site.source}/test/include")
-    offload = ("-fopenmp", target, *common)
+    offload = ["-fopenmp", target, *common]
+    if "tsan" in sanitizer_features(site):
+        offload += tsan_flags(site)
     stock = [*offload, "-Wno-unknown-cuda-version"]
     if target.startswith("--offload-arch"):
         stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
@@ -108,7 +123,8 @@ def sanitizer_options(site: Site) -> dict[str, str]:
         "ASAN_OPTIONS": "verify_asan_link_order=0",
         "LSAN_OPTIONS": f"suppressions='{folder}/lsan.supp':print_suppressions=0",
         "UBSAN_OPTIONS": "print_stacktrace=1",
-        "TSAN_OPTIONS": f"suppressions='{folder}/tsan.supp':halt_on_error=1",
+        "TSAN_OPTIONS": f"suppressions='{folder}/tsan.supp':halt_on_error=1"
+        ":ignore_noninstrumented_modules=1:atexit_sleep_ms=0",
     }
 
 
@@ -122,6 +138,8 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
     if site.packed or site.build != site.compilers:
         # The programs' run path leads to another build.
         libraries.append(str(site.build / "lib" / "backhaul"))
+    if site.sanitize:
+        libraries.append(os.path.dirname(site.sanitizer_library))
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     if libraries:
         environment["LD_LIBRARY_PATH"] = ":".join(libraries)
@@ -129,6 +147,9 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
         environment["CUDA_VISIBLE_DEVICES"] = ""
     if site.sanitize:
         environment |= sanitizer_options(site)
+    if "tsan" in sanitizer_features(site):
+        # Archer tells the sanitizer how libomp orders threads and tasks.
+        environment["OMP_TOOL_LIBRARIES"] = str(site.llvm_lib / "libarcher.so")
     return environment
 
 
