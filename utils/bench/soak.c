@@ -143,6 +143,13 @@ static long residentBytes(void) {
   return Pages * sysconf(_SC_PAGESIZE);
 }
 
+/// On the CPU device, pages first touched in a later phase would count as
+/// growth.
+static uint8_t *makeBuffers(void) {
+  return omp_target_memset(allocateOnDevice(BuffersBytes), 0, BuffersBytes,
+                           omp_get_default_device());
+}
+
 static long parseCount(int Argc, char **Argv) {
   char *Rest = NULL;
   long Count = Argc == 2 ? strtol(Argv[1], &Rest, 10) : 0;
@@ -157,7 +164,7 @@ int main(int Argc, char **Argv) {
   LauncherTy Launchers[NumLaunchers];
   for (long I = 0; I < NumLaunchers; ++I)
     Launchers[I] = (LauncherTy){.FirstCaller = I * CallersPerKernel,
-                                .Buffers = allocateOnDevice(BuffersBytes)};
+                                .Buffers = makeBuffers()};
 
   long WarmBytes = 0, Bytes = 0;
   double Start = omp_get_wtime();
