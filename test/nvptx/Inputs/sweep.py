@@ -6,7 +6,6 @@ The program prints "right" if its results are. A run has to end so, without
 leaking, or with one message that names the driver's error.
 """
 
-import itertools
 import os
 import re
 import subprocess
@@ -16,10 +15,12 @@ from dataclasses import dataclass
 
 SECONDS_PER_RUN = 20
 
-# These repeat as long as a wait lasts, so only some of their calls are failed.
-POLLING = ("cuCtxGetId", "cuCtxGetCurrent", "cuStreamQuery", "cuEventQuery")
+# A function with more calls than this is in a loop that polls or fills a pool.
+MAX_CALLS = 16
+
 ALLOCATING = ("cuMemAlloc", "cuMemHostAlloc")
-RELEASING = ("cuMemFree", "cuModuleUnload")
+# A release cannot happen if one of these fails.
+RELEASING = ("cuMemFree", "cuModuleUnload", "cuCtx")
 
 # The numbers of streams and their buffers depend on timing.
 RESOURCES = ("live-device-bytes", "live-registered-bytes", "live-modules")
@@ -30,17 +31,17 @@ class Mode:
     error: int
     # What a message has to say.
     cause: str
-    # Whose calls fail. The empty name stands for all calls but those that poll.
-    functions: tuple[str, ...]
+    # The starts of the names of the functions that fail.
+    functions: tuple[str, ...] = ("cu",)
     in_a_row: int = 1
     policy: str = "mandatory"
     ruins_context: bool = False
 
 
 MODES = {
-    "error": Mode(999, "CUDA_ERROR_UNKNOWN", ("", "cuCtxSetCurrent", *POLLING)),
-    "fault": Mode(700, "CUDA_ERROR_ILLEGAL_ADDRESS", ("",), ruins_context=True),
-    "fallback": Mode(999, "CUDA_ERROR_UNKNOWN", ("",), policy="default"),
+    "error": Mode(999, "CUDA_ERROR_UNKNOWN"),
+    "fault": Mode(700, "CUDA_ERROR_ILLEGAL_ADDRESS", ruins_context=True),
+    "fallback": Mode(999, "CUDA_ERROR_UNKNOWN", policy="default"),
     "full": Mode(2, "out of .*memory", ALLOCATING, in_a_row=1000),
 }
 
@@ -65,7 +66,7 @@ class Run:
         self.status, self.stderr = ended.returncode, ended.stderr
         self.is_right = ended.returncode == 0 and ended.stdout == "right\n"
         self.messages = self.find(r"(?!cuda-double: ).+")
-        self.failed_calls = self.find(r"cuda-double: failing (.+)")
+        self.failed_call = "".join(self.find(r"cuda-double: failing (.+)")[:1])
         pairs = re.findall(r"^cuda-double: (.+) = (-?\d+)$", self.stderr, re.MULTILINE)
         self.tallies = {name: int(count) for name, count in pairs}
 
@@ -91,27 +92,31 @@ def find_flaw(run: Run, mode: Mode, baseline: Run) -> str:
         return ""
     if not run.is_right:
         return f"it ends with status {run.status}, and not with a clear error"
-    if mode.ruins_context or run.failed_calls[0] in RELEASING:
+    if mode.ruins_context or run.failed_call.startswith(RELEASING):
         return ""
     return find_leak(run, baseline)
 
 
-def sweep(command: list[str], mode: Mode, function: str) -> Iterator[Run]:
-    calls = (3**n for n in range(6)) if function in POLLING else itertools.count(1)
-    for call in calls:
-        variables = {
-            "CUDA_DOUBLE_FAIL_FUNCTION": function,
-            "CUDA_DOUBLE_FAIL_AT": str(call),
-            "CUDA_DOUBLE_FAIL_COUNT": str(mode.in_a_row),
-            "CUDA_DOUBLE_FAIL_ERROR": str(mode.error),
-            "OMP_TARGET_OFFLOAD": mode.policy,
-        }
-        run = Run(command, variables)
-        if run.is_right and not run.failed_calls:
-            return
-        yield run
-        if not run.failed_calls:
-            return
+def choose_calls(count: int) -> list[int]:
+    if count <= MAX_CALLS:
+        return list(range(1, count + 1))
+    return [1, 2, 3, 5, 8, 13, count // 2, count]
+
+
+def sweep(command: list[str], mode: Mode, baseline: Run) -> Iterator[Run]:
+    for function, count in baseline.tallies.items():
+        for call in choose_calls(count) if function.startswith(mode.functions) else []:
+            variables = {
+                "CUDA_DOUBLE_FAIL_FUNCTION": function,
+                "CUDA_DOUBLE_FAIL_AT": str(call),
+                "CUDA_DOUBLE_FAIL_COUNT": str(mode.in_a_row),
+                "CUDA_DOUBLE_FAIL_ERROR": str(mode.error),
+                "OMP_TARGET_OFFLOAD": mode.policy,
+            }
+            run = Run(command, variables)
+            # With other timing, there may be no such call.
+            if run.failed_call or not run.is_right:
+                yield run
 
 
 def main(command: list[str]) -> int:
@@ -121,14 +126,14 @@ def main(command: list[str]) -> int:
     flawed = False
     for name in SANITIZED_MODES if "ASAN_OPTIONS" in os.environ else MODES:
         mode = MODES[name]
-        runs = [run for call in mode.functions for run in sweep(command, mode, call)]
+        runs = list(sweep(command, mode, baseline))
         right = sum(run.is_right for run in runs)
         print(f"{name}: {len(runs)} runs, of which {right} ended right", flush=True)
         flawed |= not runs
         for run in runs:
             if flaw := find_flaw(run, mode, baseline):
                 flawed = True
-                print(f"{run.setting} {run.failed_calls[:1]}: {flaw}")
+                print(f"{run.setting}: {flaw}")
                 print(*(f"  {line}\n" for line in run.messages[:40]), sep="", end="")
     return flawed
 
