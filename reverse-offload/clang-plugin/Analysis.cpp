@@ -27,7 +27,6 @@ using namespace backhaul::reverse;
 namespace {
 
 constexpr uint64_t ItemToFrom = ItemTo | ItemFrom;
-constexpr uint64_t NameBits = ~uint64_t(0) << ItemNameShift;
 
 using DeclareTarget = OMPDeclareTargetDeclAttr;
 
@@ -44,6 +43,11 @@ Category categoryOf(QualType Type) {
 CXXRecordDecl *asClosure(QualType Type) {
   CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   return Class && Class->isLambda() ? Class : nullptr;
+}
+
+/// The operand of `__builtin_addressof`.
+Expr *objectOf(Expr *Address) {
+  return cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
 }
 
 /// Where a variable's storage is.
@@ -213,8 +217,11 @@ private:
   }
 
   void addIterator(MapClause &Clause, ArrayRef<Expr *> Operands) {
-    Expr *Name =
-        cast<UnaryOperator>(Operands[0]->IgnoreImpCasts())->getSubExpr();
+    Expr *Name = objectOf(Operands[0]);
+    if (!variableUsedBy(Name)) {
+      error(Diags, Name->getExprLoc(), "expected the type of the iterator");
+      return;
+    }
     for (Expr *E : {Name, Operands[1], Operands[2], Operands[3]}) {
       if (!E->getType()->isIntegralOrUnscopedEnumerationType())
         error(Diags, E->getExprLoc(),
@@ -237,10 +244,13 @@ private:
     MapClause Clause;
     for (; Map.is(SyntaxKind::Iterator); Map = Marker(Map.operands().back()))
       addIterator(Clause, Map.operands());
+    // Clang drops the statement in an iterator that it found an error in.
+    if (!Map.is(SyntaxKind::Map))
+      return;
     StringRef MapperName =
         cast<StringLiteral>(Map.operands()[1]->IgnoreImpCasts())->getString();
     for (Expr *Address : Map.operands().drop_front(2)) {
-      Expr *E = cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
+      Expr *E = objectOf(Address);
       Clause.Written.push_back(E);
       std::optional<ListItem> Item = readListItem(Context, E);
       if (!Item || !checkRoot(*Item, Clause))

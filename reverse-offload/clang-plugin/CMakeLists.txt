@@ -16,3 +16,4 @@ target_link_libraries(backhaul-clang-plugin PRIVATE backhaul-options ${CMAKE_DL_
 target_compile_definitions(backhaul-clang-plugin PRIVATE BACKHAUL_VERSION="${PROJECT_VERSION}")
 set_target_properties(backhaul-clang-plugin PROPERTIES
   PREFIX "" OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${BACKHAUL_LIB_DIR})
+install(TARGETS backhaul-clang-plugin LIBRARY DESTINATION lib/backhaul)

@@ -24,8 +24,6 @@ using namespace backhaul::reverse;
 
 namespace {
 
-constexpr uint64_t NameBits = ~uint64_t(0) << ItemNameShift;
-
 struct Item {
   Expr *Base;
   Expr *Begin;

@@ -62,10 +62,23 @@ void collectSequentialCalls(Function &F, SmallVectorImpl<CallBase *> &Calls) {
     if (!Callee)
       continue;
     Calls.push_back(Call);
-    if (Callee->hasLocalLinkage() && Callee->hasOneUse() &&
-        !Callee->getName().starts_with("__kmpc_"))
+    if (Callee->hasLocalLinkage() && Callee->hasOneUse())
       collectSequentialCalls(*Callee, Calls);
   }
+}
+
+/// OpenMPOpt lets each thread read the clock for itself. They might then
+/// disagree on whether a region is due, and wait at different barriers.
+bool readsClock(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    StringRef Name = F.getName();
+    return !F.use_empty() &&
+           (Name == "omp_get_wtime" ||
+            Name.starts_with("llvm.nvvm.read.ptx.sreg.clock") ||
+            Name.starts_with("llvm.nvvm.read.ptx.sreg.globaltimer") ||
+            Name.starts_with("llvm.readcyclecounter") ||
+            Name.starts_with("llvm.readsteadycounter"));
+  });
 }
 
 void allowSpmdMode(Module &M) {
@@ -114,8 +127,8 @@ void createBarrier(IRBuilder<> &B) {
 }
 
 Value *createIsFirstThread(IRBuilder<> &B) {
-  return B.CreateIsNull(
-      B.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_tid_x, {}, {}));
+  return B.CreateIsNull(B.CreateIntrinsic(
+      B.getInt32Ty(), Intrinsic::nvvm_read_ptx_sreg_tid_x, {}));
 }
 
 void createIf(IRBuilder<> &B, Value *Condition,
@@ -269,7 +282,7 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
         Call->addParamAttr(I, Attribute::NoCapture);
     }
   }
-  if (Triple(M.getTargetTriple()).isNVPTX())
+  if (Triple(M.getTargetTriple()).isNVPTX() && !readsClock(M))
     allowSpmdMode(M);
   return true;
 }

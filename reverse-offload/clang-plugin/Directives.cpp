@@ -126,10 +126,9 @@ public:
     // With -fopenmp-simd there are no devices, and clang ignores the carrier.
     if (!PP.getLangOpts().OpenMPSimd) {
       Out.writeSpelled("num_threads");
-      open(Out << "(", SyntaxKind::Region) << ",";
-      if (Number.tokens().empty())
-        Out << "1";
-      Out << Number.tokens() << Marked.tokens()
+      open(Out << "(", SyntaxKind::Region);
+      Out << (Number.tokens().empty() ? ", 1" : "") << Number.tokens()
+          << Marked.tokens()
           << Twine(", __extension__({ enum ") + BodyTag + " { " + BodyTag +
                  "_0 }; 0; })))";
     }
@@ -177,7 +176,7 @@ private:
     if (Parts.size() != 2 || soleWordOf(Parts[0]) != "ancestor" ||
         Parts[1].empty() || split(Parts[1], tok::comma).size() != 1)
       return error(Diags, Clause.location(), "expected 'device(ancestor: 1)'");
-    Number << Parts[1];
+    writeOperand(Number, Parts[1]);
     return true;
   }
 
@@ -301,7 +300,8 @@ private:
                    "expected 'iterator([type] name = begin : end [: step])'");
     Out << "__extension__({" << (Sides[0].size() == 1 ? "int" : "") << Sides[0]
         << "= 0;";
-    open(Out, SyntaxKind::Iterator) << ", &" << Sides[0].take_back();
+    open(Out, SyntaxKind::Iterator)
+        << ", __builtin_addressof(" << Sides[0].take_back() << ")";
     for (Tokens Bound : Range)
       writeOperand(Out, Bound);
     Out << (Range.size() == 2 ? ", 1," : ",");

@@ -109,7 +109,7 @@ void callBodyDirectly(Function &Entry) {
 
 /// Has the function round \p Entry pass on its own parameter for the record.
 void forwardArguments(Function &Entry) {
-  auto *Call = cast<CallBase>(Entry.user_back());
+  CallBase *Call = callsOf(*Entry.getParent(), Entry.getName()).front();
   Function *Definition = Call->getFunction();
   Call->setArgOperand(0, Definition->getArg(0));
   removeFromUsedLists(*Entry.getParent(),

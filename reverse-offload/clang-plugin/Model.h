@@ -8,6 +8,8 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MODEL_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MODEL_H
 
+#include "reverse-offload/protocol/Region.h"
+
 #include "clang/AST/Type.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -22,6 +24,9 @@ class VarDecl;
 } // namespace clang
 
 namespace backhaul::plugin {
+
+/// The part of ItemTy::Type that names the item.
+constexpr uint64_t NameBits = ~uint64_t(0) << reverse::ItemNameShift;
 
 /// `[Lower]`, `[Lower:Length]` or `[Lower:]`.
 struct Subscript {

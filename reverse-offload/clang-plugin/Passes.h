@@ -33,8 +33,10 @@ inline llvm::SmallVector<llvm::CallBase *> callsOf(llvm::Module &M,
                                                    llvm::StringRef Name) {
   llvm::SmallVector<llvm::CallBase *> Calls;
   if (llvm::Function *Callee = M.getFunction(Name))
-    for (llvm::User *U : Callee->users())
-      Calls.push_back(llvm::cast<llvm::CallBase>(U));
+    for (llvm::Use &U : Callee->uses())
+      if (auto *Call = llvm::dyn_cast<llvm::CallBase>(U.getUser());
+          Call && Call->isCallee(&U))
+        Calls.push_back(Call);
   return Calls;
 }
 

@@ -6,6 +6,7 @@
 // RUN: %{gpu} -O2 | FileCheck %s --implicit-check-not=alloc_shared \
 // RUN:   --implicit-check-not=onlyOnHost
 // RUN: %{gpu} -O0 | FileCheck %s --check-prefix=O0
+// RUN: %{gpu} -O2 -DTIMED | FileCheck %s --check-prefix=TIMED
 
 #pragma omp requires reverse_offload
 
@@ -27,12 +28,20 @@ struct Large {
 // CHECK-NEXT: call {{.*}}@__backhaul_broadcast(i1 true, {{.*}}, i64 4)
 // CHECK-NOT: @__backhaul_broadcast
 // CHECK: call {{.*}}@__kmpc_parallel_51
+//
+// Threads that each read the clock might not all reach the region.
+// TIMED-NOT: __backhaul_team_call
+// TIMED: call void @__backhaul_reverse_call(
 void sequentialPart(int *Data) {
 #pragma omp target teams is_device_ptr(Data)
   {
     int Value, Input[1] = {1};
+#ifdef TIMED
+    double omp_get_wtime(void);
+    if (omp_get_wtime() > 1)
+#endif
 #pragma omp target device(ancestor : 1) map(from : Value) map(to : Input)
-    Value = Input[0];
+      Value = Input[0];
 #pragma omp parallel firstprivate(Value, Data)
     *Data = Value;
   }

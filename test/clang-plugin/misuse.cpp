@@ -116,3 +116,11 @@ void dataRules(int X, int Y, Owner O, int (&Unbounded)[]) {
 #pragma omp target device(ancestor: 1)
   Lambda(); // expected-error {{captures a variable-length array}}
 }
+
+template <typename T> void brokenIterator(T *P) {
+  // expected-error@+2 {{undeclared identifier}}
+  // expected-error@+1 {{type 'void'}}
+#pragma omp target device(ancestor: 1) map(iterator(I = 0:2), to: P[Undeclared])
+  ;
+}
+template void brokenIterator(int *); // expected-note {{in instantiation}}

@@ -151,6 +151,27 @@ static void lambdas() {
   ENSURE(X == 1 && Count() == 1);
 }
 
+template <typename T>
+static T defaulted(T Value = [] {
+  T Result;
+  ON_HOST(map(from : Result)) Result = 11;
+  return Result;
+}()) {
+  return Value;
+}
+
+struct Initialised {
+  int Member = [] {
+    int Result;
+    ON_HOST(map(from : Result)) Result = 7;
+    return Result;
+  }();
+};
+
+static void lambdasOutsideBodies() {
+  ENSURE(defaulted<int>() == 11 && Initialised().Member == 7);
+}
+
 struct Runner {
   template <typename FunctionTy> explicit Runner(FunctionTy Function) {
     Function();
@@ -203,8 +224,10 @@ static void standardLibrary() {
     } Local;
     static_cast<Shape &>(Local).describe();
   }
-  EXPECT_EQ(Lines.size(), 51);
-  EXPECT(Lines.front().starts_with("line ") && Lines.back() == "3");
+  EXPECT(Lines.size() == 51 && Lines.back() == "3");
+#pragma omp target
+  [&] { ON_HOST() Lines.pop_back(); }();
+  EXPECT(Lines.size() == 50 && Lines.back().starts_with("line "));
 }
 
 struct Noisy {
@@ -229,6 +252,7 @@ int main(int Argc, char **) {
   RUN_EVERYWHERE(members<double>);
   RUN_EVERYWHERE(referencesAndCopies);
   RUN_EVERYWHERE(lambdas);
+  RUN_EVERYWHERE(lambdasOutsideBodies);
   RUN_EVERYWHERE(attributes);
   standardLibrary();
 }

@@ -109,6 +109,9 @@ static void attachedPointers(void) {
   double *P = Near;
   ON_HOST(map(P, P [0:3])) P[0] = -1;
   ENSURE(Near[0] == -1 && P == Near);
+
+  S.Nested = (struct Inner){0, NULL};
+  ON_HOST(map(S.Nested.Values [0:S.Nested.Count])) ENSURE(!S.Nested.Values);
 }
 
 static void iterators(void) {
@@ -144,7 +147,8 @@ static void privateCopies(void) {
     Scratch = Array[2] + Structure.Count;
     Sum = Bool + Char + Short + Float + Double + __real__ Complex + Scratch;
     Seen = (size_t)Pointer;
-    Complex = Double = Float = Short = Char = Bool = 0;
+    Complex = Double = Float = Short = 0;
+    Char = Bool = 0;
     Array[2] = Structure.Count = 0;
     Pointer = NULL;
   }
@@ -217,6 +221,8 @@ static void statementPositions(void) {
     ON_HOST() A[1] = 2;
   for (int I = 0; I < 3; ++I)
     switch (I) {
+    default:
+      break;
     case 1:
       ON_HOST() for (;;) if (++A[2] == 3) break;
       break;
@@ -225,6 +231,17 @@ static void statementPositions(void) {
   ON_HOST() A[3] += 1; ON_HOST() A[3] += 10;
   // clang-format on
   ENSURE(A[0] == 0 && A[1] == 2 && A[2] == 3 && A[3] == 11);
+}
+
+static void fillCorners(int Rows, int Columns, int M[Rows][Columns]) {
+  ON_HOST(map(M [0:Rows] [0:Columns])) M[Rows - 1][Columns - 1] = 1;
+  ON_HOST(map(M[:])) M[0][0] = sizeof(M[0]);
+}
+
+static void arrayParameters(void) {
+  int M[2][3] = {{0}};
+  fillCorners(2, 3, M);
+  ENSURE(M[1][2] == 1 && M[0][0] == sizeof(M[0]));
 }
 
 /// The bounds are those of the declaration, whatever became of their variables.
@@ -253,5 +270,6 @@ int main(void) {
   RUN_EVERYWHERE(defaultmaps);
   RUN_EVERYWHERE(conditionAndNowait);
   RUN_EVERYWHERE(statementPositions);
+  RUN_EVERYWHERE(arrayParameters);
   variableLengthArrays(3, 5);
 }
