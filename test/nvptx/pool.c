@@ -55,12 +55,22 @@ static void keepsLittleIdle(void) {
   EXPECT_EQ(tally("live-device-bytes"), 40 * MiB);
 }
 
+/// Returns the bytes that the image keeps: some, if a sanitizer has given it a
+/// constructor.
+static int64_t loadImage(void) {
+#pragma omp target
+  ;
+  return tally("live-device-bytes");
+}
+
 static void keepsNothing(void) {
+  int64_t ForImage = loadImage();
   useEverySize();
-  EXPECT_EQ(tally("live-device-bytes"), 0);
+  EXPECT_EQ(tally("live-device-bytes"), ForImage);
 }
 
 static void pauseGivesBack(void) {
+  int64_t ForImage = loadImage();
   int Kept = 7;
 #pragma omp target data map(to : Kept)
   {
@@ -72,7 +82,7 @@ static void pauseGivesBack(void) {
     EXPECT_EQ(deviceCopyOf(&Kept), 7);
   }
   EXPECT_EQ(omp_pause_resource_all(omp_pause_soft), 0);
-  EXPECT_EQ(tally("live-device-bytes"), 0);
+  EXPECT_EQ(tally("live-device-bytes"), ForImage);
   useEverySize();
 }
 
@@ -80,7 +90,7 @@ static void retriesWhenFull(void) {
   useEverySize();
   allocateAndFree(4, 8 * MiB);
   EXPECT_EQ(tally("cuMemFree"), 0);
-  allocateAndFree(1, 64 * MiB);
+  allocateAndFree(1, 62 * MiB);
   EXPECT(!omp_target_alloc(65 * MiB, 0));
   useEverySize();
 }

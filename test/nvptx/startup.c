@@ -3,7 +3,8 @@
 //
 // REQUIRES: double
 // RUN: %cc %s -o %t
-// RUN: env CUDA_DOUBLE_LOG=1 %t needsNoDevice 2>&1 | count 0
+// An OMPT tool would ask for the number of devices.
+// RUN: env CUDA_DOUBLE_LOG=1 OMP_TOOL=disabled %t needsNoDevice 2>&1 | count 0
 // RUN: env CUDA_DOUBLE_DEVICES=3 %t startsEachOnFirstUse
 // RUN: env CUDA_DOUBLE_DEVICES=3 %t choosesDevicesLate | FileCheck %s --check-prefix=LATE
 // RUN: %t threadsRaceToStart

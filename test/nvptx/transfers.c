@@ -75,9 +75,10 @@ static void stagesPageableMemory(void) {
   static unsigned char Bytes[9 * MiB + 4];
   const int Sizes[] = {2 * KiB + 1,   32 * KiB, 32 * KiB + 1,
                        256 * KiB + 1, MiB - 1,  9 * MiB + 1};
+  int64_t Unstaged = tally("cuMemcpyAsync");
   for (int I = 0; I < COUNT_OF(Sizes); ++I)
     roundTrip(Bytes + 3, Sizes[I]);
-  EXPECT_EQ(tally("cuMemcpyAsync"), 0);
+  EXPECT_EQ(tally("cuMemcpyAsync"), Unstaged);
 }
 
 static void copiesPinnedMemoryDirectly(void) {
