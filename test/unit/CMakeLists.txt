@@ -28,13 +28,16 @@ endif()
 # coverage and sanitizers, to take the place of those in the libraries.
 function(add_fuzzer name source)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
-  add_executable(${name} ${source} ${ARGN})
+  add_library(${name}-decoder OBJECT ${ARGN})
   set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function)
-  target_compile_options(${name} PRIVATE
+  target_compile_options(${name}-decoder PUBLIC
     ${sanitize} -fno-sanitize-recover=all -O1 -gline-tables-only)
-  target_link_options(${name} PRIVATE ${sanitize})
-  target_link_libraries(${name} PRIVATE backhaul-common)
-  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_options(${name}-decoder PUBLIC ${sanitize})
+  target_link_libraries(${name}-decoder PUBLIC backhaul-common)
+  set_target_properties(${name}-decoder PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${name}-decoder)
   add_dependencies(RuntimeTests ${name})
 endfunction()
 
