@@ -55,7 +55,7 @@ RC_GTEST_FIXTURE_PROP(TransferBatchTest, UploadsAsMemcpyInOrderWould, ()) {
     });
     ArrayRef<SegmentTy> Segments = Batch.drainInto(Buffer.data());
     for (auto [Before, After] : llvm::zip(Segments, Segments.drop_front()))
-      RC_ASSERT(Before.Device + Before.Size < After.Device);
+      RC_ASSERT(Before.Device + Before.Size <= After.Device);
     runKernel(Segments, /*ToDevice=*/true);
     RC_ASSERT(Batch.isEmpty() && Device == Model);
   }
