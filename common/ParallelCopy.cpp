@@ -21,7 +21,7 @@ constexpr size_t IdealNumPieces = 64;
 constexpr size_t MinPieceSize = 16 * KiB;
 constexpr size_t MaxPieceSize = 128 * KiB;
 /// Bridges the gap between the copies of one construct, or of a loop of them.
-constexpr DurationTy HelperSpinTime = std::chrono::microseconds(200);
+constexpr DurationTy HelperSpinTime = std::chrono::microseconds(500);
 
 void copyAlone(void *To, const void *From, size_t Size, StoresTy Stores) {
   size_t At = 0;

@@ -10,6 +10,10 @@ namespace backhaul::nvptx {
 /// From here on, the data does not fit in the cores' caches.
 static constexpr size_t LargeCopySize = 8 * MiB;
 
+/// From here on, a ring's buffers have left those caches by the time that they
+/// are sent, and ordinary stores are the faster.
+static constexpr size_t HugeCopySize = 128 * MiB;
+
 /// Small pieces start the overlap sooner; large ones need fewer driver calls.
 size_t StagingRingTy::choosePieceSize(size_t Size) const {
   return std::clamp<size_t>(llvm::alignTo(Size / (2 * NumSlots), 4 * KiB),
@@ -45,8 +49,7 @@ Error StagingRingTy::upload(CUstream Stream, void *Device, const void *Host,
     if (Error Err = awaitLastUse(NextTurn))
       return Err;
     parallelCopy(getBuffer(NextTurn), advance(Host, At), Length,
-                 PieceSize < LargeCopySize ? StoresTy::Streaming
-                                           : StoresTy::Cached);
+                 Size < HugeCopySize ? StoresTy::Streaming : StoresTy::Cached);
     if (Error Err = Context.check(
             CUDA_CALL(cuMemcpyHtoDAsync, toDevicePointer(Device) + At,
                       getBuffer(NextTurn), Length, Stream)))

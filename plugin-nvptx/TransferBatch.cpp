@@ -9,15 +9,8 @@
 namespace backhaul::nvptx {
 
 uint32_t SegmentLayoutTy::append(uint64_t Device, uint32_t Size) {
-  uint32_t End = 0;
-  if (!Segments.empty()) {
-    SegmentTy &Last = Segments.back();
-    End = Last.Offset + Last.Size;
-    if (Last.Device + Last.Size == Device) {
-      Last.Size += Size;
-      return End;
-    }
-  }
+  uint32_t End =
+      Segments.empty() ? 0 : Segments.back().Offset + Segments.back().Size;
   uint32_t Offset = End + (Device - End) % SegmentAlignment;
   Segments.push_back({Device, Offset, Size});
   return Offset;
@@ -39,10 +32,11 @@ ArrayRef<SegmentTy> UploadBatchTy::drainInto(char *Buffer) {
   Layout.clear();
   uint64_t Covered = 0;
   for (const SegmentTy &Item : ByAddress) {
-    uint64_t Begin = std::max(Item.Device, Covered);
+    if (Item.Device < Covered)
+      Layout.extendTo(Item.Device + Item.Size);
+    else
+      Layout.append(Item.Device, Item.Size);
     Covered = std::max(Item.Device + Item.Size, Covered);
-    if (Begin < Covered)
-      Layout.append(Begin, Covered - Begin);
   }
 
   ArrayRef<SegmentTy> Segments = Layout.getSegments();

@@ -17,8 +17,16 @@ constexpr size_t MaxBatchItems = 1024;
 /// Lays ranges of device memory out in a buffer.
 class SegmentLayoutTy {
 public:
-  /// Returns the range's offset. One that follows the last joins its segment.
+  /// Returns the offset of a new segment. Ranges that merely touch stay apart,
+  /// as they may be two allocations, which one copy of the driver's cannot
+  /// span.
   uint32_t append(uint64_t Device, uint32_t Size);
+
+  /// Makes the last segment reach to \p End at least.
+  void extendTo(uint64_t End) {
+    SegmentTy &Last = Segments.back();
+    Last.Size = std::max<uint64_t>(Last.Size, End - Last.Device);
+  }
 
   ArrayRef<SegmentTy> getSegments() const { return Segments; }
   void clear() { Segments.clear(); }

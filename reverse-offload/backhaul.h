@@ -58,11 +58,18 @@ int backhaul_synchronize(backhaul_function_t function, void *cuda_stream);
 #pragma omp declare target
 #endif
 
+/* Lets clang keep a payload on the GPU thread's stack. */
+#ifdef __clang__
+#define BACKHAUL_NOESCAPE __attribute__((noescape))
+#else
+#define BACKHAUL_NOESCAPE
+#endif
+
 /* Runs the function on a copy of the payload, and copies that back. */
-void backhaul_call(backhaul_function_t function, void *payload, size_t size);
+void backhaul_call(backhaul_function_t function, BACKHAUL_NOESCAPE void *payload, size_t size);
 
 /* Returns once the payload is on its way. Posts run in no particular order. */
-void backhaul_post(backhaul_function_t function, const void *payload,
+void backhaul_post(backhaul_function_t function, BACKHAUL_NOESCAPE const void *payload,
                    size_t size);
 
 #if defined(_OPENMP) && _OPENMP >= 201307

@@ -80,7 +80,8 @@ backhaul_register_versioned(unsigned Version, int Device,
 
 // These two are for a target region that runs on the host.
 
-BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function, void *Payload,
+BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function,
+                                   BACKHAUL_NOESCAPE void *Payload,
                                    size_t Size) {
   Expected<ServerTy &> Server = findServer(Function);
   if (!Server)
@@ -91,7 +92,8 @@ BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function, void *Payload,
 }
 
 BACKHAUL_EXPORT void backhaul_post(backhaul_function_t Function,
-                                   const void *Payload, size_t Size) {
+                                   BACKHAUL_NOESCAPE const void *Payload,
+                                   size_t Size) {
   const auto *Bytes = static_cast<const char *>(Payload);
   std::vector<char> Copy(Bytes, Bytes + Size);
   backhaul_call(Function, Copy.data(), Size);

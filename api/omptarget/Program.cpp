@@ -200,9 +200,13 @@ Error ProgramTy::initialize() {
 }
 
 Error ProgramTy::runDestructors() {
+  if (!AreDestructorsDue.exchange(false))
+    return Error::success();
   // If the device has gone, so have the objects.
-  if (!AreDestructorsDue.exchange(false) ||
-      llvm::errorToBool(Device.getGeneric().checkUsable()))
+  std::string Obstacle = llvm::toString(Device.getGeneric().checkUsable());
+  BACKHAUL_DEBUG("Device destructors of {0}: {1}", Library->getName(),
+                 Obstacle.empty() ? "running" : Obstacle);
+  if (!Obstacle.empty())
     return Error::success();
   return runCode("the device destructors", &DeviceImageTy::launchDestructors);
 }

@@ -71,12 +71,13 @@ void __backhaul_reverse_call_list(uint64_t RegionId, ItemListTy *List) {
                        Function.id, Payload, Size, IsPost);
 }
 
-void backhaul_call(backhaul_function_t Function, void *Payload, size_t Size) {
+void backhaul_call(backhaul_function_t Function,
+                   BACKHAUL_NOESCAPE void *Payload, size_t Size) {
   callFunction(Function, Payload, Size, /*IsPost=*/false);
 }
 
-void backhaul_post(backhaul_function_t Function, const void *Payload,
-                   size_t Size) {
+void backhaul_post(backhaul_function_t Function,
+                   BACKHAUL_NOESCAPE const void *Payload, size_t Size) {
   callFunction(Function, Payload, Size, /*IsPost=*/true);
 }
 

@@ -126,23 +126,37 @@ BACKHAUL_DEVICE void makeCopies(SlotTy &Slot, ControlTy &Control,
   }
 }
 
-/// Returns the upper half of the slot's AnswerTy, once that is about
-/// \p Sequence and is no longer \p Known.
+/// Returns the upper half of the slot's AnswerTy, once that is about \p
+/// Sequence and is no longer \p Known. Counts the polls that came too soon.
 BACKHAUL_DEVICE uint32_t awaitAnswer(const SlotTy &Slot, uint32_t Sequence,
-                                     uint32_t Known = UINT32_MAX) {
-  for (uint32_t Polls = 0;; ++Polls) {
+                                     uint32_t Known, uint32_t &Misses) {
+  for (Misses = 0;; ++Misses) {
     uint64_t Answer = platform::loadFromHost(&Slot.Answer);
     if (static_cast<uint32_t>(Answer) == Sequence && Answer >> 32 != Known)
       return Answer >> 32;
-    platform::relax(Polls);
+    platform::relax(Misses);
   }
+}
+constexpr uint32_t NoStep = UINT32_MAX;
+
+/// A poll takes as long as a quick host function and its doorbell together, so
+/// one that comes too soon doubles the wait. The slot learns when to make the
+/// first.
+BACKHAUL_DEVICE uint32_t learnAnswerTime(uint32_t Cycles, uint32_t Misses) {
+  constexpr uint32_t MaxCycles = 2400;
+  constexpr uint32_t Later = 192;
+  constexpr uint32_t Sooner = 4;
+  if (Misses == 1)
+    return Cycles < MaxCycles ? Cycles + Later : 0;
+  return Cycles > Sooner ? Cycles - Sooner : 0;
 }
 
 BACKHAUL_DEVICE void serveSteps(const platform::WarpTy &Warp, SlotTy &Slot,
-                                ControlTy &Control, uint32_t Sequence) {
-  for (uint32_t Step = UINT32_MAX;;) {
+                                ControlTy &Control, uint32_t Sequence,
+                                uint32_t &Misses) {
+  for (uint32_t Step = NoStep;;) {
     if (Warp.rank() == 0)
-      Step = awaitAnswer(Slot, Sequence, Step);
+      Step = awaitAnswer(Slot, Sequence, Step, Misses);
     Warp.sync();
     Step = Warp.broadcast(Step);
     if (!Step)
@@ -170,8 +184,8 @@ BACKHAUL_DEVICE uint32_t lockSlot(WindowTy &Window, ControlTy &Control,
     platform::relax(8 * Tries);
   }
   Sequence = Word >> SequenceShift;
-  if (Word & SlotPosted)
-    awaitAnswer(Window.Slots[Index], Sequence);
+  if (uint32_t Misses = 0; Word & SlotPosted)
+    awaitAnswer(Window.Slots[Index], Sequence, NoStep, Misses);
   return Index;
 }
 
@@ -189,6 +203,8 @@ BACKHAUL_DEVICE void call(WindowTy &Window, ControlTy &Control, uint64_t Id,
   Index = Warp.broadcast(Index);
   Sequence = (Warp.broadcast(Sequence) + 1) & SequenceMask;
 
+  ControlTy::LockTy &Lock = Control.Locks[Index];
+  uint32_t AnswerTime = platform::loadRelaxed(&Lock.AnswerTime);
   SlotTy &Slot = Window.Slots[Index];
   ColumnTy Column(Slot, Warp);
   SentTy Sent = writeCall(Column, Id, Image, Items, NumItems);
@@ -200,8 +216,14 @@ BACKHAUL_DEVICE void call(WindowTy &Window, ControlTy &Control, uint64_t Id,
     platform::storeForHost(&Window.Doorbells[Index], Sequence);
   }
 
-  if (!CanLeave)
-    serveSteps(Warp, Slot, Control, Sequence);
+  if (!CanLeave) {
+    uint32_t Misses = 0;
+    platform::idle(AnswerTime);
+    serveSteps(Warp, Slot, Control, Sequence, Misses);
+    if (IsLeader)
+      platform::storeRelaxed(&Lock.AnswerTime,
+                             learnAnswerTime(AnswerTime, Misses));
+  }
   if (Sent.ReplyItems)
     readReply(Column, Sent, Items);
 
@@ -209,7 +231,7 @@ BACKHAUL_DEVICE void call(WindowTy &Window, ControlTy &Control, uint64_t Id,
   // needed for that: each lane has used all that it read when it gets here.
   Warp.sync();
   if (IsLeader)
-    platform::storeRelaxed(&Control.Locks[Index].Word,
+    platform::storeRelaxed(&Lock.Word,
                            Sequence << SequenceShift |
                                (CanLeave ? uint32_t{SlotPosted} : 0));
 }

@@ -92,6 +92,16 @@ BACKHAUL_DEVICE void sleep(uint32_t Nanoseconds) {
   asm volatile("nanosleep.u32 %0;" ::"r"(Nanoseconds));
 }
 
+BACKHAUL_DEVICE void idle(uint32_t Cycles) {
+  auto ReadClock = [] {
+    uint32_t Clock = 0;
+    asm volatile("mov.u32 %0, %%clock;" : "=r"(Clock) : : "memory");
+    return Clock;
+  };
+  for (uint32_t Start = ReadClock(); ReadClock() - Start < Cycles;) {
+  }
+}
+
 /// Paces a loop that has polled \p Polls times.
 BACKHAUL_DEVICE void relax(uint32_t Polls) {
   if (Polls > 16)
@@ -125,6 +135,12 @@ BACKHAUL_DEVICE uint32_t loadAcquire(const void *Word) {
                : "=r"(Value)
                : "l"(Word)
                : "memory");
+  return Value;
+}
+
+BACKHAUL_DEVICE uint32_t loadRelaxed(const void *Word) {
+  uint32_t Value = 0;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(Value) : "l"(Word));
   return Value;
 }
 
@@ -175,6 +191,8 @@ inline uint32_t getWarpHint() { return sched_getcpu(); }
 inline bool isOnChip(uint64_t) { return false; }
 inline void sleep(uint32_t Nanoseconds) { usleep(Nanoseconds / 1000); }
 
+inline void idle(uint32_t) {}
+
 inline void relax(uint32_t Polls) {
   if (Polls < 32)
     __builtin_ia32_pause();
@@ -196,6 +214,7 @@ inline void storeForHost(void *Word, uint64_t Value) {
 inline uint32_t loadAcquire(const void *Word) {
   return __atomic_load_n(static_cast<const uint32_t *>(Word), __ATOMIC_ACQUIRE);
 }
+inline uint32_t loadRelaxed(const void *Word) { return loadAcquire(Word); }
 inline void storeRelease(void *Word, uint32_t Value) {
   __atomic_store_n(static_cast<uint32_t *>(Word), Value, __ATOMIC_RELEASE);
 }

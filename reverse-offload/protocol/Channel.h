@@ -141,6 +141,8 @@ constexpr uint32_t BulkChunkSize = 4096;
 struct ControlTy {
   struct alignas(32) LockTy {
     uint32_t Word;
+    /// A hint: how many cycles to let pass before the first poll.
+    uint32_t AnswerTime;
   } Locks[NumSlots];
   BulkJobTy BulkJobs[NumBulkJobs];
 };
