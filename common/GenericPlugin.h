@@ -27,6 +27,9 @@ public:
   /// Finds the devices on the first call, and repeats the outcome on later
   /// ones. Having none is an error that says why. No device is started.
   Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> getDevices();
+  bool hasSearched() const {
+    return HasSearched.load(std::memory_order_acquire);
+  }
 
   /// After getDevices() has failed: whether the machine has such a device
   /// anyway.
@@ -43,9 +46,6 @@ public:
   virtual void allowDriverShutdown() {}
 
 protected:
-  /// Runs before findDevicesImpl() with no lock held, so it may call dlopen.
-  /// Threads that race for the first use may each run it.
-  virtual Error openDriverImpl() { return Error::success(); }
   virtual Expected<DeviceListTy> findDevicesImpl() = 0;
 
 private:

@@ -139,6 +139,9 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", LargestPooledSize);
   Reader.size("BACKHAUL_POOL_LIMIT", IdlePoolLimit);
   Reader.count("BACKHAUL_COPY_THREADS", CopyThreads, 1, 64);
+  // Nsight sets this, and would show a graph where users look for a kernel.
+  LaunchGraphs = !Lookup("CUDA_INJECTION64_PATH");
+  Reader.flag("BACKHAUL_LAUNCH_GRAPHS", LaunchGraphs);
   Reader.count("BACKHAUL_HOST_DEVICES", HostDevices, 0, 64);
 
   Reader.choice("BACKHAUL_REVERSE_THREAD", ReverseThread,

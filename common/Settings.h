@@ -37,6 +37,7 @@ struct SettingsTy {
   size_t LargestPooledSize = SIZE_MAX;
   std::optional<size_t> IdlePoolLimit;
   uint32_t CopyThreads = 8;
+  bool LaunchGraphs = true;
   uint32_t HostDevices = 4;
 
   ReverseThreadTy ReverseThread = ReverseThreadTy::Server;

@@ -6,6 +6,8 @@ add_library(backhaul-plugin-nvptx STATIC
   CUDAImage.cpp
   CUDAStream.cpp
   Driver.cpp
+  GraphPool.cpp
+  Launch.cpp
   NVPTXPlugin.cpp
   SegmentCopier.cpp
   StagingRing.cpp

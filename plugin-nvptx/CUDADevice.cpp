@@ -78,7 +78,14 @@ Error CUDADeviceTy::startImpl() {
     if (Error Err = setLimit(CU_LIMIT_MALLOC_HEAP_SIZE, settings().HeapSize,
                              "LIBOMPTARGET_HEAP_SIZE"))
       return Err;
-    return SegmentCopier.load(ComputeCapability);
+    if (Error Err = SegmentCopier.load(ComputeCapability))
+      return Err;
+    for (size_t Length = 1;
+         settings().LaunchGraphs && Length <= std::size(Graphs); ++Length)
+      if (Error Err =
+              getGraphs(Length).create(Length, SegmentCopier.getEmptyLaunch()))
+        return Err;
+    return Error::success();
   });
 }
 

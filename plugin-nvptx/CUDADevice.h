@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 
-#include "plugin-nvptx/Context.h"
+#include "plugin-nvptx/GraphPool.h"
 #include "plugin-nvptx/SegmentCopier.h"
 #include "plugin-nvptx/StagingRing.h"
 
@@ -27,6 +27,8 @@ public:
 
   ContextTy &getContext() { return Context; }
   SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
+  /// \p Length is 1 or 2.
+  GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
   StagingPoolTy &getStagingPool() { return StagingPool; }
 
 private:
@@ -50,6 +52,7 @@ private:
   const unsigned ComputeCapability;
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
+  GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
   StagingPoolTy StagingPool{*this, Context};
   /// Handles only, since a whole stream also takes page-locked memory.
   SmallVector<CUstream, 0> SpareStreams;

@@ -6,29 +6,6 @@
 
 namespace backhaul::nvptx {
 
-Error launchFunction(ContextTy &Context, CUfunction Function, CUstream Stream,
-                     const LaunchGeometryTy &Geometry,
-                     ArrayRef<std::byte> Parameters,
-                     MutableArrayRef<CUlaunchAttribute> Attributes) {
-  CUlaunchConfig Config = {.gridDimX = Geometry.Blocks[0],
-                           .gridDimY = Geometry.Blocks[1],
-                           .gridDimZ = Geometry.Blocks[2],
-                           .blockDimX = Geometry.Threads[0],
-                           .blockDimY = Geometry.Threads[1],
-                           .blockDimZ = Geometry.Threads[2],
-                           .sharedMemBytes = Geometry.DynamicSharedMemory,
-                           .hStream = Stream,
-                           .attrs = Attributes.data(),
-                           .numAttrs =
-                               static_cast<unsigned>(Attributes.size())};
-  size_t Size = Parameters.size();
-  void *Extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER,
-                   const_cast<std::byte *>(Parameters.data()),
-                   CU_LAUNCH_PARAM_BUFFER_SIZE, &Size, CU_LAUNCH_PARAM_END};
-  return Context.check(CUDA_CALL(cuLaunchKernelEx, &Config, Function, nullptr,
-                                 Size ? Extra : nullptr));
-}
-
 Error CUDAKernelTy::allowSharedMemory(ContextTy &Context, uint32_t Size) {
   std::lock_guard Guard(SharedMemoryLock);
   if (Size <= AllowedSharedMemory)
@@ -43,15 +20,16 @@ Error CUDAKernelTy::allowSharedMemory(ContextTy &Context, uint32_t Size) {
   return Error::success();
 }
 
-Error CUDAKernelTy::launch(ContextTy &Context, CUstream Stream,
-                           const LaunchGeometryTy &Geometry,
-                           ArrayRef<void *> Arguments) {
-  if (Geometry.DynamicSharedMemory > AllowedSharedMemory)
-    if (Error Err = allowSharedMemory(Context, Geometry.DynamicSharedMemory))
-      return Err;
-  return launchFunction(Context, Function, Stream, Geometry,
-                        {reinterpret_cast<const std::byte *>(Arguments.data()),
-                         Arguments.size() * sizeof(void *)});
+Error CUDAKernelTy::prepare(ContextTy &Context,
+                            const LaunchGeometryTy &Geometry,
+                            ArrayRef<void *> Arguments, LaunchTy &Launch) {
+  Launch.Module = Module;
+  Launch.Function = Function;
+  Launch.Geometry = Geometry;
+  Launch.Parameters.assign(Arguments.begin(), Arguments.end());
+  return Geometry.DynamicSharedMemory > AllowedSharedMemory
+             ? allowSharedMemory(Context, Geometry.DynamicSharedMemory)
+             : Error::success();
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>
@@ -79,8 +57,12 @@ CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
 // If this fails, the module has gone with the context or will go with it.
 CUDAImageTy::~CUDAImageTy() {
   ContextTy &Context = Device.getContext();
-  llvm::consumeError(Context.enter(
-      [&] { return Context.check(CUDA_CALL(cuModuleUnload, Module)); }));
+  llvm::consumeError(Context.enter([&]() -> Error {
+    for (size_t Length : {1, 2})
+      if (Error Err = Device.getGraphs(Length).forget(Module))
+        return Err;
+    return Context.check(CUDA_CALL(cuModuleUnload, Module));
+  }));
 }
 
 Expected<DeviceGlobalTy> CUDAImageTy::getGlobal(StringRef Name) {
@@ -113,7 +95,7 @@ CUDAImageTy::getKernel(StringRef Name) {
       }))
     return makeError("cannot load the kernel '{0}': {1}", Name,
                      llvm::toString(std::move(Err)));
-  return std::make_unique<CUDAKernelTy>(Function, MaxThreads,
+  return std::make_unique<CUDAKernelTy>(Module, Function, MaxThreads,
                                         Symbols.contains("vprintf"));
 }
 
@@ -140,12 +122,15 @@ Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
   for (auto [Priority, Address, Name] : Order)
     if (Error Err = Locate(Name, List.Pointers.emplace_back()))
       return Err;
+  // Clang's kernel takes a list of one destructor for an empty one.
+  if (Order.size() == 1 && &List == &Destructors)
+    List.Pointers.push_back(Device.getSegmentCopier().getNoOpPointer());
   if (Error Err = Locate(formatText("__{0}_array_start", Kind), List.Bounds[0]))
     return Err;
   if (Error Err = Locate(formatText("__{0}_array_end", Kind), List.Bounds[1]))
     return Err;
   if (Error Err =
-          Device.allocate(Order.size() * sizeof(void *)).moveInto(List.Array))
+          Device.allocate(List.Pointers.size_in_bytes()).moveInto(List.Array))
     return Err;
   return getKernel(formatText("nvptx$device${0}", Kind)).moveInto(List.Kernel);
 }

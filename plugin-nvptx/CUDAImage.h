@@ -3,35 +3,38 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
 
-#include "plugin-nvptx/Context.h"
+#include "plugin-nvptx/Launch.h"
 
 namespace backhaul::nvptx {
 
 class CUDADeviceTy;
 
-/// Queues one kernel whose parameters are the bytes of \p Parameters. The
-/// context has to be current.
-Error launchFunction(ContextTy &Context, CUfunction Function, CUstream Stream,
-                     const LaunchGeometryTy &Geometry,
-                     ArrayRef<std::byte> Parameters,
-                     MutableArrayRef<CUlaunchAttribute> Attributes = {});
-
 class CUDAKernelTy final : public GenericKernelTy {
 public:
-  CUDAKernelTy(CUfunction Function, uint32_t MaxThreads, bool MayPrint)
-      : GenericKernelTy(MaxThreads), Function(Function), MayPrint(MayPrint) {}
+  CUDAKernelTy(CUmodule Module, CUfunction Function, uint32_t MaxThreads,
+               bool MayPrint)
+      : GenericKernelTy(MaxThreads), Module(Module), Function(Function),
+        MayPrint(MayPrint) {}
 
   bool mayPrint() const { return MayPrint; }
 
   /// The context has to be current.
-  Error launch(ContextTy &Context, CUstream Stream,
-               const LaunchGeometryTy &Geometry, ArrayRef<void *> Arguments);
+  Error prepare(ContextTy &Context, const LaunchGeometryTy &Geometry,
+                ArrayRef<void *> Arguments, LaunchTy &Launch);
+
+  /// Whether it has been launched before; the call counts as a launch.
+  bool isRepeated() {
+    return WasLaunched.load(std::memory_order_relaxed) ||
+           WasLaunched.exchange(true);
+  }
 
 private:
   Error allowSharedMemory(ContextTy &Context, uint32_t Size);
 
+  const CUmodule Module;
   const CUfunction Function;
   const bool MayPrint;
+  std::atomic<bool> WasLaunched = false;
   /// Only grows, and only under the lock.
   std::atomic<uint32_t> AllowedSharedMemory = 0;
   std::mutex SharedMemoryLock;

@@ -54,12 +54,13 @@ CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle,
                            AllocationTy Packets)
     : Device(Device), Context(Device.getContext()), Handle(Handle),
       Packets(std::move(Packets)),
-      UploadBuffer(std::make_unique_for_overwrite<char[]>(BatchCapacity)) {
-  getPackets().Download.Done = LastTicket;
-}
+      UploadBuffer(std::make_unique_for_overwrite<char[]>(BatchCapacity)) {}
 
 template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
   return Context.enter([&]() -> Error {
+    if (IsKernelHeld)
+      if (Error Err = sendKernel())
+        return Err;
     if (!Uploads.isEmpty())
       if (Error Err = sendUploads())
         return Err;
@@ -71,7 +72,7 @@ template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
 }
 
 Error CUDAStreamTy::flush() {
-  if (Uploads.isEmpty() && !hasUnsentDownloads())
+  if (!IsKernelHeld && Uploads.isEmpty() && !hasUnsentDownloads())
     return Error::success();
   return submit([]() -> Error { return Error::success(); });
 }
@@ -94,7 +95,9 @@ Error CUDAStreamTy::sendUploads() {
     PacketTy &Packet = getPackets().Upload;
     std::memcpy(Packet.Data, UploadBuffer.get(),
                 Segments.back().Offset + Segments.back().Size);
-    return Device.getSegmentCopier().scatter(Handle, Packet, Segments);
+    return Device.getSegmentCopier()
+        .prepare(SegmentCopierTy::DirectionTy::Scatter, Packet, Segments)
+        .start(Context, Handle);
   }
   // The driver has read pageable memory when it returns.
   for (const SegmentTy &Segment : Segments)
@@ -105,16 +108,36 @@ Error CUDAStreamTy::sendUploads() {
   return Error::success();
 }
 
+LaunchTy CUDAStreamTy::prepareGather() {
+  AreDownloadsSent = true;
+  Tail = TailTy::Gather;
+  return Device.getSegmentCopier().prepare(SegmentCopierTy::DirectionTy::Gather,
+                                           getPackets().Download,
+                                           Downloads.getSegments());
+}
+
+Error CUDAStreamTy::sendKernel() {
+  IsKernelHeld = false;
+  std::optional<LaunchTy> Gather;
+  SmallVector<const LaunchTy *, 2> Chain = {&Kernel};
+  if (Uploads.isEmpty() && hasUnsentDownloads())
+    Chain.push_back(&Gather.emplace(prepareGather()));
+  if (Error Err = Device.getGraphs(Chain.size())
+                      .tryLaunch(Handle, Chain)
+                      .moveInto(Graph);
+      Err || Graph)
+    return Err;
+  if (Error Err = Kernel.start(Context, Handle); Err || !Gather)
+    return Err;
+  return Device.getSegmentCopier().startGather(*Gather, Handle);
+}
+
 Error CUDAStreamTy::sendDownloads() {
   ArrayRef<SegmentTy> Segments = Downloads.getSegments();
+  if (Tail == TailTy::Kernel || isWorthAKernel(Segments.size()))
+    return Device.getSegmentCopier().startGather(prepareGather(), Handle);
   PacketTy &Packet = getPackets().Download;
   AreDownloadsSent = true;
-  if (Tail == TailTy::Kernel || isWorthAKernel(Segments.size())) {
-    Tail = TailTy::Gather;
-    LastTicket = LastTicket % UINT32_MAX + 1;
-    return Device.getSegmentCopier().gather(Handle, Packet, Segments,
-                                            LastTicket);
-  }
   Tail = TailTy::Other;
   for (const SegmentTy &Segment : Segments)
     if (Error Err = Context.check(
@@ -195,14 +218,18 @@ Error CUDAStreamTy::fill(void *To, uint8_t Value, size_t Size) {
   });
 }
 
-Error CUDAStreamTy::launch(GenericKernelTy &Kernel,
+Error CUDAStreamTy::launch(GenericKernelTy &Code,
                            const LaunchGeometryTy &Geometry,
                            ArrayRef<void *> Arguments) {
-  auto &Function = static_cast<CUDAKernelTy &>(Kernel);
-  return submit([&] {
+  auto &Function = static_cast<CUDAKernelTy &>(Code);
+  return submit([&]() -> Error {
     Tail = TailTy::Kernel;
     MayHavePrinted |= Function.mayPrint();
-    return Function.launch(Context, Handle, Geometry, Arguments);
+    if (Error Err = Function.prepare(Context, Geometry, Arguments, Kernel))
+      return Err;
+    // A graph is wasted on a kernel that runs only once.
+    IsKernelHeld = Function.isRepeated() && !Graph;
+    return IsKernelHeld ? Error::success() : Kernel.start(Context, Handle);
   });
 }
 
@@ -215,7 +242,7 @@ Expected<bool> CUDAStreamTy::pollDevice() {
   if (Tail == TailTy::Gather) {
     // Pairs with the fence in the copy kernel.
     if (std::atomic_ref(getPackets().Download.Done)
-            .load(std::memory_order_acquire) == LastTicket)
+            .load(std::memory_order_acquire))
       return true;
     if (NumPolls < FlagOnlyPolls) {
       ++NumPolls;
@@ -230,6 +257,7 @@ Error CUDAStreamTy::complete() {
   Tail = TailTy::Other;
   IsUploadPacketInUse = AreDownloadsSent = false;
   NumPolls = 0;
+  Graph = nullptr;
   Rings = {};
   if (!std::exchange(MayHavePrinted, false))
     return Error::success();

@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 
+#include "plugin-nvptx/GraphPool.h"
 #include "plugin-nvptx/SegmentCopier.h"
 #include "plugin-nvptx/StagingRing.h"
 
@@ -37,7 +38,7 @@ public:
   Error download(void *To, const void *From, size_t Size) override;
   Error copy(void *To, const void *From, size_t Size) override;
   Error fill(void *To, uint8_t Value, size_t Size) override;
-  Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
+  Error launch(GenericKernelTy &Code, const LaunchGeometryTy &Geometry,
                ArrayRef<void *> Arguments) override;
   Error record(GenericEventTy &Event) override;
   Expected<bool> query() override;
@@ -59,10 +60,12 @@ private:
     return !Downloads.isEmpty() && !AreDownloadsSent;
   }
 
-  /// Sends the batches, and then runs \p Body in the context.
+  /// Sends what is held back, and then runs \p Body in the context.
   template <typename BodyTy> Error submit(BodyTy Body);
   Error flush();
+  Error sendKernel();
   Error sendUploads();
+  LaunchTy prepareGather();
   Error sendDownloads();
   bool isWorthAKernel(size_t NumSegments);
   Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);
@@ -74,11 +77,14 @@ private:
   const CUstream Handle;
   AllocationTy Packets;
 
+  // What is held back, in the order in which it was given.
+  /// The kernel waits to see whether a gather can share its graph.
+  LaunchTy Kernel;
+  bool IsKernelHeld = false;
   UploadBatchTy Uploads;
   /// Where uploads are assembled; pageable, for the driver copies that soonest.
   std::unique_ptr<char[]> UploadBuffer;
   DownloadBatchTy Downloads;
-  uint32_t LastTicket = 0;
 
   // These describe the work since the stream was last idle.
   TailTy Tail = TailTy::Other;
@@ -86,6 +92,7 @@ private:
   bool AreDownloadsSent = false;
   bool MayHavePrinted = false;
   unsigned NumPolls = 0;
+  GraphPoolTy::LoanTy Graph;
   std::array<StagingPoolTy::LoanTy, 2> Rings;
 };
 

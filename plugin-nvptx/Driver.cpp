@@ -83,14 +83,11 @@ Error openDriver() {
   if (!Table)
     return Table.takeError();
 
-  static std::once_flag Once;
-  std::call_once(Once, [&] {
-    Driver = *Table;
-    process::noteUnforkableState();
-    int Count = 0;
-    if (Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
-      immortal<ExitHandlersTy>().holdFor(LoadedObjectTy::ofHandle(Library));
-  });
+  Driver = *Table;
+  process::noteUnforkableState();
+  if (int Count = 0;
+      Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
+    immortal<ExitHandlersTy>().holdFor(LoadedObjectTy::ofHandle(Library));
 
   CUresult Result = Driver.cuInit(0);
   if (Result == CUDA_ERROR_NO_DEVICE)

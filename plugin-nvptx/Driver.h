@@ -18,7 +18,7 @@ struct DriverTy {
 /// Filled once, by openDriver().
 inline constinit DriverTy Driver{};
 
-/// Loads libcuda and initialises it. Several threads may call this at once.
+/// Loads libcuda and initialises it.  Call it once.
 Error openDriver();
 
 /// False if the application had initialised the driver first. It will then shut

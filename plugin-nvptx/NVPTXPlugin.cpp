@@ -35,9 +35,9 @@ public:
   void allowDriverShutdown() override { releaseDriverExitHandlers(); }
 
 private:
-  Error openDriverImpl() override { return openDriver(); }
-
   Expected<DeviceListTy> findDevicesImpl() override {
+    if (Error Err = openDriver())
+      return Err;
     if (Error Err = check(CUDA_CALL(cuDriverGetVersion, &Version)))
       return Err;
     int Count = 0;

@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/SegmentCopier.h"
 
-#include "plugin-nvptx/CUDAImage.h"
+#include <cstring>
 
 namespace backhaul::nvptx {
 
@@ -16,12 +16,16 @@ static constexpr uint32_t ScatterWarpsPerBlock = 4;
 
 Error SegmentCopierTy::load(unsigned ComputeCapability) {
   CanOverlapLaunch = ComputeCapability >= 90;
-  CUmodule Module = nullptr;
+
   if (Error Err = Context.check(CUDA_CALL(cuModuleLoadData, &Module, Fatbin)))
     return makeError("the driver refuses Backhaul's own kernel ({0}); build "
                      "Backhaul with a CUDA Toolkit that supports this GPU and "
                      "is no newer than the driver",
                      llvm::toString(std::move(Err)));
+  size_t Size = 0;
+  if (Error Err = Context.check(CUDA_CALL(cuModuleGetGlobal, &NoOpPointer,
+                                          &Size, Module, "backhaul_no_op")))
+    return Err;
   return Context.check(CUDA_CALL(cuModuleGetFunction, &Function, Module,
                                  "backhaul_copy_segments"));
 }
@@ -36,28 +40,37 @@ static uint32_t cutSegments(ArrayRef<SegmentTy> Segments, SegmentTy *Pieces) {
   return Count;
 }
 
-Error SegmentCopierTy::gather(CUstream Stream, PacketTy &Packet,
-                              ArrayRef<SegmentTy> Segments, uint32_t Ticket) {
+LaunchTy SegmentCopierTy::describe(const SegmentCopyTy &Copy,
+                                   const LaunchGeometryTy &Geometry) const {
+  LaunchTy Launch = {Module, Function, Geometry, {}};
+  Launch.Parameters.resize_for_overwrite(sizeof(Copy) / sizeof(void *));
+  std::memcpy(static_cast<void *>(Launch.Parameters.data()), &Copy,
+              sizeof(Copy));
+  return Launch;
+}
+
+LaunchTy SegmentCopierTy::prepare(DirectionTy Direction, PacketTy &Packet,
+                                  ArrayRef<SegmentTy> Segments) const {
+  bool IsGather = Direction == DirectionTy::Gather;
   uint32_t Count = cutSegments(Segments, Packet.Segments);
   SegmentCopyTy Copy = {Packet.Data, Packet.Segments, Count,
-                        Ticket,      &Packet.Done,    {}};
+                        IsGather,    &Packet.Done,    {}};
   if (Count <= SegmentCopyTy::MaxInline)
     std::copy_n(std::exchange(Copy.Segments, nullptr), Count, Copy.Inline);
+  std::atomic_ref(Packet.Done).store(0, std::memory_order_relaxed);
 
-  LaunchGeometryTy Geometry;
-  Geometry.Blocks[0] =
-      Ticket ? 1 : llvm::divideCeil(Count, ScatterWarpsPerBlock);
-  Geometry.Threads[0] =
-      WarpSize *
-      std::min(Count, Ticket ? MaxWarpsPerBlock : ScatterWarpsPerBlock);
+  uint32_t NumWarps =
+      std::min(Count, IsGather ? MaxWarpsPerBlock : ScatterWarpsPerBlock);
+  uint32_t NumBlocks = IsGather ? 1 : llvm::divideCeil(Count, NumWarps);
+  return describe(Copy, {{NumBlocks, 1, 1}, {NumWarps * WarpSize, 1, 1}});
+}
 
+Error SegmentCopierTy::startGather(const LaunchTy &Gather,
+                                   CUstream Stream) const {
   CUlaunchAttribute Overlap = {};
   Overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   Overlap.value.programmaticStreamSerializationAllowed = 1;
-  return launchFunction(
-      Context, Function, Stream, Geometry,
-      {reinterpret_cast<const std::byte *>(&Copy), sizeof(Copy)},
-      {&Overlap, Ticket && CanOverlapLaunch ? 1U : 0U});
+  return Gather.start(Context, Stream, {&Overlap, CanOverlapLaunch ? 1U : 0U});
 }
 
 } // namespace backhaul::nvptx

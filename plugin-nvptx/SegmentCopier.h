@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_SEGMENTCOPIER_H
 #define BACKHAUL_PLUGIN_NVPTX_SEGMENTCOPIER_H
 
-#include "plugin-nvptx/Context.h"
+#include "plugin-nvptx/Launch.h"
 #include "plugin-nvptx/TransferBatch.h"
 
 namespace backhaul::nvptx {
@@ -27,19 +27,29 @@ public:
 
   Error load(unsigned ComputeCapability);
 
-  Error scatter(CUstream Stream, PacketTy &Packet,
-                ArrayRef<SegmentTy> Segments) {
-    return gather(Stream, Packet, Segments, /*Ticket=*/0);
-  }
+  /// A device global that points to a device function which does nothing.
+  void *getNoOpPointer() const { return toPointer(NoOpPointer); }
 
-  /// Stores \p Ticket, which is not zero, to Packet.Done when the data is
-  /// there.
-  Error gather(CUstream Stream, PacketTy &Packet, ArrayRef<SegmentTy> Segments,
-               uint32_t Ticket);
+  enum class DirectionTy : bool { Scatter, Gather };
+
+  /// A gather clears Packet.Done, and sets it when the data is in the packet.
+  LaunchTy prepare(DirectionTy Direction, PacketTy &Packet,
+                   ArrayRef<SegmentTy> Segments) const;
+
+  /// Valid, and copies nothing.
+  LaunchTy getEmptyLaunch() const { return describe({}, {}); }
+
+  /// As Gather.start(), but sooner behind a kernel.
+  Error startGather(const LaunchTy &Gather, CUstream Stream) const;
 
 private:
+  LaunchTy describe(const SegmentCopyTy &Copy,
+                    const LaunchGeometryTy &Geometry) const;
+
   ContextTy &Context;
+  CUmodule Module = nullptr;
   CUfunction Function = nullptr;
+  CUdeviceptr NoOpPointer = 0;
   bool CanOverlapLaunch = false;
 };
 

@@ -38,15 +38,22 @@ extern "C" __global__ void __launch_bounds__(1024)
         Copy.Segments ? Copy.Segments[Index] : Copy.Inline[Index];
     char *Device = reinterpret_cast<char *>(Segment.Device);
     char *Host = Copy.Buffer + Segment.Offset;
-    copySegment(Copy.Ticket ? Host : Device, Copy.Ticket ? Device : Host,
+    copySegment(Copy.IsGather ? Host : Device, Copy.IsGather ? Device : Host,
                 Segment.Size);
   }
-  if (!Copy.Ticket)
+  if (!Copy.IsGather)
     return;
   __syncthreads();
   if (threadIdx.x == 0) {
     // Releases the whole block's stores to the host.
     __threadfence_system();
-    *static_cast<volatile uint32_t *>(Copy.Done) = Copy.Ticket;
+    *static_cast<volatile uint32_t *>(Copy.Done) = Copy.IsGather;
   }
+}
+
+static __device__ void doNothing() {}
+
+/// Pads a list of device destructors.
+extern "C" {
+__device__ void (*backhaul_no_op)() = doNothing;
 }

@@ -26,9 +26,9 @@ struct SegmentCopyTy {
   /// Null if Inline holds the segments, which spares a read across the bus.
   const SegmentTy *Segments;
   uint32_t NumSegments;
-  /// Zero copies to the device. Any other value copies to the buffer, with one
-  /// block, and is then stored to Done.
-  uint32_t Ticket;
+  /// Zero copies to the device. One copies to the buffer, with one block, and
+  /// is then stored to Done.
+  uint32_t IsGather;
   uint32_t *Done;
   SegmentTy Inline[MaxInline];
 };

@@ -66,7 +66,7 @@ Expected<DeviceTy *> findDevice(int Number) {
 Expected<DeviceTy *> startDevice(int Number) {
   Expected<DeviceTy *> Device = findDevice(Number);
   if (Device && *Device)
-    if (Error Err = (*Device)->getGeneric().start())
+    if (Error Err = (*Device)->start())
       return makeError("device {0} does not start: {1}", Number,
                        llvm::toString(std::move(Err)));
   return Device;

@@ -22,6 +22,7 @@ add_library(omptarget SHARED
   Interop.cpp
   Library.cpp
   Lifetime.cpp
+  LoaderLock.cpp
   MapItems.cpp
   MappingRoutines.cpp
   MappingTrace.cpp
@@ -43,6 +44,7 @@ target_link_libraries(omptarget PRIVATE
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(omptarget PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:-z,now
+  $<$<NOT:$<BOOL:${BACKHAUL_SANITIZE}>>:LINKER:-z,defs>
   LINKER:-Bsymbolic-functions )
 set_target_properties(omptarget PROPERTIES
   SOVERSION ${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}

@@ -46,8 +46,10 @@ static bool tryFinish(TargetRegionTy &Region) {
 
 void deferRegion(std::unique_ptr<TargetRegionTy> Region, void **Handle) {
   std::atomic<unsigned> &NumDeferred = Region->getDevice().NumDeferred;
-  if (NumDeferred++ == 0 &&
-      waitUntil([&] { return tryFinish(*Region); }, ShortKernelTime))
+  // The first query also sends whatever the stream has held back.
+  auto IsFinished = [&] { return tryFinish(*Region); };
+  if (NumDeferred++ == 0 ? waitUntil(IsFinished, ShortKernelTime)
+                         : IsFinished())
     --NumDeferred;
   else
     *Handle = new DeferredRegionTy{std::move(Region), ClockTy::now()};

@@ -3,12 +3,19 @@
 #include "api/omptarget/Device.h"
 
 #include "api/omptarget/Failure.h"
+#include "api/omptarget/LoaderLock.h"
 #include "api/omptarget/Runtime.h"
 
 #include <sys/uio.h>
 #include <unistd.h>
 
 namespace backhaul::omptarget {
+
+Error DeviceTy::start() {
+  if (!Generic.isStarted() && !Generic.hasFaulted())
+    underLoaderLock([this] { llvm::consumeError(Generic.start()); });
+  return Generic.start();
+}
 
 bool DeviceTy::sharesHostMemory() const {
   return getRuntime().isSharedMemoryRequired() &&

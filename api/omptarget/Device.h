@@ -22,6 +22,9 @@ public:
   BacklogTy &getBacklog() { return Backlog; }
   ProgramSetTy &getPrograms() { return Programs; }
 
+  /// As GenericDeviceTy::start(), and safe while another thread is in dlopen.
+  Error start();
+
   /// Whether `requires unified_shared_memory` is in force.
   bool sharesHostMemory() const;
 

@@ -29,7 +29,7 @@ BACKHAUL_EXPORT void __tgt_register_requires(int64_t Requirements) {
 BACKHAUL_EXPORT void __tgt_init_all_rtls() {
   runRoutine(__func__, []() -> Error {
     for (DeviceTy *Device : getRuntime().getDevices())
-      if (Error Err = Device->getGeneric().start())
+      if (Error Err = Device->start())
         return Err;
     return Error::success();
   });

@@ -4,6 +4,7 @@
 
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Lifetime.h"
+#include "api/omptarget/LoaderLock.h"
 #include "common/Trace.h"
 
 namespace backhaul::omptarget {
@@ -20,6 +21,17 @@ Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
                      "kernel with HMM or ATS, or drop the requirement",
                      Library.getName(), Device.getInfo().Name);
   return Image;
+}
+
+static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
+findDevices(GenericPluginTy &Plugin) {
+  if (!Plugin.hasSearched())
+    underLoaderLock(
+        [&] { llvm::consumeError(Plugin.getDevices().takeError()); });
+  auto Devices = Plugin.getDevices();
+  if (Devices)
+    noteDriverStarted(Plugin);
+  return Devices;
 }
 
 void RuntimeTy::enroll(GenericDeviceTy &Generic) {
@@ -58,13 +70,13 @@ void RuntimeTy::enrollDevices() {
       continue;
 
     Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
-        Plugin->getDevices();
+        findDevices(*Plugin);
     if (!Found) {
       std::string Reason = llvm::toString(Found.takeError());
       (Plugin->isHardwarePresent() ? Unusable : Missing) = Reason;
       continue;
     }
-    noteDriverStarted(*Plugin);
+
     for (const std::unique_ptr<GenericDeviceTy> &Device : *Found) {
       std::string Reason;
       if (llvm::any_of(Candidates, [&](const LibraryTy *Library) {
@@ -97,10 +109,9 @@ void RuntimeTy::enrollDevices() {
 Error RuntimeTy::enrollAllGPUs() {
   GenericPluginTy &Plugin = *Plugins.front();
   Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
-      Plugin.getDevices();
+      findDevices(Plugin);
   if (!Found)
     return Found.takeError();
-  noteDriverStarted(Plugin);
   for (const std::unique_ptr<GenericDeviceTy> &Device : *Found)
     enroll(*Device);
   return Error::success();

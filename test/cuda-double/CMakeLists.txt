@@ -10,6 +10,7 @@ add_library(cuda-double SHARED
   Copies.cpp
   Devices.cpp
   Errors.cpp
+  Graphs.cpp
   Launch.cpp
   Memory.cpp
   Modules.cpp

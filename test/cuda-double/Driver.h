@@ -72,6 +72,14 @@ struct MarkTy {
   uint64_t Count = 0;
 };
 
+/// A launch that has been asked for, by itself or as part of a graph.
+struct NodeTy {
+  CUlaunchConfig Config;
+  CUfunction Function;
+  SmallVector<void *> Parameters;
+};
+using ChainTy = std::vector<NodeTy>;
+
 /// One life of a primary context, from a retain to a reset.
 struct ContextTy {
   ContextTy(CUdevice Device, uint64_t Id) : Device(Device), Id(Id) {}
@@ -95,6 +103,8 @@ struct ContextTy {
   StreamTy &NullStream = AllStreams.emplace_back(*this);
   HandleTableTy<CUstream, StreamTy *> Streams;
   HandleTableTy<CUevent, MarkTy> Events;
+  HandleTableTy<CUgraph, ChainTy> Graphs;
+  HandleTableTy<CUgraphExec, ChainTy> Executables;
   HandleTableTy<CUmodule, std::shared_ptr<ModuleTy>> Modules;
   HandleTableTy<CUfunction, std::shared_ptr<FunctionTy>> Functions;
 };

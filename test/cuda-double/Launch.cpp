@@ -44,7 +44,8 @@ CUresult cuFuncSetAttribute(CUfunction Handle, CUfunction_attribute Attribute,
       });
 }
 
-static bool readParameters(void **Extra, SmallVectorImpl<void *> &Parameters) {
+bool cuda_double::readParameters(void **Extra,
+                                 SmallVectorImpl<void *> &Parameters) {
   void **Buffer = nullptr;
   size_t Size = 0;
   for (; Extra && *Extra != CU_LAUNCH_PARAM_END; Extra += 2) {
@@ -75,15 +76,18 @@ static bool isWithinLimits(const CUlaunchConfig &Config, const LaunchTy &Launch,
          Config.sharedMemBytes <= Function.MaxSharedMemory;
 }
 
-static CUresult launch(CallTy &Call, const CUlaunchConfig &Config,
-                       FunctionRefTy Function, void **Extra) {
+CUresult cuda_double::launch(CallTy &Call, NodeTy Node) {
+  const CUlaunchConfig &Config = Node.Config;
+  FunctionRefTy *Found = Call.Context->Functions.find(Node.Function);
+  if (!Found)
+    return CUDA_ERROR_INVALID_HANDLE;
+  FunctionRefTy Function = *Found;
   LaunchTy Launch = {
       *Call.Context,
       uint64_t{Config.gridDimX} * Config.gridDimY * Config.gridDimZ,
       uint64_t{Config.blockDimX} * Config.blockDimY * Config.blockDimZ,
-      {}};
-  if (!isWithinLimits(Config, Launch, *Function) ||
-      !readParameters(Extra, Launch.Parameters))
+      std::move(Node.Parameters)};
+  if (!isWithinLimits(Config, Launch, *Function))
     return CUDA_ERROR_INVALID_VALUE;
   if (!llvm::all_of(ArrayRef(Config.attrs, Config.numAttrs), isSupported))
     return CUDA_ERROR_NOT_SUPPORTED;
@@ -102,9 +106,12 @@ static CUresult launch(CallTy &Call, const CUlaunchConfig &Config,
 // come in one buffer.
 CUresult cuLaunchKernelEx(const CUlaunchConfig *Config, CUfunction Handle,
                           void **Parameters, void **Extra) {
-  return serveFunction(
-      __func__, Handle, [&](CallTy &Call, const FunctionRefTy &Function) {
-        return Parameters ? CUDA_ERROR_NOT_SUPPORTED
-                          : launch(Call, *Config, Function, Extra);
-      });
+  return serve(__func__, [&](CallTy &Call) {
+    NodeTy Node = {*Config, Handle, {}};
+    if (Parameters)
+      return CUDA_ERROR_NOT_SUPPORTED;
+    return readParameters(Extra, Node.Parameters)
+               ? launch(Call, std::move(Node))
+               : CUDA_ERROR_INVALID_VALUE;
+  });
 }

@@ -30,10 +30,16 @@ struct ModuleTy {
   std::unique_ptr<DeviceImageTy> Image;
   /// Where the image begins.
   CUdeviceptr Base = 0;
+  /// The one global of a fatbin.
+  void (*NoOp)() = nullptr;
   /// The globals that bound the arrays of constructors and of destructors.
   void **ListBounds[2][2] = {};
   llvm::StringMap<CUfunction> Functions;
 };
+
+class CallTy;
+bool readParameters(void **Extra, SmallVectorImpl<void *> &Parameters);
+CUresult launch(CallTy &Call, NodeTy Node);
 
 // Host versions of Backhaul's own kernels.
 CUresult copySegments(LaunchTy &Launch);

@@ -25,7 +25,7 @@ static CUresult checkAccesses(ContextTy &Context, const SegmentCopyTy &Copy) {
           ? !Reaches(Copy.Segments, Copy.NumSegments * sizeof(SegmentTy))
           : Copy.NumSegments > SegmentCopyTy::MaxInline)
     return CUDA_ERROR_ILLEGAL_ADDRESS;
-  if (Copy.Ticket && !Reaches(Copy.Done, sizeof(*Copy.Done)))
+  if (Copy.IsGather && !Reaches(Copy.Done, sizeof(*Copy.Done)))
     return CUDA_ERROR_ILLEGAL_ADDRESS;
   for (const SegmentTy &Segment : getSegments(Copy)) {
     const char *Host = Copy.Buffer + Segment.Offset;
@@ -45,7 +45,7 @@ CUresult copySegments(LaunchTy &Launch) {
     return CUDA_ERROR_LAUNCH_FAILED;
   std::memcpy(&Copy, static_cast<void *>(Launch.Parameters.data()),
               sizeof(Copy));
-  if (Launch.NumThreads % WarpSize || (Copy.Ticket && Launch.NumBlocks != 1))
+  if (Launch.NumThreads % WarpSize || (Copy.IsGather && Launch.NumBlocks != 1))
     return CUDA_ERROR_LAUNCH_FAILED;
   if (CUresult Result = checkAccesses(Launch.Context, Copy))
     return Result;
@@ -54,11 +54,11 @@ CUresult copySegments(LaunchTy &Launch) {
   for (const SegmentTy &Segment : llvm::reverse(getSegments(Copy))) {
     void *Device = toPointer(Segment.Device);
     void *Host = Copy.Buffer + Segment.Offset;
-    std::memcpy(Copy.Ticket ? Host : Device, Copy.Ticket ? Device : Host,
+    std::memcpy(Copy.IsGather ? Host : Device, Copy.IsGather ? Device : Host,
                 Segment.Size);
   }
-  if (Copy.Ticket)
-    std::atomic_ref(*Copy.Done).store(Copy.Ticket, std::memory_order_release);
+  if (Copy.IsGather)
+    std::atomic_ref(*Copy.Done).store(Copy.IsGather, std::memory_order_release);
   return CUDA_SUCCESS;
 }
 

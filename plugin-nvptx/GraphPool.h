@@ -1,0 +1,76 @@
+//===- GraphPool.h - Repeated launches as CUDA graphs -----------*- C++ -*-===//
+//
+// A graph that has run before starts two microseconds sooner than a plain
+// launch, and a second kernel in it costs next to nothing. Pointing a graph at
+// another kernel only loses that gain once. Making a graph may wait for running
+// kernels, though, so a fixed number are made when the device starts.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_GRAPHPOOL_H
+#define BACKHAUL_PLUGIN_NVPTX_GRAPHPOOL_H
+
+#include "plugin-nvptx/Launch.h"
+
+#include <deque>
+
+namespace backhaul::nvptx {
+
+/// Graphs of one length: that many kernels, one after the other. Safe from any
+/// thread; members need a current context.
+class GraphPoolTy {
+  struct GraphTy;
+  struct ReturnTy {
+    void operator()(GraphTy *Graph) const;
+  };
+
+public:
+  /// To be held until the launches are done.
+  using LoanTy = std::unique_ptr<GraphTy, ReturnTy>;
+
+  explicit GraphPoolTy(ContextTy &Context) : Context(Context) {}
+
+  /// \p Placeholder is any launch that stays valid. It is never run.
+  Error create(size_t Length, const LaunchTy &Placeholder);
+
+  /// Queues the launches; or returns null, having done nothing, if all graphs
+  /// are in use.
+  Expected<LoanTy> tryLaunch(CUstream Stream,
+                             ArrayRef<const LaunchTy *> Launches);
+
+  /// Call before unloading \p Module, none of whose kernels is running.
+  Error forget(CUmodule Module);
+
+private:
+  static constexpr size_t NumGraphs = 16;
+
+  struct NodeTy {
+    CUgraphNode Handle = nullptr;
+    LaunchTy Launch;
+  };
+
+  /// While it is in use, its user alone may touch Nodes.
+  struct GraphTy {
+    std::atomic<bool> IsInUse = false;
+    CUgraphExec Executable = nullptr;
+    SmallVector<NodeTy, 2> Nodes;
+    /// That of the first node's kernel.
+    std::atomic<CUmodule> Module = nullptr;
+    CUstream LastStream = nullptr;
+    uint64_t LastUse = 0;
+  };
+
+  LoanTy acquire(CUstream Stream, const LaunchTy &First);
+  Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
+
+  ContextTy &Context;
+  LaunchTy Placeholder;
+  /// Held while a graph that is not in use is looked at.
+  std::mutex Lock;
+  std::deque<GraphTy> Graphs;
+  uint64_t NumUses = 0;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_GRAPHPOOL_H

@@ -1,0 +1,33 @@
+//===- Launch.h - One kernel launch, as a value -----------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_LAUNCH_H
+#define BACKHAUL_PLUGIN_NVPTX_LAUNCH_H
+
+#include "plugin-nvptx/Context.h"
+
+namespace backhaul::nvptx {
+
+struct LaunchTy {
+  /// Equal but for the parameters.
+  bool hasShapeOf(const LaunchTy &Other) const {
+    return Function == Other.Function && Geometry == Other.Geometry;
+  }
+  bool operator==(const LaunchTy &) const = default;
+
+  /// The context has to be current.
+  Error start(ContextTy &Context, CUstream Stream,
+              MutableArrayRef<CUlaunchAttribute> Attributes = {}) const;
+
+  /// Calls \p Use with the launch as a graph's node describes it.
+  Error asNode(function_ref<Error(const CUDA_KERNEL_NODE_PARAMS &)> Use) const;
+
+  CUmodule Module = nullptr;
+  CUfunction Function = nullptr;
+  LaunchGeometryTy Geometry;
+  /// The parameter buffer, in words.
+  SmallVector<void *, 20> Parameters;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_LAUNCH_H
