@@ -122,9 +122,7 @@ Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
   for (auto [Priority, Address, Name] : Order)
     if (Error Err = Locate(Name, List.Pointers.emplace_back()))
       return Err;
-  // Clang's kernel takes a list of one destructor for an empty one.
-  if (Order.size() == 1 && &List == &Destructors)
-    List.Pointers.push_back(Device.getSegmentCopier().getNoOpPointer());
+
   if (Error Err = Locate(formatText("__{0}_array_start", Kind), List.Bounds[0]))
     return Err;
   if (Error Err = Locate(formatText("__{0}_array_end", Kind), List.Bounds[1]))
@@ -139,7 +137,12 @@ Error CUDAImageTy::launchList(FunctionListTy &List, GenericStreamTy &Stream) {
   if (!List.Kernel)
     return Error::success();
   void *End = List.Array.get();
-  if (Error Err = Stream.upload(List.Bounds[0], &End, sizeof(End)))
+  // Clang's destructor kernel walks down from the end, and does nothing unless
+  // the
+  // last entry lies above the start. For one entry, that takes a lower start.
+  bool IsLoneDestructor = &List == &Destructors && List.Pointers.size() == 1;
+  uintptr_t Start = toAddress(End) - IsLoneDestructor;
+  if (Error Err = Stream.upload(List.Bounds[0], &Start, sizeof(Start)))
     return Err;
   for (void *Pointer : List.Pointers) {
     if (Error Err = Stream.copy(End, Pointer, sizeof(void *)))

@@ -22,10 +22,7 @@ Error SegmentCopierTy::load(unsigned ComputeCapability) {
                      "Backhaul with a CUDA Toolkit that supports this GPU and "
                      "is no newer than the driver",
                      llvm::toString(std::move(Err)));
-  size_t Size = 0;
-  if (Error Err = Context.check(CUDA_CALL(cuModuleGetGlobal, &NoOpPointer,
-                                          &Size, Module, "backhaul_no_op")))
-    return Err;
+
   return Context.check(CUDA_CALL(cuModuleGetFunction, &Function, Module,
                                  "backhaul_copy_segments"));
 }

@@ -27,9 +27,6 @@ public:
 
   Error load(unsigned ComputeCapability);
 
-  /// A device global that points to a device function which does nothing.
-  void *getNoOpPointer() const { return toPointer(NoOpPointer); }
-
   enum class DirectionTy : bool { Scatter, Gather };
 
   /// A gather clears Packet.Done, and sets it when the data is in the packet.
@@ -49,7 +46,7 @@ private:
   ContextTy &Context;
   CUmodule Module = nullptr;
   CUfunction Function = nullptr;
-  CUdeviceptr NoOpPointer = 0;
+
   bool CanOverlapLaunch = false;
 };
 

@@ -50,10 +50,3 @@ extern "C" __global__ void __launch_bounds__(1024)
     *static_cast<volatile uint32_t *>(Copy.Done) = Copy.IsGather;
   }
 }
-
-static __device__ void doNothing() {}
-
-/// Pads a list of device destructors.
-extern "C" {
-__device__ void (*backhaul_no_op)() = doNothing;
-}

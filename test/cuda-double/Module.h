@@ -30,8 +30,7 @@ struct ModuleTy {
   std::unique_ptr<DeviceImageTy> Image;
   /// Where the image begins.
   CUdeviceptr Base = 0;
-  /// The one global of a fatbin.
-  void (*NoOp)() = nullptr;
+
   /// The globals that bound the arrays of constructors and of destructors.
   void **ListBounds[2][2] = {};
   llvm::StringMap<CUfunction> Functions;

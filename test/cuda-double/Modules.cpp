@@ -78,20 +78,12 @@ static CUresult loadCubin(CallTy &Call, ModuleTy &Module, const void *Image) {
   return CUDA_SUCCESS;
 }
 
-static void doNothing() {}
-
 static CUresult load(CallTy &Call, ModuleTy &Module, const void *Image) {
   if (std::memcmp(Image, llvm::ELF::ElfMagic, 4) == 0)
     return loadCubin(Call, Module, Image);
   bool IsFatbin = std::memcmp(Image, &FatbinMagic, 4) == 0;
   bool IsPTX = std::memcmp(Image, ".ver", 4) == 0;
-  if (!IsFatbin && !IsPTX)
-    return CUDA_ERROR_INVALID_IMAGE;
-  Module.NoOp = doNothing;
-  Module.Base = toAddress(static_cast<void *>(&Module.NoOp));
-  addRange(
-      {Module.Base, sizeof(Module.NoOp), RangeKindTy::Module, Call.Context});
-  return CUDA_SUCCESS;
+  return IsFatbin || IsPTX ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
 }
 
 CUresult cuModuleLoadData(CUmodule *Handle, const void *Image) {
@@ -122,9 +114,10 @@ CUresult cuModuleUnload(CUmodule Handle) {
     Call.Context->Modules.erase(Handle);
     for (const auto &[Name, Function] : Module->Functions)
       Call.Context->Functions.erase(Function);
-    removeRange(Module->Base);
-    if (Module->Image)
+    if (Module->Image) {
+      removeRange(Module->Base);
       removeRange(toAddress(Module->ListBounds));
+    }
     tally("live-modules", -1);
     Call.unlocked([&] { Module->Image = nullptr; });
     return CUDA_SUCCESS;
@@ -133,8 +126,7 @@ CUresult cuModuleUnload(CUmodule Handle) {
 
 static std::optional<DeviceGlobalTy> findGlobal(ModuleTy &Module,
                                                 StringRef Name) {
-  if (Module.NoOp && Name == "backhaul_no_op")
-    return DeviceGlobalTy{toPointer(Module.Base), sizeof(Module.NoOp)};
+
   if (!Module.Image)
     return std::nullopt;
   for (auto [Names, Bounds] : llvm::zip(FunctionLists, Module.ListBounds))
@@ -166,11 +158,12 @@ static KernelTy makeListKernel(DeviceGlobalTy Global, void **(&Bounds)[2],
     SmallVector<void *> Functions(ArrayRef(static_cast<void **>(Global.Address),
                                            Global.Size / sizeof(void *)));
     if (Launch.NumBlocks * Launch.NumThreads != 1 || !Bounds[0] ||
-        Bounds[0] == Bounds[1] || *Bounds[0] != Functions.front())
+        (toAddress(Bounds[1]) - toAddress(Bounds[0])) / sizeof(void *) != 1 ||
+        Bounds[1][-1] != Functions.front())
       return CUDA_ERROR_LAUNCH_FAILED;
     // As in clang 19's kernel, a list of one destructor is taken for an empty
     // one.
-    if (RunsBackwards && Bounds[1] - Bounds[0] == 1)
+    if (RunsBackwards && Bounds[1] - 1 <= Bounds[0])
       return CUDA_SUCCESS;
     if (RunsBackwards)
       std::reverse(Functions.begin(), Functions.end());
