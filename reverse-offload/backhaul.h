@@ -66,11 +66,12 @@ int backhaul_synchronize(backhaul_function_t function, void *cuda_stream);
 #endif
 
 /* Runs the function on a copy of the payload, and copies that back. */
-void backhaul_call(backhaul_function_t function, BACKHAUL_NOESCAPE void *payload, size_t size);
+void backhaul_call(backhaul_function_t function,
+                   BACKHAUL_NOESCAPE void *payload, size_t size);
 
 /* Returns once the payload is on its way. Posts run in no particular order. */
-void backhaul_post(backhaul_function_t function, BACKHAUL_NOESCAPE const void *payload,
-                   size_t size);
+void backhaul_post(backhaul_function_t function,
+                   BACKHAUL_NOESCAPE const void *payload, size_t size);
 
 #if defined(_OPENMP) && _OPENMP >= 201307
 #pragma omp end declare target
@@ -84,9 +85,9 @@ void backhaul_post(backhaul_function_t function, BACKHAUL_NOESCAPE const void *p
 #ifdef __CUDACC__
 #include "backhaul/device/Client.h"
 
-static __device__ __noinline__ void
-backhaul_send(backhaul_function_t function, const void *payload, size_t size,
-              bool is_post) {
+static __device__ __noinline__ void backhaul_send(backhaul_function_t function,
+                                                  const void *payload,
+                                                  size_t size, bool is_post) {
   backhaul::reverse::client::callFunction(function.window, function.control,
                                           function.id, payload, size, is_post);
 }
@@ -105,4 +106,3 @@ static inline __device__ void backhaul_post(backhaul_function_t function,
 /* NOLINTEND(readability-identifier-naming, modernize-*) */
 
 #endif /* BACKHAUL_H */
-

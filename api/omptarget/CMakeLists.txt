@@ -49,6 +49,10 @@ target_link_options(omptarget PRIVATE
 set_target_properties(omptarget PROPERTIES
   SOVERSION ${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}
   LIBRARY_OUTPUT_DIRECTORY ${BACKHAUL_LIB_DIR}
+  INSTALL_RPATH $ORIGIN
   LINK_DEPENDS ${exports})
 add_custom_command(TARGET omptarget POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:omptarget> ${BACKHAUL_LIB_DIR}/libbackhaul.so)
+
+install(TARGETS omptarget LIBRARY DESTINATION lib/backhaul)
+install(FILES ${BACKHAUL_LIB_DIR}/libbackhaul.so DESTINATION lib/backhaul)

@@ -100,6 +100,7 @@ static void free(const char *Name, void *Pointer, int Number,
   runRoutine(Name, Free, Free);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define ALLOCATOR(AllocateName, FreeName, Kind)                                \
   BACKHAUL_EXPORT void *AllocateName(size_t Size, int Device) {                \
     return allocate(__func__, Size, Device, MemoryKindTy::Kind);               \
@@ -107,6 +108,8 @@ static void free(const char *Name, void *Pointer, int Number,
   BACKHAUL_EXPORT void FreeName(void *Pointer, int Device) {                   \
     free(__func__, Pointer, Device, MemoryKindTy::Kind);                       \
   }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 ALLOCATOR(omp_target_alloc, omp_target_free, Device)
 ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, Device)

@@ -23,3 +23,6 @@ foreach(header device/Client.h device/Copy.h device/Platform.h protocol/Channel.
   configure_file(../${header} ${BACKHAUL_INCLUDE_DIR}/backhaul/${header} COPYONLY)
 endforeach()
 
+
+install(FILES ${bitcodes} DESTINATION lib/backhaul)
+install(DIRECTORY ${BACKHAUL_INCLUDE_DIR} DESTINATION lib/backhaul)

@@ -14,8 +14,8 @@ template <typename T> struct alignas(sizeof(T)) [[gnu::may_alias]] RawTy {
 };
 
 template <typename T> BACKHAUL_DEVICE RawTy<T> &at(uint64_t Address) {
-  return *reinterpret_cast<RawTy<T> *>(
-      Address); // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return *reinterpret_cast<RawTy<T> *>(Address);
 }
 
 /// The bytes from First up to Last of the cell-sized block at an address.

@@ -2,6 +2,9 @@
 // not used a device yet; otherwise it gets a clear error.
 //
 // RUN: %cc %s -o %t
+//
+// A forked child's leak check would miss the parent's threads.
+// RUN: export LSAN_OPTIONS=detect_leaks=0
 // RUN: %t beforeFirstUse 2>&1 | not grep .
 // RUN: %t whileLaunching 2>&1 | not grep .
 // RUN: %t afterUse 2>&1 | FileCheck %s --implicit-check-not=omptarget

@@ -4,6 +4,10 @@
 // REQUIRES: cuda
 // RUN: %cc -fPIC -shared %S/Inputs/counter.c -o %t.so
 // RUN: %cc %s -o %t
+//
+// With an OMPT tool, as under ThreadSanitizer, libomp counts devices at
+// start-up.
+// RUN: export OMP_TOOL=disabled
 // RUN: env CUDA_VISIBLE_DEVICES= %t %t.so
 // RUN: env CUDA_VISIBLE_DEVICES= OMP_TARGET_OFFLOAD=default %t %t.so
 // RUN: env CUDA_VISIBLE_DEVICES= OMP_DISPLAY_ENV=true %t %t.so

@@ -1,5 +1,7 @@
 // A program that plain clang built runs on Backhaul without a rebuild.
 //
+// The sanitized runtime would be preloaded into the symbolizer too.
+// UNSUPPORTED: tsan
 // RUN: %stock-cc %s -o %t
 // RUN: %backhaul run -- %t
 
