@@ -126,15 +126,28 @@ Expected<MemoryPoolTy::BlockTy *> MemoryPoolTy::acquireBlock(size_t Size,
   return &Block;
 }
 
+MemoryPoolTy::BlockTy *MemoryPoolTy::findBlock(uintptr_t Address) {
+  auto After = Blocks.upper_bound(Address);
+  if (After == Blocks.begin())
+    return nullptr;
+  auto &[Base, Block] = *std::prev(After);
+  return Address - Base < Block.Size ? &Block : nullptr;
+}
+
+std::pair<uintptr_t, uintptr_t> MemoryPoolTy::findExtent(uintptr_t Address) {
+  std::lock_guard Guard(BlocksLock);
+  if (BlockTy *Block = findBlock(Address))
+    return {toAddress(Block->Base), toAddress(Block->Base) + Block->Size};
+  return {};
+}
+
 AllocationTy MemoryPoolTy::adopt(void *Pointer) {
   std::unique_lock Guard(BlocksLock);
-  auto After = Blocks.upper_bound(toAddress(Pointer));
-  if (After == Blocks.begin())
+  BlockTy *Found = findBlock(toAddress(Pointer));
+  if (!Found)
     return {};
-  BlockTy &Block = std::prev(After)->second;
+  BlockTy &Block = *Found;
   size_t Offset = toAddress(Pointer) - toAddress(Block.Base);
-  if (Offset >= Block.Size)
-    return {};
   if (std::mutex &Lock = getLock(Block); &Lock != &BlocksLock) {
     Guard.unlock();
     Guard = std::unique_lock(Lock);

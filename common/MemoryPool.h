@@ -84,6 +84,9 @@ public:
   /// Takes back the result of disown(). Empty for any other pointer.
   AllocationTy adopt(void *Pointer);
 
+  /// The addresses of the block that holds \p Address; empty if there is none.
+  std::pair<uintptr_t, uintptr_t> findExtent(uintptr_t Address);
+
   /// Gives back all idle memory, as soon as the gate allows.
   void releaseIdle();
 
@@ -123,6 +126,8 @@ private:
 
   Expected<AllocationTy> allocateChunk(size_t Size);
   Expected<BlockTy *> acquireBlock(size_t Size, bool IsPooled);
+  /// Needs BlocksLock.
+  BlockTy *findBlock(uintptr_t Address);
   BlockTy *takeIdleBlock(size_t Size);
   void free(BlockTy &Block, void *Pointer);
   void retire(BlockTy &Block);

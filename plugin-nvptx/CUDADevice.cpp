@@ -68,6 +68,23 @@ Error CUDADeviceTy::setLimit(CUlimit Limit, std::optional<size_t> Value,
   return Error::success();
 }
 
+Error CUDADeviceTy::createGraphs() {
+  for (size_t Length = 1; Length <= std::size(Graphs); ++Length)
+    if (Error Err =
+            getGraphs(Length).create(Length, SegmentCopier.getEmptyLaunch()))
+      return Err;
+  Expected<CUstream> Stream = createStreamHandle();
+  if (!Stream)
+    return Stream.takeError();
+  // As large as a stream's packets, so as to share their slab.
+  Expected<AllocationTy> Packet =
+      allocate(2 * sizeof(PacketTy), MemoryKindTy::Host);
+  if (!Packet)
+    return Packet.takeError();
+  QuickReader.start(*Stream, std::move(*Packet));
+  return Error::success();
+}
+
 Error CUDADeviceTy::startImpl() {
   if (Error Err = Context.retain(Ordinal))
     return Err;
@@ -80,12 +97,7 @@ Error CUDADeviceTy::startImpl() {
       return Err;
     if (Error Err = SegmentCopier.load(ComputeCapability))
       return Err;
-    for (size_t Length = 1;
-         settings().LaunchGraphs && Length <= std::size(Graphs); ++Length)
-      if (Error Err =
-              getGraphs(Length).create(Length, SegmentCopier.getEmptyLaunch()))
-        return Err;
-    return Error::success();
+    return settings().LaunchGraphs ? createGraphs() : Error::success();
   });
 }
 

@@ -3,8 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 
-#include "plugin-nvptx/GraphPool.h"
-#include "plugin-nvptx/SegmentCopier.h"
+#include "plugin-nvptx/QuickReader.h"
 #include "plugin-nvptx/StagingRing.h"
 
 namespace backhaul::nvptx {
@@ -29,6 +28,7 @@ public:
   SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
   /// \p Length is 1 or 2.
   GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
+  QuickReaderTy &getQuickReader() { return QuickReader; }
   StagingPoolTy &getStagingPool() { return StagingPool; }
 
 private:
@@ -38,6 +38,7 @@ private:
         ComputeCapability(ComputeCapability) {}
 
   Error startImpl() override;
+  Error createGraphs();
   Error reserveStreamsImpl() override;
   Expected<CUstream> createStreamHandle();
   Error setLimit(CUlimit Limit, std::optional<size_t> Value, StringRef Setting);
@@ -53,6 +54,7 @@ private:
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
   GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
+  QuickReaderTy QuickReader{SegmentCopier, getGraphs(1)};
   StagingPoolTy StagingPool{*this, Context};
   /// Handles only, since a whole stream also takes page-locked memory.
   SmallVector<CUstream, 0> SpareStreams;

@@ -77,17 +77,32 @@ Error CUDAStreamTy::flush() {
   return submit([]() -> Error { return Error::success(); });
 }
 
+/// The driver refuses a wrong address, where a kernel would fault.
+bool CUDAStreamTy::isInPool(ArrayRef<SegmentTy> Segments) {
+  uintptr_t Begin = 0;
+  uintptr_t End = 0;
+  return llvm::all_of(Segments, [&](const SegmentTy &Segment) {
+    if (Segment.Device < Begin || Segment.Device >= End)
+      std::tie(Begin, End) =
+          Device.getPool(MemoryKindTy::Device).findExtent(Segment.Device);
+    return Segment.Device < End && Segment.Size <= End - Segment.Device;
+  });
+}
+
 /// Kernels that wait for the host may hold every multiprocessor, and only the
 /// copy engines get past those.
-bool CUDAStreamTy::isWorthAKernel(size_t NumSegments) {
-  return NumSegments >= MinSegmentsForKernel &&
-         !Device.getGate().hasCallingKernels();
+bool CUDAStreamTy::canUseKernel(ArrayRef<SegmentTy> Segments) {
+  return !Device.getGate().hasCallingKernels() && isInPool(Segments);
+}
+
+bool CUDAStreamTy::isWorthAKernel(ArrayRef<SegmentTy> Segments) {
+  return Segments.size() >= MinSegmentsForKernel && canUseKernel(Segments);
 }
 
 Error CUDAStreamTy::sendUploads() {
   ArrayRef<SegmentTy> Segments = Uploads.drainInto(UploadBuffer.get());
   Tail = TailTy::Other;
-  if (isWorthAKernel(Segments.size())) {
+  if (isWorthAKernel(Segments)) {
     if (std::exchange(IsUploadPacketInUse, true))
       if (Error Err = pollUntilDone(
               [this] { return Device.queryNativeStream(Handle); }))
@@ -134,8 +149,15 @@ Error CUDAStreamTy::sendKernel() {
 
 Error CUDAStreamTy::sendDownloads() {
   ArrayRef<SegmentTy> Segments = Downloads.getSegments();
-  if (Tail == TailTy::Kernel || isWorthAKernel(Segments.size()))
+  if (Tail == TailTy::Kernel || isWorthAKernel(Segments))
     return Device.getSegmentCopier().startGather(prepareGather(), Handle);
+  if (Tail == TailTy::Nothing && canUseKernel(Segments)) {
+    Expected<bool> IsRead = Device.getQuickReader().tryDeliver(Downloads);
+    if (!IsRead || *IsRead) {
+      Tail = TailTy::Read;
+      return IsRead.takeError();
+    }
+  }
   PacketTy &Packet = getPackets().Download;
   AreDownloadsSent = true;
   Tail = TailTy::Other;
@@ -239,10 +261,10 @@ Error CUDAStreamTy::record(GenericEventTy &Event) {
 }
 
 Expected<bool> CUDAStreamTy::pollDevice() {
+  if (Tail == TailTy::Read)
+    return true;
   if (Tail == TailTy::Gather) {
-    // Pairs with the fence in the copy kernel.
-    if (std::atomic_ref(getPackets().Download.Done)
-            .load(std::memory_order_acquire))
+    if (getPackets().Download.isDone())
       return true;
     if (NumPolls < FlagOnlyPolls) {
       ++NumPolls;
@@ -254,7 +276,7 @@ Expected<bool> CUDAStreamTy::pollDevice() {
 
 Error CUDAStreamTy::complete() {
   Downloads.deliverFrom(getPackets().Download.Data);
-  Tail = TailTy::Other;
+  Tail = TailTy::Nothing;
   IsUploadPacketInUse = AreDownloadsSent = false;
   NumPolls = 0;
   Graph = nullptr;

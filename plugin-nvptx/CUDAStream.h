@@ -50,8 +50,10 @@ private:
     PacketTy Download;
   };
 
-  /// What was given to the driver last.
-  enum class TailTy : uint8_t { Other, Kernel, Gather };
+  /// What was given to the driver last. Read means that the quick reader has
+  /// done
+  /// all the work.
+  enum class TailTy : uint8_t { Nothing, Read, Other, Kernel, Gather };
 
   CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle, AllocationTy Packets);
 
@@ -67,7 +69,9 @@ private:
   Error sendUploads();
   LaunchTy prepareGather();
   Error sendDownloads();
-  bool isWorthAKernel(size_t NumSegments);
+  bool isInPool(ArrayRef<SegmentTy> Segments);
+  bool canUseKernel(ArrayRef<SegmentTy> Segments);
+  bool isWorthAKernel(ArrayRef<SegmentTy> Segments);
   Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);
   Expected<bool> pollDevice();
   Error complete();
@@ -87,7 +91,7 @@ private:
   DownloadBatchTy Downloads;
 
   // These describe the work since the stream was last idle.
-  TailTy Tail = TailTy::Other;
+  TailTy Tail = TailTy::Nothing;
   bool IsUploadPacketInUse = false;
   bool AreDownloadsSent = false;
   bool MayHavePrinted = false;

@@ -13,6 +13,11 @@ struct alignas(CacheLineSize) PacketTy {
   /// The kernel gives each warp one segment, so long ones are cut to this size.
   static constexpr uint32_t MaxSegmentSize = 2 * KiB;
 
+  /// Whether a gather has filled Data. Pairs with the fence in the kernel.
+  bool isDone() {
+    return std::atomic_ref(Done).load(std::memory_order_acquire);
+  }
+
   char Data[BatchCapacity];
   SegmentTy Segments[MaxBatchItems + BatchCapacity / MaxSegmentSize];
   alignas(CacheLineSize) uint32_t Done;
