@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import fnmatch
+import json
 import math
 import os
 import shlex
@@ -17,8 +18,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
+
+import chart
 
 FULL_ROUNDS = 7
 BACKHAUL = "Backhaul"
@@ -52,6 +56,12 @@ class Job:
     is_peer: bool = False
     #: Patterns for the workloads to run.
     only: Sequence[str] = ("*",)
+    #: Patterns for those among them to leave out.
+    skip: Sequence[str] = ()
+    #: In place of the suite's.
+    budget: float | None = None
+    #: Whether the workloads build on each other, and so fail together.
+    is_cumulative: bool = False
     #: Sets this job's rows apart from other jobs' rows for the same workloads.
     condition: str = ""
     #: By workload, as are the two fields below.
@@ -74,6 +84,37 @@ class Suite:
     time_limit: float
 
 
+@dataclass(frozen=True)
+class Results:
+    """All that a table and a chart are made from."""
+
+    rows: list[Row]
+    jobs: list[Job]
+    passes: int
+
+    def save(self, file: Path) -> None:
+        file.write_text(json.dumps(asdict(self), default=sorted) + "\n")
+
+    @staticmethod
+    def load(file: Path) -> Results:
+        try:
+            saved = json.loads(file.read_text())
+            for job in saved["jobs"]:
+                job["failed"] = set(job["failed"])
+                job["rows"] = {name: Row(**row) for name, row in job["rows"].items()}
+                job["samples"] = {
+                    name: [Sample(**sample) for sample in samples]
+                    for name, samples in job["samples"].items()
+                }
+            return Results(
+                [Row(**row) for row in saved["rows"]],
+                [Job(**job) for job in saved["jobs"]],
+                saved["passes"],
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            sys.exit(f"error: {file} was not written by --save: {error}")
+
+
 def matches(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
@@ -87,19 +128,60 @@ def bare_cuda_job(column: str, program: Path, is_peer: bool = False) -> list[Job
     return [Job(column, [str(program)], is_peer)] if program.exists() else []
 
 
+def on_one_core() -> list[str]:
+    return ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+
+
+def on_each_runtime(
+    options: argparse.Namespace,
+    name: str,
+    prefix: Sequence[str] = (),
+    with_gcc: bool = True,
+    **settings: Any,
+) -> list[Job]:
+    """One program's jobs, for Backhaul and the peers; `settings` are Job's."""
+    program = str(options.programs / name)
+    gcc_peers = options.gcc_peer if with_gcc else []
+    return [
+        Job(column, [*prefix, *launcher, file], column != BACKHAUL, **settings)
+        for file, runtimes in (
+            (program, [(BACKHAUL, options.backhaul), *options.peer]),
+            (f"{program}-gcc", gcc_peers),
+        )
+        for column, launcher in runtimes
+    ]
+
+
 def forward_suite(options: argparse.Namespace) -> Suite:
-    programs: Path = options.programs
-    jobs = [Job(BACKHAUL, [*options.backhaul, str(programs / "forward")])]
-    for peers, program in (options.peer, "forward"), (options.gcc_peer, "forward-gcc"):
-        for name, prefix in peers:
-            jobs.append(Job(name, [*prefix, str(programs / program)], is_peer=True))
-    jobs += bare_cuda_job("Bare CUDA", programs / "floors")
+    jobs = on_each_runtime(options, "forward", skip=["threads-*"])
+    jobs += bare_cuda_job("Bare CUDA", options.programs / "floors")
     return Suite(jobs, budget=2, time_limit=58)
+
+
+def wide_suite(options: argparse.Namespace) -> Suite:
+    """What a peer may take many seconds over comes last."""
+    jobs = [
+        *on_each_runtime(options, "applications", budget=0.4),
+        *on_each_runtime(options, "kernels"),
+        *on_each_runtime(options, "updates"),
+        *on_each_runtime(options, "routines"),
+        *on_each_runtime(options, "forward", only=["threads-*"], budget=0.3),
+        *on_each_runtime(
+            options,
+            "forward",
+            on_one_core(),
+            only=["scalar", "triad-1m"],
+            condition="one core",
+        ),
+        *on_each_runtime(options, "startup", with_gcc=False, budget=1),
+        *on_each_runtime(options, "regions"),
+        *on_each_runtime(options, "mappings", is_cumulative=True),
+    ]
+    return Suite(jobs, budget=0.15, time_limit=75)
 
 
 def reverse_suite(options: argparse.Namespace) -> Suite:
     programs: Path = options.programs
-    core = str(min(os.sched_getaffinity(0)))
 
     def on_both_transports(
         condition: str, prefix: list[str], program: str, only: str
@@ -121,7 +203,7 @@ def reverse_suite(options: argparse.Namespace) -> Suite:
         *bare_cuda_job("Single slot, usleep", programs / "single-slot", is_peer=True),
         *bare_cuda_job("Bare CUDA", programs / "floors"),
         Job(BACKHAUL, [*options.backhaul, str(programs / "forward")], only=["empty"]),
-        *on_both_transports("one core", ["taskset", "-c", core], "reverse", "call"),
+        *on_both_transports("one core", on_one_core(), "reverse", "call"),
         *on_both_transports(
             "`OMP_PROC_BIND=true`", ["env", "OMP_PROC_BIND=true"], "reverse", "call"
         ),
@@ -130,7 +212,7 @@ def reverse_suite(options: argparse.Namespace) -> Suite:
     return Suite(jobs, budget=0.4, time_limit=39)
 
 
-SUITES = {"forward": forward_suite, "reverse": reverse_suite}
+SUITES = {"forward": forward_suite, "reverse": reverse_suite, "wide": wide_suite}
 
 
 def execute(command: list[str], seconds: float) -> tuple[str, str | None]:
@@ -162,7 +244,8 @@ def assign_rows(jobs: list[Job], patterns: Sequence[str]) -> list[Row]:
     for job in sorted(jobs, key=lambda job: job.column != BACKHAUL):
         for offer in list_workloads(job):
             name = offer.workload
-            if not (matches(name, job.only) and matches(name, patterns)):
+            wanted = matches(name, job.only) and matches(name, patterns)
+            if not wanted or matches(name, job.skip):
                 continue
             if job.column == BACKHAUL:
                 title = ", ".join(filter(None, (offer.title, job.condition)))
@@ -194,7 +277,8 @@ def run_job(job: Job, budget: float, deadline: float) -> None:
             return
         log(f"{shlex.join(job.command)}: {culprit or 'start or exit'}: {reason}")
         if time.monotonic() < deadline:
-            job.failed.update([culprit] if culprit else pending)
+            is_alone = culprit and not job.is_cumulative
+            job.failed.update([culprit] if is_alone else set(pending) - finished)
         pending = [name for name in pending if name not in finished | job.failed]
 
 
@@ -203,7 +287,7 @@ def run_passes(suite: Suite, most: int, deadline: float) -> int:
     for done in range(1, most + 1):
         start = time.monotonic()
         for job in suite.jobs:
-            run_job(job, suite.budget, deadline)
+            run_job(job, job.budget or suite.budget, deadline)
         seconds = time.monotonic() - start
         log(f"pass {done} took {seconds:.1f} s")
         if time.monotonic() + seconds > deadline:
@@ -225,17 +309,36 @@ def format_cell(row: Row, job: Job | None) -> str:
     return "failed" if row.workload in job.failed else "no time"
 
 
-def format_ratio(row: Row, cells: dict[str, Job]) -> str:
+def cells_of(row: Row, jobs: list[Job]) -> dict[str, Job]:
+    return {job.column: job for job in jobs if row in job.rows.values()}
+
+
+def speed_up(row: Row, jobs: list[Job]) -> float | None:
+    """Against the best peer. A figure too small to measure gives no ratio."""
+    cells = cells_of(row, jobs)
     ours = cells[BACKHAUL].best(row)
-    peers = [job.best(row) for job in cells.values() if job.is_peer]
-    if not ours or not any(peers):
-        return ""
-    ratio = min(
-        ours.value / peer.value if row.is_rate else peer.value / ours.value
-        for peer in peers
-        if peer
-    )
-    return f"{three_digits(ratio)}x"
+    samples = [job.best(row) for job in cells.values() if job.is_peer]
+    peers = [sample.value for sample in samples if sample]
+    if not ours or not peers or min(ours.value, *peers) <= 0:
+        return None
+    return ours.value / max(peers) if row.is_rate else min(peers) / ours.value
+
+
+def format_ratio(ratio: float | None) -> str:
+    return f"{three_digits(ratio)}x" if ratio else ""
+
+
+def format_chart(rows: list[Row], jobs: list[Job]) -> str:
+    bars = [
+        chart.Bar(row.title.replace("`", ""), ratio, format_ratio(ratio))
+        for row in rows
+        if (ratio := speed_up(row, jobs))
+    ]
+    if not bars:
+        sys.exit("error: a chart needs figures from a peer; see --peer")
+    peers = list(dict.fromkeys(job.column for job in jobs if job.is_peer))
+    rival = peers[0] if len(peers) == 1 else f"the best of {', '.join(peers)}"
+    return chart.draw(f"{BACKHAUL}'s advantage over {rival}", bars)
 
 
 def format_table(rows: list[Row], jobs: list[Job]) -> str:
@@ -245,9 +348,9 @@ def format_table(rows: list[Row], jobs: list[Job]) -> str:
         ["---", "---", *["---:"] * (len(columns) + 1)],
     ]
     for row in rows:
-        cells = {job.column: job for job in jobs if row in job.rows.values()}
+        cells = cells_of(row, jobs)
         figures = [format_cell(row, cells.get(column)) for column in columns]
-        lines.append([row.title, row.unit, *figures, format_ratio(row, cells)])
+        lines.append([row.title, row.unit, *figures, format_ratio(speed_up(row, jobs))])
     return "\n".join(
         "| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |"
         for line in lines
@@ -279,8 +382,8 @@ def parse_options() -> argparse.Namespace:
             action="append",
             default=[],
             metavar="NAME=COMMAND",
-            help=f"also run the forward program that {compiler} built, with "
-            "COMMAND, which may be empty, in front of it",
+            help=f"also run the programs that {compiler} built, with "
+            "COMMAND, which may be empty, in front of them",
         )
     add(
         "--backhaul",
@@ -308,19 +411,21 @@ def parse_options() -> argparse.Namespace:
         "--time-limit",
         type=positive,
         metavar="SECONDS",
-        help="for the whole run (default: under 60 for forward, under 40 for reverse)",
+        help="for the whole run (default: forward 58, reverse 39, wide 75)",
     )
+    add("--chart", type=Path, metavar="SVG", help="also draw the ratios into this file")
+    add("--save", type=Path, metavar="JSON", help="also write the raw figures here")
+    add("--load", type=Path, metavar="JSON", help="run nothing; show a saved run")
     options = parser.parse_args()
     names = [BACKHAUL, *(name for name, _ in options.peer + options.gcc_peer)]
     if len(set(names)) < len(names):
         parser.error("each peer needs a name of its own")
     if len(names) > 1 and options.suite == "reverse":
-        parser.error("peers run only the forward suite")
+        parser.error("peers do not run the reverse suite")
     return options
 
 
-def main() -> int:
-    options = parse_options()
+def measure(options: argparse.Namespace) -> Results:
     suite = SUITES[options.suite](options)
     deadline = time.monotonic() + (options.time_limit or suite.time_limit)
     rows = assign_rows(suite.jobs, options.only or ["*"])
@@ -328,17 +433,28 @@ def main() -> int:
         sys.exit("error: --only matches no workload; --list prints their names")
     if options.list:
         print("\n".join(f"{row.workload:24} {row.title}" for row in rows))
-        return 0
+        sys.exit(0)
+    return Results(rows, suite.jobs, run_passes(suite, options.processes, deadline))
 
-    passes = run_passes(suite, options.processes, deadline)
-    print(format_table(rows, suite.jobs))
+
+def main() -> int:
+    options = parse_options()
+    results = Results.load(options.load) if options.load else measure(options)
+    print(format_table(results.rows, results.jobs))
     print(
-        f"\nProcesses for each figure: {passes}, of which the best is shown. "
+        f"\nProcesses for each figure: {results.passes}, of which the best is shown. "
         f"Each reports a median of {FULL_ROUNDS} rounds, or of fewer where marked †."
     )
-    complete = all(job.best(row) for job in suite.jobs for row in job.rows.values())
+    if options.save:
+        results.save(options.save)
+    if options.chart:
+        options.chart.write_text(format_chart(results.rows, results.jobs))
+    complete = all(job.best(row) for job in results.jobs for row in job.rows.values())
     return 0 if complete else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except OSError as failure:
+        sys.exit(f"error: {failure}")

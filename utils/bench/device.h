@@ -12,6 +12,14 @@
 
 #include <omp.h>
 
+// Without `simd`, GCC uses one lane of each warp. Clang uses them all anyway,
+// and with `simd` warns that it did not vectorize.
+#ifdef __clang__
+#define ALL_LANES
+#else
+#define ALL_LANES simd
+#endif
+
 /// Starts the default device, and refuses to time a fallback to the host.
 static inline void requireDevice(void) {
   int OnHost = 1;

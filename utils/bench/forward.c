@@ -9,14 +9,6 @@
 
 #include <stdlib.h>
 
-// Without `simd`, GCC uses one lane of each warp. Clang uses them all anyway,
-// and with `simd` warns that it did not vectorize.
-#ifdef __clang__
-#define ALL_LANES
-#else
-#define ALL_LANES simd
-#endif
-
 //===--- Small regions ----------------------------------------------------===//
 
 static void incrementScalar(void *State, long Count) {
@@ -141,6 +133,37 @@ static double measureTriad(size_t Bytes) {
   free(Triad.B.Data);
   free(Triad.C.Data);
   return Time;
+}
+
+enum { MappingThreads = 16 };
+
+static void incrementArraysFromThreads(void *State, long Count) {
+#pragma omp parallel num_threads(MappingThreads)
+  {
+    require(omp_get_num_threads() == MappingThreads, "too few host threads");
+    ArrayTy Array = ((ArrayTy *)State)[omp_get_thread_num()];
+    double *Data = Array.Data, Expected = Data[0] + (double)Count;
+    size_t N = Array.Length;
+    for (long Repeat = 0; Repeat < Count; ++Repeat) {
+#pragma omp target teams distribute parallel for ALL_LANES map(                \
+        tofrom : Data[0 : N])
+      for (size_t I = 0; I < N; ++I)
+        Data[I] += 1;
+    }
+    require(Data[0] == Expected, "an array missed an increment");
+  }
+}
+
+static double measureMappingThreads(size_t Bytes) {
+  ArrayTy Arrays[MappingThreads];
+  for (int I = 0; I < MappingThreads; ++I)
+    Arrays[I] = makeRamp(Bytes);
+  double Time = microsecondsPer(incrementArraysFromThreads, Arrays);
+  for (int I = 0; I < MappingThreads; ++I) {
+    require(isRamp(Arrays[I], Arrays[I].Data[0], 1), "an array is damaged");
+    free(Arrays[I].Data);
+  }
+  return Time / MappingThreads;
 }
 
 static void sumRamp(void *State, long Count) {
@@ -285,6 +308,14 @@ static const WorkloadTy Workloads[] = {
      measureThreads, 8},
     {"chain", "Chain of dependent `nowait` regions, per region", "us",
      measureChain, 0},
+    {"threads-1", "1 thread of one-scalar regions, per region", "us",
+     measureThreads, 1},
+    {"threads-2", "2 threads of one-scalar regions, per region", "us",
+     measureThreads, 2},
+    {"threads-16", "16 threads of one-scalar regions, per region", "us",
+     measureThreads, 16},
+    {"threads-16-4m", "16 threads each mapping 4 MiB, per region", "us",
+     measureMappingThreads, 4 * MiB},
 };
 
 int main(int Argc, char **Argv) {

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 enum { MaxRounds = 7, TailSamples = 2000, WatchdogSeconds = 12 };
-static const double RoundSeconds = 0.02;
 
 /// A workload starts no further round after this long.
 static double BudgetSeconds = 2;
@@ -39,7 +38,7 @@ void *allocate(size_t Bytes) {
   return Memory;
 }
 
-static double now(void) {
+double now(void) {
   struct timespec Time;
   clock_gettime(CLOCK_MONOTONIC, &Time);
   return (double)Time.tv_sec + (double)Time.tv_nsec * 1e-9;
@@ -78,8 +77,9 @@ static double secondsPerOperation(void *State) {
   return (now() - Start) / (double)Batch->Count;
 }
 
-/// Sizes \p Batch to last about RoundSeconds.
+/// Sizes \p Batch to last 20 ms, or less if the budget is tight.
 static void calibrate(BatchTy *Batch) {
+  double RoundSeconds = BudgetSeconds < 0.4 ? BudgetSeconds / 20 : 0.02;
   double Seconds = secondsPerOperation(Batch);
   while (Seconds * (double)Batch->Count < RoundSeconds / 4) {
     Batch->Count *= 4;
@@ -91,10 +91,8 @@ static void calibrate(BatchTy *Batch) {
 double microsecondsPer(OperationTy *Operation, void *State) {
   BatchTy Batch = {Operation, State, 1};
   double WarmUp = secondsPerOperation(&Batch);
-  if (WarmUp > BudgetSeconds) {
-    RoundsDone = 1;
+  if (WarmUp > BudgetSeconds)
     return WarmUp * 1e6;
-  }
   calibrate(&Batch);
   return medianOfRounds(secondsPerOperation, &Batch) * 1e6;
 }
@@ -136,6 +134,7 @@ static void runWorkload(const WorkloadTy *Workload) {
   printf("%s\t", Workload->Name);
   fflush(stdout);
   alarm(WatchdogSeconds + (unsigned)BudgetSeconds);
+  RoundsDone = 1;
   double Value = Workload->Measure(Workload->Parameter);
   printf("%.6g\t%s\t%d\n", Value, Workload->Unit, RoundsDone);
   fflush(stdout);

@@ -36,6 +36,9 @@ typedef void OperationTy(void *State, long Count);
 int runWorkloads(int Argc, char **Argv, void (*Start)(void),
                  const WorkloadTy *Workloads, size_t NumWorkloads);
 
+/// Seconds on a clock that never jumps.
+double now(void);
+
 /// The median of 7 calls of \p Round, or of fewer if time runs out.
 double medianOfRounds(double (*Round)(void *State), void *State);
 
