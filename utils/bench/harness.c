@@ -130,10 +130,12 @@ double tailMicroseconds(OperationTy *Operation, void *State) {
   return Seconds * 1e6;
 }
 
+void restartWatchdog(void) { alarm(WatchdogSeconds + (unsigned)BudgetSeconds); }
+
 static void runWorkload(const WorkloadTy *Workload) {
   printf("%s\t", Workload->Name);
   fflush(stdout);
-  alarm(WatchdogSeconds + (unsigned)BudgetSeconds);
+  restartWatchdog();
   RoundsDone = 1;
   double Value = Workload->Measure(Workload->Parameter);
   printf("%.6g\t%s\t%d\n", Value, Workload->Unit, RoundsDone);

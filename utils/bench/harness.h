@@ -58,6 +58,10 @@ void noteArrival(void);
 /// The number of calls of noteArrival since the last call of this function.
 long takeArrivals(void);
 
+/// A workload that takes 12 seconds over its budget is killed. This starts that
+/// time anew, after a slow setup.
+void restartWatchdog(void);
+
 /// Ends the program with \p Complaint unless \p Condition holds.
 void require(bool Condition, const char *Complaint);
 

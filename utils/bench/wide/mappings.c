@@ -39,6 +39,7 @@ static void growTo(size_t Count) {
   }
   SecondsSpent += now() - Start;
   BytesSpent += residentBytes() - Bytes;
+  restartWatchdog();
   int Device = omp_get_default_device();
   require(omp_target_is_present(&Cells[2 * Count - 2], Device),
           "a mapping is missing");

@@ -61,6 +61,7 @@ static double timeRoundTrip(size_t Size, OperationTy *Timed) {
   BytesTy Bytes = {Data, Size};
   double Time = 0;
   mark(Bytes, ++Seed);
+  restartWatchdog();
 #pragma omp target data map(alloc : Data[0 : Size])
   {
     // As in any real program, a region has used the mapping.
