@@ -12,8 +12,9 @@ using namespace std::chrono_literals;
 
 namespace backhaul::host {
 
-/// Spares back-to-back short kernels two sleeps each.
-static constexpr DurationTy SpinTime = 50us;
+/// Spares back-to-back short kernels two sleeps each. It ends before a backoff
+/// would yield, which among libomp's spinning threads loses a whole time slice.
+static constexpr DurationTy SpinTime = 8us;
 /// A signal handler cannot notify, so sleepers look for faults this often.
 static constexpr DurationTy FaultCheckPeriod = 100ms;
 

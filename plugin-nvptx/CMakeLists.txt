@@ -9,7 +9,6 @@ add_library(backhaul-plugin-nvptx STATIC
   GraphPool.cpp
   Launch.cpp
   NVPTXPlugin.cpp
-  QuickReader.cpp
   SegmentCopier.cpp
   StagingRing.cpp
   TransferBatch.cpp)

@@ -73,15 +73,6 @@ Error CUDADeviceTy::createGraphs() {
     if (Error Err =
             getGraphs(Length).create(Length, SegmentCopier.getEmptyLaunch()))
       return Err;
-  Expected<CUstream> Stream = createStreamHandle();
-  if (!Stream)
-    return Stream.takeError();
-  // As large as a stream's packets, so as to share their slab.
-  Expected<AllocationTy> Packet =
-      allocate(2 * sizeof(PacketTy), MemoryKindTy::Host);
-  if (!Packet)
-    return Packet.takeError();
-  QuickReader.start(*Stream, std::move(*Packet));
   return Error::success();
 }
 
@@ -180,21 +171,11 @@ Expected<bool> CUDADeviceTy::queryNativeStream(void *Stream) {
   });
 }
 
-Expected<CUstream> CUDADeviceTy::createStreamHandle() {
-  CUstream Handle = nullptr;
-  if (Error Err = Context.enter([&] {
-        return Context.check(
-            CUDA_CALL(cuStreamCreate, &Handle, CU_STREAM_NON_BLOCKING));
-      }))
-    return Err;
-  return Handle;
-}
-
 // Every few dozen streams, cuStreamCreate waits for all running kernels.
 Error CUDADeviceTy::reserveStreamsImpl() {
-  SmallVector<CUstream, 0> Handles(NumReservedStreams);
-  for (CUstream &Handle : Handles)
-    if (Error Err = createStreamHandle().moveInto(Handle))
+  SmallVector<CUDAStreamTy::HandlesTy, 0> Spares(NumReservedStreams);
+  for (CUDAStreamTy::HandlesTy &Handles : Spares)
+    if (Error Err = Handles.create(Context))
       return Err;
   // One marks a launch's uploads, and one its end.
   SmallVector<EventLoanTy, 0> Events(size_t{2} * NumReservedStreams);
@@ -202,21 +183,20 @@ Error CUDADeviceTy::reserveStreamsImpl() {
     if (Error Err = acquireEvent().moveInto(Event))
       return Err;
   std::lock_guard Guard(SpareStreamsLock);
-  SpareStreams = std::move(Handles);
+  SpareStreams = std::move(Spares);
   return Error::success();
 }
 
 Expected<std::unique_ptr<GenericStreamTy>> CUDADeviceTy::createStreamImpl() {
-  CUstream Handle = nullptr;
+  CUDAStreamTy::HandlesTy Handles;
   {
     std::lock_guard Guard(SpareStreamsLock);
     if (!SpareStreams.empty())
-      Handle = SpareStreams.pop_back_val();
+      Handles = SpareStreams.pop_back_val();
   }
-  if (Error Err =
-          Handle ? Error::success() : createStreamHandle().moveInto(Handle))
+  if (Error Err = Handles.Stream ? Error::success() : Handles.create(Context))
     return Err;
-  return CUDAStreamTy::create(*this, Handle);
+  return CUDAStreamTy::create(*this, Handles);
 }
 
 Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {

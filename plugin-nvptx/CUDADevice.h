@@ -3,8 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 
-#include "plugin-nvptx/QuickReader.h"
-#include "plugin-nvptx/StagingRing.h"
+#include "plugin-nvptx/CUDAStream.h"
 
 namespace backhaul::nvptx {
 
@@ -28,7 +27,7 @@ public:
   SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
   /// \p Length is 1 or 2.
   GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
-  QuickReaderTy &getQuickReader() { return QuickReader; }
+
   StagingPoolTy &getStagingPool() { return StagingPool; }
 
 private:
@@ -40,7 +39,7 @@ private:
   Error startImpl() override;
   Error createGraphs();
   Error reserveStreamsImpl() override;
-  Expected<CUstream> createStreamHandle();
+
   Error setLimit(CUlimit Limit, std::optional<size_t> Value, StringRef Setting);
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
@@ -54,10 +53,10 @@ private:
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
   GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
-  QuickReaderTy QuickReader{SegmentCopier, getGraphs(1)};
+
   StagingPoolTy StagingPool{*this, Context};
   /// Handles only, since a whole stream also takes page-locked memory.
-  SmallVector<CUstream, 0> SpareStreams;
+  SmallVector<CUDAStreamTy::HandlesTy, 0> SpareStreams;
   std::mutex SpareStreamsLock;
   /// One bit for each peer's ordinal.
   std::atomic<uint64_t> ConnectedPeers = 0;

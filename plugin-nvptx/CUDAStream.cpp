@@ -19,6 +19,9 @@ static constexpr size_t MinSegmentsForKernel = 5;
 /// looks at the flag, the driver is asked too.
 static constexpr unsigned FlagOnlyPolls = 256;
 
+/// Waking from a sleep takes some tens of microseconds, a few percent of this.
+static constexpr DurationTy SpinTime = std::chrono::microseconds(750);
+
 Expected<std::unique_ptr<GenericEventTy>>
 CUDAEventTy::create(ContextTy &Context) {
   CUevent Handle = nullptr;
@@ -39,21 +42,32 @@ Expected<bool> CUDAEventTy::isReached() {
       [this] { return Context.checkReady(CUDA_CALL(cuEventQuery, Handle)); });
 }
 
+Error CUDAStreamTy::HandlesTy::create(ContextTy &Context) {
+  return Context.enter([&]() -> Error {
+    if (Error Err = Context.check(
+            CUDA_CALL(cuStreamCreate, &Stream, CU_STREAM_NON_BLOCKING)))
+      return Err;
+    return Context.check(
+        CUDA_CALL(cuEventCreate, &Alarm,
+                  CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
+  });
+}
+
 Expected<std::unique_ptr<GenericStreamTy>>
-CUDAStreamTy::create(CUDADeviceTy &Device, CUstream Handle) {
+CUDAStreamTy::create(CUDADeviceTy &Device, HandlesTy Handles) {
   Expected<AllocationTy> Packets =
       Device.allocate(sizeof(PacketsTy), MemoryKindTy::Host);
   if (!Packets)
     return Packets.takeError();
 
   return std::unique_ptr<GenericStreamTy>(
-      new CUDAStreamTy(Device, Handle, std::move(*Packets)));
+      new CUDAStreamTy(Device, Handles, std::move(*Packets)));
 }
 
-CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle,
+CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles,
                            AllocationTy Packets)
-    : Device(Device), Context(Device.getContext()), Handle(Handle),
-      Packets(std::move(Packets)),
+    : Device(Device), Context(Device.getContext()), Handle(Handles.Stream),
+      Alarm(Handles.Alarm), Packets(std::move(Packets)),
       UploadBuffer(std::make_unique_for_overwrite<char[]>(BatchCapacity)) {}
 
 template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
@@ -91,12 +105,9 @@ bool CUDAStreamTy::isInPool(ArrayRef<SegmentTy> Segments) {
 
 /// Kernels that wait for the host may hold every multiprocessor, and only the
 /// copy engines get past those.
-bool CUDAStreamTy::canUseKernel(ArrayRef<SegmentTy> Segments) {
-  return !Device.getGate().hasCallingKernels() && isInPool(Segments);
-}
-
 bool CUDAStreamTy::isWorthAKernel(ArrayRef<SegmentTy> Segments) {
-  return Segments.size() >= MinSegmentsForKernel && canUseKernel(Segments);
+  return Segments.size() >= MinSegmentsForKernel &&
+         !Device.getGate().hasCallingKernels() && isInPool(Segments);
 }
 
 Error CUDAStreamTy::sendUploads() {
@@ -151,13 +162,6 @@ Error CUDAStreamTy::sendDownloads() {
   ArrayRef<SegmentTy> Segments = Downloads.getSegments();
   if (Tail == TailTy::Kernel || isWorthAKernel(Segments))
     return Device.getSegmentCopier().startGather(prepareGather(), Handle);
-  if (Tail == TailTy::Nothing && canUseKernel(Segments)) {
-    Expected<bool> IsRead = Device.getQuickReader().tryDeliver(Downloads);
-    if (!IsRead || *IsRead) {
-      Tail = TailTy::Read;
-      return IsRead.takeError();
-    }
-  }
   PacketTy &Packet = getPackets().Download;
   AreDownloadsSent = true;
   Tail = TailTy::Other;
@@ -261,8 +265,7 @@ Error CUDAStreamTy::record(GenericEventTy &Event) {
 }
 
 Expected<bool> CUDAStreamTy::pollDevice() {
-  if (Tail == TailTy::Read)
-    return true;
+
   if (Tail == TailTy::Gather) {
     if (getPackets().Download.isDone())
       return true;
@@ -276,7 +279,7 @@ Expected<bool> CUDAStreamTy::pollDevice() {
 
 Error CUDAStreamTy::complete() {
   Downloads.deliverFrom(getPackets().Download.Data);
-  Tail = TailTy::Nothing;
+  Tail = TailTy::Other;
   IsUploadPacketInUse = AreDownloadsSent = false;
   NumPolls = 0;
   Graph = nullptr;
@@ -297,6 +300,24 @@ Expected<bool> CUDAStreamTy::query() {
   if (Error Err = complete())
     return Err;
   return true;
+}
+
+Error CUDAStreamTy::synchronize() {
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    Expected<bool> IsDone = query();
+    if (!IsDone || *IsDone)
+      return IsDone.takeError();
+    if (Backoff.elapsed() < SpinTime)
+      continue;
+    if (Error Err = Context.enter([this]() -> Error {
+          if (Error Err =
+                  Context.check(CUDA_CALL(cuEventRecord, Alarm, Handle)))
+            return Err;
+          return Context.check(CUDA_CALL(cuEventSynchronize, Alarm));
+        }))
+      return Err;
+    Backoff = {};
+  }
 }
 
 } // namespace backhaul::nvptx

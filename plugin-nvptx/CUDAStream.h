@@ -27,12 +27,20 @@ private:
   const CUevent Handle;
 };
 
-/// Collects small copies into batches, and stages large ones. It never waits
-/// inside the driver, so the context's scheduling flags do not matter.
+/// Collects small copies into batches, and stages large ones. It spins or
+/// sleeps by its own choice, whatever the context's scheduling flags are.
 class CUDAStreamTy final : public GenericStreamTy {
 public:
+  struct HandlesTy {
+    Error create(ContextTy &Context);
+
+    CUstream Stream = nullptr;
+    /// Puts a thread that waits for it to sleep.
+    CUevent Alarm = nullptr;
+  };
+
   static Expected<std::unique_ptr<GenericStreamTy>> create(CUDADeviceTy &Device,
-                                                           CUstream Handle);
+                                                           HandlesTy Handles);
 
   Error upload(void *To, const void *From, size_t Size) override;
   Error download(void *To, const void *From, size_t Size) override;
@@ -42,6 +50,7 @@ public:
                ArrayRef<void *> Arguments) override;
   Error record(GenericEventTy &Event) override;
   Expected<bool> query() override;
+  Error synchronize() override;
   void *getNativeHandle() override { return Handle; }
 
 private:
@@ -50,12 +59,10 @@ private:
     PacketTy Download;
   };
 
-  /// What was given to the driver last. Read means that the quick reader has
-  /// done
-  /// all the work.
-  enum class TailTy : uint8_t { Nothing, Read, Other, Kernel, Gather };
+  /// What was given to the driver last.
+  enum class TailTy : uint8_t { Other, Kernel, Gather };
 
-  CUDAStreamTy(CUDADeviceTy &Device, CUstream Handle, AllocationTy Packets);
+  CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles, AllocationTy Packets);
 
   PacketsTy &getPackets() { return *static_cast<PacketsTy *>(Packets.get()); }
   bool hasUnsentDownloads() const {
@@ -70,7 +77,7 @@ private:
   LaunchTy prepareGather();
   Error sendDownloads();
   bool isInPool(ArrayRef<SegmentTy> Segments);
-  bool canUseKernel(ArrayRef<SegmentTy> Segments);
+
   bool isWorthAKernel(ArrayRef<SegmentTy> Segments);
   Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);
   Expected<bool> pollDevice();
@@ -79,6 +86,7 @@ private:
   CUDADeviceTy &Device;
   ContextTy &Context;
   const CUstream Handle;
+  const CUevent Alarm;
   AllocationTy Packets;
 
   // What is held back, in the order in which it was given.
@@ -91,7 +99,7 @@ private:
   DownloadBatchTy Downloads;
 
   // These describe the work since the stream was last idle.
-  TailTy Tail = TailTy::Nothing;
+  TailTy Tail = TailTy::Other;
   bool IsUploadPacketInUse = false;
   bool AreDownloadsSent = false;
   bool MayHavePrinted = false;

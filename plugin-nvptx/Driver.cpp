@@ -21,6 +21,9 @@ public:
   void holdFor(const LoadedObjectTy &Library) {
     IsHolding = true;
     Library.redirectImport("__cxa_atexit", reinterpret_cast<void *>(&add));
+    // Its finalizers would do the same, ahead of any library opened after it.
+    Library.cancelDestructors();
+    Library.replaceFinalizer([] {});
   }
 
   bool isHolding() const { return IsHolding; }

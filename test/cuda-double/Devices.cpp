@@ -31,7 +31,13 @@ static void shutDown(void *) {
   driver().Phase.compare_exchange_strong(Expected, PhaseTy::ShutDown);
 }
 
+// The real one is gone after its finalizers too, whatever became of its
+// handlers.
+[[gnu::destructor]] static void finalize() { shutDown(nullptr); }
+
 CUresult cuInit(unsigned Flags) {
+  // Held with the driver's own handlers, this runs when all else is over.
+  [[maybe_unused]] static int Registered = std::atexit(report);
   return serve(__func__, NeedsTy::Nothing, [&](CallTy &) {
     if (Flags || driver().Phase == PhaseTy::Initialized)
       return validIf(!Flags);

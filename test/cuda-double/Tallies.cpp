@@ -20,7 +20,7 @@ void printLine(StringRef Text) {
   std::fputs(formatText("cuda-double: {0}\n", Text).c_str(), stderr);
 }
 
-[[gnu::destructor]] static void report() {
+void report() {
   if (!options().Reports || driver().Phase == PhaseTy::Forked)
     return;
   std::lock_guard Guard(driver().Lock);

@@ -20,6 +20,9 @@ void tally(StringRef Name, int64_t Change = 1);
 /// Writes a line to stderr in one piece.
 void printLine(StringRef Text);
 
+/// Prints all tallies, if the options ask for that.
+void report();
+
 } // namespace backhaul::cuda_double
 
 #endif // BACKHAUL_TEST_CUDA_DOUBLE_TALLIES_H
