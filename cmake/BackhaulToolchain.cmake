@@ -48,4 +48,7 @@ if(BACKHAUL_SANITIZE)
     -fsanitize=${BACKHAUL_SANITIZE} -fno-sanitize=vptr,function -fno-sanitize-recover=all
     -fno-omit-frame-pointer -gline-tables-only)
   target_link_options(backhaul-sanitize INTERFACE -fsanitize=${BACKHAUL_SANITIZE})
+else()
+  # A sanitizer's own symbols come from the program.
+  target_link_options(backhaul-sanitize INTERFACE LINKER:-z,defs)
 endif()

@@ -33,6 +33,9 @@ struct DeviceInfoTy {
   uint32_t MaxBlocks = 1;
   /// Whether kernels can use any host address.
   bool CanAccessHostMemory = false;
+  /// Whether freeing memory or loading code may wait for running kernels, so
+  /// that those which call the host have to pass the gate.
+  bool NeedsGate = false;
 };
 
 enum class MemoryKindTy : uint8_t {

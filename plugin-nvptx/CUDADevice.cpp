@@ -48,6 +48,7 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
   Info.Architecture = formatText("sm_{0}", ComputeCapability);
   Info.CompilerOption = "--offload-arch=" + Info.Architecture;
   Info.CanAccessHostMemory = HasPageableAccess;
+  Info.NeedsGate = true;
   return std::unique_ptr<GenericDeviceTy>(
       new CUDADeviceTy(Plugin, std::move(Info), Ordinal, ComputeCapability));
 }

@@ -44,7 +44,6 @@ target_link_libraries(omptarget PRIVATE
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(omptarget PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:-z,now
-  $<$<NOT:$<BOOL:${BACKHAUL_SANITIZE}>>:LINKER:-z,defs>
   LINKER:-Bsymbolic-functions )
 set_target_properties(omptarget PROPERTIES
   SOVERSION ${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}

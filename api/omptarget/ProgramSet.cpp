@@ -84,6 +84,9 @@ void ProgramSetTy::load(const LibraryRefTy &Library,
       HasFailures = true;
     }
   }
+  // Unloading may wait for the loader's lock, whose holder may wait for the
+  // pin.
+  Pin = nullptr;
   if (Program)
     ProgramTy::discard(std::move(Program));
 }

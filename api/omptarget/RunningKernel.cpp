@@ -15,7 +15,8 @@ RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream,
     : Stream(Stream), Server(Server) {
   if (Server) {
     LauncherTurn = reverse::ServerTy::takeLauncherTurn();
-    GatePass.emplace(Server->getDevice().getGate());
+    if (Server->getDevice().getInfo().NeedsGate)
+      GatePass.emplace(Server->getDevice().getGate());
     Listener.emplace(*Server);
   }
   Stream.KernelLocation.store(Location, std::memory_order_relaxed);
@@ -23,7 +24,7 @@ RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream,
 }
 
 Error RunningKernelTy::markLaunched() {
-  if (!Server)
+  if (!GatePass)
     return Error::success();
   if (Error Err = Server->getDevice().acquireEvent().moveInto(End))
     return Err;
