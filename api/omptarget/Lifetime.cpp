@@ -20,7 +20,6 @@ static std::atomic<bool> CanLibompResumeTasks = false;
 bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 
 static LoadedObjectTy getObject(auto *Function) {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): all code is in one.
   return *LoadedObjectTy::containing(reinterpret_cast<void *>(Function));
 }
 

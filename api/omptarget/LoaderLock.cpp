@@ -29,7 +29,7 @@ BACKHAUL_EXPORT [[gnu::ifunc("runDueAction")]] void __backhaul_loader_hook();
 
 void underLoaderLock(function_ref<void()> Action) {
   DueAction = Action;
-  dlsym(RTLD_DEFAULT, "__backhaul_loader_hook");
+  (void)dlsym(RTLD_DEFAULT, "__backhaul_loader_hook");
 }
 
 } // namespace backhaul::omptarget
