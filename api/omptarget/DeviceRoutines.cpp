@@ -35,9 +35,12 @@ BACKHAUL_EXPORT void __tgt_init_all_rtls() {
   });
 }
 
+/// What libomp passes for omp_pause_resource_all.
+static constexpr int AllDevices = -11;
+
 // libomp's omp_pause_resource. Even a hard pause may keep the program's data.
 BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
-  constexpr int AllDevices = -11;
+
   return !runRoutine("omp_pause_resource", [Number]() -> Error {
     if (Error Err = Number == AllDevices ? Error::success()
                                          : findDevice(Number).takeError())
@@ -54,7 +57,7 @@ BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
 // ends.
 BACKHAUL_EXPORT void __tgt_rtl_init() {}
 BACKHAUL_EXPORT void __tgt_rtl_deinit() {
-  tgt_pause_resource(omp_pause_soft, -11);
+  tgt_pause_resource(omp_pause_soft, AllDevices);
 }
 
 // Backhaul has no OMPT callbacks for a tool to connect to.

@@ -42,13 +42,8 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
   ArrayRef<MapItemTy> Items = Data.getItems();
   for (const MapItemTy &Item : Items) {
     if (Item.Role == RoleTy::Private && Item.has(OMP_MAP_TO)) {
-      BACKHAUL_TRACE(Transfer, Device.getNumber(),
-                     "Copying data from host to device, HstPtr={0:x}, "
-                     "TgtPtr={1:x}, Size={2}, Name={3}",
-                     toPointer(Item.Begin), toPointer(Item.Begin + Item.Shift),
-                     Item.Size, Item.getName());
-      if (Error Err = Stream.upload(toPointer(Item.Begin + Item.Shift),
-                                    toPointer(Item.Begin), Item.Size))
+      if (Error Err = Data.getTransfers().uploadBytes(Item.Begin, Item.Size,
+                                                      Item.Shift, Item.Name))
         return Err;
     } else if (Item.Role == RoleTy::Capture && Item.Use >= 0) {
       // The references in a closure that is mapped are attached with the rest.

@@ -37,16 +37,20 @@ Error TransfersTy::queueUpload(void *To, const void *From, size_t Size) {
   return Queue ? Queue->upload(To, From, Size) : Queue.takeError();
 }
 
-Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
-  clip(Mapping, Begin, Size);
-  void *To = toPointer(Begin + Mapping.getShift());
+Error TransfersTy::uploadBytes(uintptr_t Begin, size_t Size, uintptr_t Shift,
+                               const char *Name) {
+  void *To = toPointer(Begin + Shift);
   BACKHAUL_TRACE(
       Transfer, DeviceNumber,
       "Copying data from host to device, HstPtr={0:x}, TgtPtr={1:x}, "
       "Size={2}, Name={3}",
-      toPointer(Begin), To, Size,
-      trace::SourceLocationTy::ofItem(Mapping.Name).Name);
-  if (Error Err = queueUpload(To, toPointer(Begin), Size))
+      toPointer(Begin), To, Size, trace::SourceLocationTy::ofItem(Name).Name);
+  return queueUpload(To, toPointer(Begin), Size);
+}
+
+Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
+  clip(Mapping, Begin, Size);
+  if (Error Err = uploadBytes(Begin, Size, Mapping.getShift(), Mapping.Name))
     return Err;
 
   SmallVector<MappingTy::AttachmentTy, 4> Overwritten;

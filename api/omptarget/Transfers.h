@@ -28,6 +28,10 @@ public:
   void download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
                 const void *Prefetched = nullptr);
 
+  /// For storage that is in no mapping. \p Name is as clang encodes it.
+  Error uploadBytes(uintptr_t Begin, size_t Size, uintptr_t Shift,
+                    const char *Name);
+
   Error writePointer(uintptr_t DeviceAddress, uintptr_t Value);
 
   /// Makes the downloads, and waits for everything.
