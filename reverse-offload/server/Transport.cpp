@@ -38,6 +38,9 @@ public:
   }
 
   Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) override {
+    // A polling thread would take the turn again before a sleeper could wake.
+    waitUntil([this] { return Down.NumWaiting == 0; },
+              std::chrono::microseconds(200));
     if (Error Err =
             Down.copy(&GenericStreamTy::download, Scratch.data(),
                       toDevice(View->Window.Doorbells), sizeof(Scratch)))
@@ -59,13 +62,16 @@ private:
   struct DirectionTy {
     Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
                size_t Size) {
+      ++NumWaiting;
       std::lock_guard Guard(Turn);
+      --NumWaiting;
       if (Error Err = std::invoke(Copier, *Stream, To, From, Size))
         return Err;
       return Stream->synchronize();
     }
 
     std::mutex Turn;
+    std::atomic<unsigned> NumWaiting = 0;
     StreamLoanTy Stream;
   };
 

@@ -66,18 +66,18 @@ int main(int Argc, char **Argv) {
   MeasuresDevice = Argc > 3;
   struct Usage Before = useAndMeasure(Argv[1], 20);
   struct Usage After = useAndMeasure(Argv[1], toInt(Argv[2]));
-  // NVIDIA's driver 580 keeps 900 bytes for each load of this image, in a
-  // program
-  // without Backhaul too. The double runs the same plugin, and keeps none.
+  // For each load of this image, NVIDIA's driver 580 keeps 900 bytes on the
+  // host and 2.7 KB on the device, in a program without Backhaul too. The
+  // double runs the same plugin, and keeps nothing.
   bool IsRealDriver =
       isDriverLoaded() &&
       !dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cudaDoubleCount");
-  long DriverBytes = IsRealDriver ? 950L * toInt(Argv[2]) : 0;
+  long LeakyLoads = IsRealDriver ? toInt(Argv[2]) : 0;
   expectGrowth("heap bytes", After.HeapBytes - Before.HeapBytes,
-               DriverBytes + (isDriverLoaded() ? 64 << 10 : 32 << 10));
+               950 * LeakyLoads + (isDriverLoaded() ? 64 << 10 : 32 << 10));
   expectGrowth("mappings", After.Mappings - Before.Mappings, 50);
   expectGrowth("open files", After.Files - Before.Files, 0);
   if (MeasuresDevice)
     expectGrowth("device bytes", After.DeviceBytes - Before.DeviceBytes,
-                 8 << 20);
+                 2800 * LeakyLoads + (8 << 20));
 }
