@@ -14,7 +14,9 @@ DataEnvironmentTy::DataEnvironmentTy(DeviceTy &Device, MapItemsTy Items)
     : Device(Device), Items(std::move(Items)),
       Transfers(Device.getGeneric(), Device.getNumber()) {}
 
-Error makeAbsentError(const MapItemTy &Item) {
+Error checkAbsent(const DeviceTy &Device, const MapItemTy &Item) {
+  if (!Item.has(OMP_MAP_PRESENT) || Device.sharesHostMemory())
+    return Error::success();
   return makeError(
       "'{0}' ({1} bytes at {2:x}) has the 'present' modifier but is "
       "not mapped; map it first, or drop the modifier",
@@ -22,10 +24,10 @@ Error makeAbsentError(const MapItemTy &Item) {
 }
 
 Error DataEnvironmentTy::reportAbsent(const MapItemTy &Item) {
-  if (!Item.has(OMP_MAP_PRESENT) || Device.sharesHostMemory())
-    return Error::success();
-  IsProgramWrong = true;
-  return makeAbsentError(Item);
+  Error Err = checkAbsent(Device, Item);
+  if (Err)
+    IsProgramWrong = true;
+  return Err;
 }
 
 Error DataEnvironmentTy::checkFit(const MapItemTy &Item,

@@ -97,7 +97,8 @@ private:
 /// All of a `target update` construct.
 Error updateItems(DeviceTy &Device, ArrayRef<MapItemTy> Items);
 
-Error makeAbsentError(const MapItemTy &Item);
+/// For an item that is not mapped: fails if it has to be.
+Error checkAbsent(const DeviceTy &Device, const MapItemTy &Item);
 
 } // namespace backhaul::omptarget
 

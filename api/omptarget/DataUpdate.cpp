@@ -32,9 +32,7 @@ Error UpdateTy::copyRange(const MapItemTy &Item, uintptr_t Begin, size_t Size) {
   if (Mappings.empty() || !Mappings.back()->contains(Begin, Size)) {
     MappingRefTy Mapping = Device.getMappings().findPresent(Begin, Size);
     if (!Mapping)
-      return Item.has(OMP_MAP_PRESENT) && !Device.sharesHostMemory()
-                 ? makeAbsentError(Item)
-                 : Error::success();
+      return checkAbsent(Device, Item);
     if (Error Err = Device.awaitData(*Mapping))
       return Err;
     Mappings.push_back(std::move(Mapping));
