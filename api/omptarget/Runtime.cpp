@@ -88,8 +88,13 @@ void RuntimeTy::enrollDevices() {
         Unusable = Reason;
     }
   }
+  // If offloading is mandatory, a construct that has nowhere to run says why,
+  // and
+  // a warning would only repeat it.
+  bool IsMandatory = getOffloadPolicy() == OffloadPolicyTy::Mandatory;
   for (const LibraryRefTy &Library : All)
-    if (Unusable.empty() && !Library->getRejections().empty())
+    if (Unusable.empty() && !Library->getRejections().empty() &&
+        !(IsMandatory && NumDevices && Library->getImages().empty()))
       Unusable = formatText("{0}: {1}", Library->getName(),
                             Library->getRejections().front());
 
@@ -97,12 +102,8 @@ void RuntimeTy::enrollDevices() {
     std::lock_guard Guard(Lock);
     AbsenceReason = Unusable.empty() ? Missing : Unusable;
   }
-  // With no device and mandatory offload, the first construct has the last
-  // word.
-  if (!Unusable.empty() && getOffloadPolicy() != OffloadPolicyTy::Mandatory)
+  if (!Unusable.empty() && (NumDevices || !IsMandatory))
     warnOnce(Unusable, NumDevices ? "" : HostFallbackNote);
-  else if (!Unusable.empty() && NumDevices && Generation == 1)
-    warnOnce(Unusable, "");
   EnrolledGeneration.store(Generation, std::memory_order_release);
 }
 
