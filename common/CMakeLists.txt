@@ -7,6 +7,7 @@ add_library(backhaul-common STATIC
   ImageRegistry.cpp
   KernelGate.cpp
   LoadedObject.cpp
+  LoaderLock.cpp
   MemoryPool.cpp
   Pages.cpp
   ParallelCopy.cpp

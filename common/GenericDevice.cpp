@@ -2,6 +2,7 @@
 
 #include "common/GenericDevice.h"
 
+#include "common/LoaderLock.h"
 #include "common/Process.h"
 #include "common/Settings.h"
 #include "common/Trace.h"
@@ -23,9 +24,7 @@ void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
       std::make_unique<MemoryPoolTy>(std::move(Source), Limits, Gate);
 }
 
-Error GenericDeviceTy::start() {
-  if (isStarted())
-    return Error::success();
+void GenericDeviceTy::startOnce() {
   std::call_once(StartOnce, [this] {
     process::noteUnforkableState();
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
@@ -42,6 +41,11 @@ Error GenericDeviceTy::start() {
     else
       IsStarted.store(true, std::memory_order_release);
   });
+}
+
+Error GenericDeviceTy::start() {
+  if (!isStarted() && !hasFaulted())
+    underLoaderLock([this] { startOnce(); });
   return isStarted() ? Error::success() : GenericDeviceTy::checkUsable();
 }
 

@@ -138,6 +138,7 @@ protected:
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
 private:
+  void startOnce();
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
 

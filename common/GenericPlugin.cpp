@@ -2,18 +2,24 @@
 
 #include "common/GenericPlugin.h"
 
+#include "common/LoaderLock.h"
 #include "common/Trace.h"
 
 namespace backhaul {
 
-Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
-GenericPluginTy::getDevices() {
+void GenericPluginTy::searchOnce() {
   std::call_once(FindOnce, [this] {
     Failure = llvm::toString(findDevicesImpl().moveInto(Devices));
     BACKHAUL_DEBUG("The {0} plugin has {1} devices{2}{3}", getName(),
                    Devices.size(), Failure.empty() ? "" : ": ", Failure);
     HasSearched.store(true, std::memory_order_release);
   });
+}
+
+Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
+GenericPluginTy::getDevices() {
+  if (!HasSearched.load(std::memory_order_acquire))
+    underLoaderLock([this] { searchOnce(); });
   if (Devices.empty())
     return makeError("{0}", Failure);
   return ArrayRef(Devices);

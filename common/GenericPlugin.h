@@ -27,9 +27,6 @@ public:
   /// Finds the devices on the first call, and repeats the outcome on later
   /// ones. Having none is an error that says why. No device is started.
   Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> getDevices();
-  bool hasSearched() const {
-    return HasSearched.load(std::memory_order_acquire);
-  }
 
   /// After getDevices() has failed: whether the machine has such a device
   /// anyway.
@@ -49,6 +46,8 @@ protected:
   virtual Expected<DeviceListTy> findDevicesImpl() = 0;
 
 private:
+  void searchOnce();
+
   std::once_flag FindOnce;
   std::atomic<bool> HasSearched = false;
   DeviceListTy Devices;

@@ -11,6 +11,30 @@
 namespace backhaul {
 namespace {
 
+constexpr const char *NoRecordReplay = "Backhaul has no record and replay";
+constexpr const char *MadeOnDemand = "streams and events are made as needed";
+constexpr const char *NeverBlocks =
+    "a target task never blocks a thread to wait for its kernel";
+
+/// LLVM's variables that have nothing to act on, and why.
+constexpr std::pair<const char *, const char *> IdleVariables[] = {
+    {"LIBOMPTARGET_MAP_FORCE_ATOMIC", "maps are always atomic, at no cost"},
+    {"LIBOMPTARGET_NUM_INITIAL_STREAMS", MadeOnDemand},
+    {"LIBOMPTARGET_NUM_INITIAL_EVENTS", MadeOnDemand},
+    {"LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS",
+     "copies are staged through page-locked buffers instead"},
+    {"LIBOMPTARGET_NEXTGEN_PLUGINS", "there is one kind of plugin"},
+    {"LIBOMPTARGET_RR_SAVE_OUTPUT", NoRecordReplay},
+    {"LIBOMPTARGET_RR_DEVMEM_SIZE", NoRecordReplay},
+    {"OMPX_APU_MAPS", "it is for AMD's APUs"},
+    {"OMPTARGET_QUERY_COUNT_MAX", NeverBlocks},
+    {"OMPTARGET_QUERY_COUNT_THRESHOLD", NeverBlocks},
+    {"OMPTARGET_QUERY_COUNT_BACKOFF_FACTOR", NeverBlocks},
+    {"OFFLOAD_TRACK_ALLOCATION_TRACES", "a wrong free is always reported, and "
+                                        "CUDA does not tell a fault's address"},
+    {"OFFLOAD_TRACK_NUM_KERNEL_LAUNCH_TRACES",
+     "a fault always names the kernels in flight and their source lines"}};
+
 /// Takes a decimal or 0x number off the front. A leading zero is not octal.
 std::optional<uint64_t> consumeNumber(StringRef &Text) {
   Text.consume_front("+");
@@ -93,6 +117,10 @@ public:
     read(Name, Field, "true or false", parseSwitch);
   }
 
+  void path(const char *Name, std::string &Field) {
+    read(Name, Field, "a path",
+         [](StringRef Text) { return std::optional(Text.str()); });
+  }
   void mask(const char *Name, uint32_t &Field) {
     read(Name, Field, "a bit mask such as 16 or 0x30, or -1 for all",
          parseMask);
@@ -126,10 +154,31 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.mask("LIBOMPTARGET_INFO", InfoMask);
   Reader.mask("LIBOMPTARGET_DEVICE_RTL_DEBUG", DeviceRuntimeDebug);
 
+  Reader.flag("OMPTARGET_DUMP_OFFLOAD_ENTRIES", DumpEntries);
+  Reader.flag("OFFLOAD_TRACE", OffloadTrace);
+  bool SkipsValidation = false;
+  Reader.flag("OFFLOAD_DISABLE_VALIDATION", SkipsValidation);
+  OffloadValidation = !SkipsValidation;
+
+  Reader.path("LIBOMPTARGET_PROFILE", ProfilePath);
+  Reader.count("LIBOMPTARGET_PROFILE_GRANULARITY", ProfileGranularity, 0);
+  Reader.flag("BACKHAUL_SUMMARY", Summary);
+  Nvtx = Lookup("NVTX_INJECTION64_PATH");
+
+  Reader.count("LIBOMPTARGET_JIT_OPT_LEVEL", JIT.OptLevel, 0, 3);
+  Reader.flag("LIBOMPTARGET_JIT_SKIP_OPT", JIT.SkipOpt);
+  Reader.path("LIBOMPTARGET_JIT_REPLACEMENT_MODULE", JIT.ReplacementModule);
+  Reader.path("LIBOMPTARGET_JIT_REPLACEMENT_OBJECT", JIT.ReplacementObject);
+  Reader.path("LIBOMPTARGET_JIT_PRE_OPT_IR_MODULE", JIT.PreOptModule);
+  Reader.path("LIBOMPTARGET_JIT_POST_OPT_IR_MODULE", JIT.PostOptModule);
+
+  Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
+
   Reader.size("LIBOMPTARGET_STACK_SIZE", StackSize);
   Reader.size("LIBOMPTARGET_HEAP_SIZE", HeapSize);
   Reader.size("LIBOMPTARGET_SHARED_MEMORY_SIZE", SharedMemorySize);
   Reader.count("OMP_NUM_TEAMS", NumTeams, 0);
+  Reader.count("OMP_TEAM_LIMIT", TeamsLimit, 0);
   Reader.count("OMP_TEAMS_THREAD_LIMIT", TeamsThreadLimit, 0);
   Reader.count("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT",
                MinThreadsForLowTripCount, 1);
@@ -152,6 +201,18 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.count("BACKHAUL_REVERSE_STALL_SECONDS", ReverseStallSeconds, 0);
   Reader.size("BACKHAUL_REVERSE_POOL", ReversePoolSize);
   Reader.flag("BACKHAUL_REVERSE_BULK_HELPER", ReverseBulkHelper);
+
+  for (const char *Name : {"LIBOMPTARGET_RECORD", "LIBOMPTARGET_REPLAY"}) {
+    bool IsOn = false;
+    Reader.flag(Name, IsOn);
+    if (IsOn)
+      Complaints.push_back(
+          formatText("{0} is refused: {1}; use LLVM's libomptarget for that",
+                     Name, NoRecordReplay));
+  }
+  for (auto [Name, Reason] : IdleVariables)
+    if (!StringRef(Lookup(Name)).trim().empty())
+      Notes.push_back(formatText("{0} has no effect: {1}", Name, Reason));
 }
 
 } // namespace backhaul

@@ -24,12 +24,33 @@ struct SettingsTy {
   uint32_t DebugLevel = 0;
   uint32_t InfoMask = 0;
   uint32_t DeviceRuntimeDebug = 0;
+  bool DumpEntries = false;
+  bool OffloadTrace = false;
+  bool OffloadValidation = true;
+
+  std::string ProfilePath;
+  uint32_t ProfileGranularity = 0;
+  bool Summary = false;
+  /// Whether a profiler has asked for NVTX ranges.
+  bool Nvtx = false;
+
+  struct {
+    uint32_t OptLevel = 3;
+    bool SkipOpt = false;
+    std::string ReplacementModule;
+    std::string ReplacementObject;
+    std::string PreOptModule;
+    std::string PostOptModule;
+  } JIT;
+
+  bool AlwaysAttach = false;
 
   std::optional<size_t> StackSize;
   std::optional<size_t> HeapSize;
   size_t SharedMemorySize = 0;
   /// Zero leaves the choice to the runtime.
   uint32_t NumTeams = 0;
+  uint32_t TeamsLimit = 0;
   uint32_t TeamsThreadLimit = 0;
   uint32_t MinThreadsForLowTripCount = 32;
   bool ReuseBlocksForHighTripCount = true;
@@ -49,6 +70,8 @@ struct SettingsTy {
 
   /// One message for each value that made no sense. Its field has the default.
   std::vector<std::string> Complaints;
+  /// One message for each of LLVM's variables that is set and has no effect.
+  std::vector<std::string> Notes;
 };
 
 /// The environment as it was at the first call.

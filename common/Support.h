@@ -16,6 +16,9 @@
 #include <cstdint>
 #include <string>
 
+/// Declares an entry point of the library. exports.map gives it its version.
+#define BACKHAUL_EXPORT extern "C" [[gnu::visibility("default")]]
+
 namespace backhaul {
 
 using llvm::ArrayRef;

@@ -60,7 +60,7 @@ endforeach()
 
 # All that the tests need of a build that borrows its compilers.
 add_custom_target(runtime-tests)
-add_dependencies(runtime-tests omptarget backhaul)
+add_dependencies(runtime-tests backhaul-libraries backhaul)
 backhaul_depend_on_folder(runtime-tests ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_custom_target(check COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-tests USES_TERMINAL VERBATIM)

@@ -3,19 +3,13 @@
 #include "api/omptarget/Device.h"
 
 #include "api/omptarget/Failure.h"
-#include "api/omptarget/LoaderLock.h"
+
 #include "api/omptarget/Runtime.h"
 
 #include <sys/uio.h>
 #include <unistd.h>
 
 namespace backhaul::omptarget {
-
-Error DeviceTy::start() {
-  if (!Generic.isStarted() && !Generic.hasFaulted())
-    underLoaderLock([this] { llvm::consumeError(Generic.start()); });
-  return Generic.start();
-}
 
 bool DeviceTy::sharesHostMemory() const {
   return getRuntime().isSharedMemoryRequired() &&
@@ -45,10 +39,8 @@ Error DeviceTy::prepare(const void *HostAddress) {
 Expected<reverse::ServerTy *> DeviceTy::startServer() {
   std::call_once(ServerOnce, [this] {
     HostEnvironmentTy &Host = *this;
-    OwnedServer = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
-    ServerFailure = llvm::toString(OwnedServer->start());
-    if (ServerFailure.empty())
-      Server.store(OwnedServer.get(), std::memory_order_release);
+    Server = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
+    ServerFailure = llvm::toString(Server->start());
   });
   if (!ServerFailure.empty())
     return makeError("cannot start the reverse-offload server: {0}",

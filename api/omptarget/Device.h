@@ -22,8 +22,7 @@ public:
   BacklogTy &getBacklog() { return Backlog; }
   ProgramSetTy &getPrograms() { return Programs; }
 
-  /// As GenericDeviceTy::start(), and safe while another thread is in dlopen.
-  Error start();
+  Error start() { return Generic.start(); }
 
   /// Whether `requires unified_shared_memory` is in force.
   bool sharesHostMemory() const;
@@ -46,9 +45,7 @@ public:
   /// Starts the server on the first call, for which the gate has to be quiet.
   Expected<reverse::ServerTy *> startServer();
   /// Null until it has started.
-  reverse::ServerTy *getServer() const {
-    return Server.load(std::memory_order_acquire);
-  }
+  reverse::ServerTy *getServer() const { return reverse::findServer(Generic); }
 
   /// Whether running a region on the host could give another result.
   bool holdsData() {
@@ -73,9 +70,8 @@ private:
   ProgramSetTy Programs{*this};
 
   std::once_flag ServerOnce;
-  std::unique_ptr<reverse::ServerTy> OwnedServer;
+  std::unique_ptr<reverse::ServerTy> Server;
   std::string ServerFailure;
-  std::atomic<reverse::ServerTy *> Server = nullptr;
 };
 
 } // namespace backhaul::omptarget

@@ -3,9 +3,9 @@
 #include "api/omptarget/Failure.h"
 
 #include "api/omptarget/Device.h"
-#include "api/omptarget/RunningKernel.h"
 #include "common/Process.h"
 #include "common/Trace.h"
+#include "reverse-offload/server/RunningKernel.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -43,7 +43,8 @@ void die(DeviceTy &Device, Error Err) {
   std::string Text = formatText("device {0}: {1}", Device.getNumber(),
                                 llvm::toString(std::move(Err)));
   if (Device.getGeneric().hasFaulted())
-    if (std::string Kernels = describeKernelsInFlight(Device.getGeneric());
+    if (std::string Kernels =
+            reverse::describeKernelsInFlight(Device.getGeneric());
         !Kernels.empty())
       Text += "; in flight: " + Kernels;
   die(makeError("{0}", Text));
@@ -82,6 +83,8 @@ void warnOnce(StringRef Cause, StringRef Consequence) {
 }
 
 void checkSettings() {
+  for (const std::string &Note : settings().Notes)
+    warnOnce(Note, "");
   for (const std::string &Complaint : settings().Complaints) {
     if (getOffloadPolicy() == OffloadPolicyTy::Mandatory)
       die(makeError("{0} (OMP_TARGET_OFFLOAD is mandatory)", Complaint));

@@ -45,7 +45,7 @@ Expected<ServerTy *> startServer(int Number) {
   return (*Device)->startServer();
 }
 
-Expected<ServerTy &> findServer(backhaul_function_t Function) {
+Expected<ServerTy &> findRegistration(backhaul_function_t Function) {
   auto &Registrations = immortal<RegistrationsTy>();
   std::lock_guard Guard(Registrations.Lock);
   auto Found = Registrations.ById.find(Function.id);
@@ -83,7 +83,7 @@ backhaul_register_versioned(unsigned Version, int Device,
 BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function,
                                    BACKHAUL_NOESCAPE void *Payload,
                                    size_t Size) {
-  Expected<ServerTy &> Server = findServer(Function);
+  Expected<ServerTy &> Server = findRegistration(Function);
   if (!Server)
     die(makeError("{0}: {1}", __func__, llvm::toString(Server.takeError())));
   if (std::optional<reverse::TargetTy> Target =
@@ -102,7 +102,7 @@ BACKHAUL_EXPORT void backhaul_post(backhaul_function_t Function,
 BACKHAUL_EXPORT int backhaul_synchronize(backhaul_function_t Function,
                                          void *Stream) {
   return !runRoutine(__func__, [&]() -> Error {
-    Expected<ServerTy &> Server = findServer(Function);
+    Expected<ServerTy &> Server = findRegistration(Function);
     if (!Server)
       return Server.takeError();
     std::unique_lock Turn = ServerTy::takeLauncherTurn();
@@ -115,7 +115,7 @@ BACKHAUL_EXPORT int backhaul_synchronize(backhaul_function_t Function,
 
 BACKHAUL_EXPORT int backhaul_unregister(backhaul_function_t Function) {
   return !runRoutine(__func__, [&]() -> Error {
-    Expected<ServerTy &> Server = findServer(Function);
+    Expected<ServerTy &> Server = findRegistration(Function);
     if (!Server)
       return Server.takeError();
     std::unique_lock Turn = ServerTy::takeLauncherTurn();

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_LIBRARY_H
 #define BACKHAUL_API_OMPTARGET_LIBRARY_H
 
-#include "api/omptarget/ABI.h"
+#include "api/openmp/ABI.h"
 #include "common/ImageRegistry.h"
 #include "reverse-offload/protocol/Region.h"
 

@@ -2,6 +2,7 @@
 
 #include "api/omptarget/Lifetime.h"
 
+#include "api/Plugins.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Runtime.h"
 #include "common/LoadedObject.h"
@@ -170,8 +171,7 @@ void noteDriverStarted(const GenericPluginTy &Plugin) {
     return;
   }
   runDeviceDestructors([](const GenericPluginTy &) { return true; });
-  for (const std::unique_ptr<GenericPluginTy> &Plugin :
-       getRuntime().getPlugins())
+  for (GenericPluginTy *Plugin : getPlugins())
     Plugin->allowDriverShutdown();
 }
 

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_MAPITEMS_H
 #define BACKHAUL_API_OMPTARGET_MAPITEMS_H
 
-#include "api/omptarget/ABI.h"
+#include "api/openmp/ABI.h"
 
 namespace backhaul::omptarget {
 

@@ -2,9 +2,9 @@
 
 #include "api/omptarget/Program.h"
 
-#include "api/omptarget/RunningKernel.h"
 #include "api/omptarget/Runtime.h"
 #include "common/Trace.h"
+#include "reverse-offload/server/RunningKernel.h"
 
 #include <cstring>
 
@@ -174,7 +174,7 @@ Error ProgramTy::mapVariables(GenericStreamTy &Stream) {
 Error ProgramTy::runCode(const char *Name,
                          Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
   return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) -> Error {
-    RunningKernelTy Running(Stream, Server, Name, nullptr);
+    reverse::RunningKernelTy Running(Stream, Server, Name, nullptr);
     if (Error Err = ((*Image).*Launch)(Stream))
       return Err;
     if (Error Err = Running.markLaunched())

@@ -3,9 +3,9 @@
 #include "api/omptarget/Routine.h"
 
 #include "api/omptarget/Failure.h"
-#include "api/omptarget/RunningKernel.h"
 #include "api/omptarget/Runtime.h"
 #include "common/Trace.h"
+#include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
@@ -15,7 +15,7 @@ bool reportRoutine(const char *Name, Error Err) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     if (process::getPhase() != process::PhaseTy::Forked &&
         Device->getGeneric().hasFaulted() &&
-        !describeKernelsInFlight(Device->getGeneric()).empty())
+        !reverse::describeKernelsInFlight(Device->getGeneric()).empty())
       die(*Device, Device->getGeneric().checkUsable());
   trace::printError(
       makeError("{0}: {1}", Name, llvm::toString(std::move(Err))));

@@ -2,9 +2,10 @@
 
 #include "api/omptarget/Runtime.h"
 
+#include "api/Plugins.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Lifetime.h"
-#include "api/omptarget/LoaderLock.h"
+
 #include "common/Trace.h"
 
 namespace backhaul::omptarget {
@@ -25,9 +26,7 @@ Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
 
 static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 findDevices(GenericPluginTy &Plugin) {
-  if (!Plugin.hasSearched())
-    underLoaderLock(
-        [&] { llvm::consumeError(Plugin.getDevices().takeError()); });
+
   auto Devices = Plugin.getDevices();
   if (Devices)
     noteDriverStarted(Plugin);
@@ -59,7 +58,7 @@ void RuntimeTy::enrollDevices() {
   // A device that is there but cannot be used matters more than a missing one.
   std::string Unusable;
   std::string Missing;
-  for (const std::unique_ptr<GenericPluginTy> &Plugin : Plugins) {
+  for (GenericPluginTy *Plugin : getPlugins()) {
     SmallVector<const LibraryTy *> Candidates;
     for (const LibraryRefTy &Library : All)
       if (llvm::any_of(Library->getImages(), [&](const ImageTy &Image) {
@@ -108,7 +107,7 @@ void RuntimeTy::enrollDevices() {
 }
 
 Error RuntimeTy::enrollAllGPUs() {
-  GenericPluginTy &Plugin = *Plugins.front();
+  GenericPluginTy &Plugin = *getPlugins().front();
   Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
       findDevices(Plugin);
   if (!Found)

@@ -8,9 +8,6 @@
 
 namespace backhaul::omptarget {
 
-/// The plugins, in the order in which their devices are numbered.
-SmallVector<std::unique_ptr<GenericPluginTy>, 2> createPlugins();
-
 /// The image with which \p Device can run \p Library, or why it cannot.
 Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
                                       const GenericDeviceTy &Device);
@@ -21,9 +18,6 @@ public:
   static constexpr size_t MaxDevices = 128;
 
   ImageRegistryTy<LibraryTy> &getLibraries() { return Libraries; }
-  ArrayRef<std::unique_ptr<GenericPluginTy>> getPlugins() const {
-    return Plugins;
-  }
 
   /// A device gets a number, for good, once some library can run on it. This is
   /// the first thing to touch a driver.
@@ -50,8 +44,6 @@ private:
   void enrollDevices();
   void enroll(GenericDeviceTy &Generic);
 
-  const SmallVector<std::unique_ptr<GenericPluginTy>, 2> Plugins =
-      createPlugins();
   ImageRegistryTy<LibraryTy> Libraries;
   std::atomic<bool> IsSharedMemoryRequired = false;
   std::atomic<uint64_t> EnrolledGeneration = 0;

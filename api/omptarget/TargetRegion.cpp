@@ -2,7 +2,7 @@
 
 #include "api/omptarget/TargetRegion.h"
 
-#include "api/omptarget/LaunchGeometry.h"
+#include "api/openmp/LaunchGeometry.h"
 #include "common/Trace.h"
 
 namespace backhaul::omptarget {

@@ -5,7 +5,7 @@
 
 #include "api/omptarget/Admission.h"
 #include "api/omptarget/DataEnvironment.h"
-#include "api/omptarget/RunningKernel.h"
+#include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
@@ -52,7 +52,7 @@ private:
   /// Zero unless the kernel has a team reduction, whose buffer follows this.
   uintptr_t LaunchEnvironment = 0;
   DataEnvironmentTy Data;
-  std::optional<RunningKernelTy> Running;
+  std::optional<reverse::RunningKernelTy> Running;
 };
 
 } // namespace backhaul::omptarget

@@ -6,6 +6,7 @@ add_library(backhaul-server STATIC
   Dispatcher.cpp
   Doorbells.cpp
   ReservedHeap.cpp
+  RunningKernel.cpp
   Server.cpp
   TargetTable.cpp
   Transport.cpp

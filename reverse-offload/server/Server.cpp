@@ -11,6 +11,16 @@ namespace backhaul::reverse {
 /// Given back when the calls pause.
 static constexpr size_t MaxIdleScratch = 256 * MiB;
 
+/// Heads a list that only grows. The release on adding a server publishes it.
+static std::atomic<ServerTy *> NewestServer = nullptr;
+
+ServerTy *findServer(const GenericDeviceTy &Device) {
+  ServerTy *Server = NewestServer.load(std::memory_order_acquire);
+  while (Server && &Server->Device != &Device)
+    Server = Server->Older;
+  return Server;
+}
+
 ServerTy::ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host,
                    int DeviceNumber)
     : Device(Device), Host(Host), DeviceNumber(DeviceNumber),
@@ -48,7 +58,12 @@ Error ServerTy::start() {
   if (settings().ReverseBulkHelper)
     if (Error Err = BulkJobs.startHelper(Device, getChannel(0).Control))
       return Err;
-  return Workers.start();
+  if (Error Err = Workers.start())
+    return Err;
+  while (!NewestServer.compare_exchange_weak(Older, this,
+                                             std::memory_order_acq_rel)) {
+  }
+  return Error::success();
 }
 
 ChannelTy ServerTy::getChannel(uint32_t Image) const {

@@ -70,10 +70,13 @@ public:
 
 private:
   friend class DispatcherTy;
+  friend ServerTy *findServer(const GenericDeviceTy &Device);
 
   GenericDeviceTy &Device;
   HostEnvironmentTy &Host;
   const int DeviceNumber;
+  /// The server that started before this one.
+  ServerTy *Older = nullptr;
 
   std::unique_ptr<TransportTy> Transport;
   AllocationTy Control;
@@ -88,6 +91,9 @@ private:
   MemoryPoolTy Scratch;
   WorkerPoolTy Workers;
 };
+
+/// The started server of \p Device, or null. It takes no lock.
+ServerTy *findServer(const GenericDeviceTy &Device);
 
 } // namespace backhaul::reverse
 

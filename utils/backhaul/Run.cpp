@@ -37,7 +37,7 @@ static Error preloadRuntime() {
     appendToList("LD_LIBRARY_PATH", Folder);
 
   // libomp forwards some routines to whatever was loaded after it.
-  for (const char *Name : {"libomp.so.5", "libbackhaul.so"}) {
+  for (const char *Name : {"libomp.so.5", "preload-libomptarget.so.19.1"}) {
     std::string Path = formatText("{0}/{1}", Folder, Name);
     if (!llvm::sys::fs::exists(Path))
       return makeError("'{0}' is missing; keep bin/ and lib/ together", Path);

@@ -5,13 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "api/omptarget/LoaderLock.h"
-
-#include "api/omptarget/ABI.h"
+#include "common/LoaderLock.h"
 
 #include <dlfcn.h>
 
-namespace backhaul::omptarget {
+namespace backhaul {
 
 static thread_local function_ref<void()> DueAction;
 
@@ -30,6 +28,8 @@ BACKHAUL_EXPORT [[gnu::ifunc("runDueAction")]] void __backhaul_loader_hook();
 void underLoaderLock(function_ref<void()> Action) {
   DueAction = Action;
   (void)dlsym(RTLD_DEFAULT, "__backhaul_loader_hook");
+  // An executable that holds this code does not export the hook.
+  runDueAction();
 }
 
-} // namespace backhaul::omptarget
+} // namespace backhaul

@@ -1,11 +1,11 @@
 //===- RunningKernel.h - A kernel from launch to end ------------*- C++ -*-===//
 
-#ifndef BACKHAUL_API_OMPTARGET_RUNNINGKERNEL_H
-#define BACKHAUL_API_OMPTARGET_RUNNINGKERNEL_H
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_RUNNINGKERNEL_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_RUNNINGKERNEL_H
 
 #include "reverse-offload/server/Server.h"
 
-namespace backhaul::omptarget {
+namespace backhaul::reverse {
 
 /// Made just before a launch. For a kernel that may call the host, it keeps the
 /// server listening and the device's gate shut.
@@ -13,8 +13,8 @@ class RunningKernelTy {
 public:
   /// \p Server is null if the kernel's image makes no calls. The strings name
   /// the kernel in the report of a fault.
-  RunningKernelTy(GenericStreamTy &Stream, reverse::ServerTy *Server,
-                  const char *Name, const char *Location);
+  RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server, const char *Name,
+                  const char *Location);
 
   bool mayCallHost() const { return Server; }
 
@@ -30,16 +30,16 @@ public:
 
 private:
   GenericStreamTy &Stream;
-  reverse::ServerTy *const Server;
+  ServerTy *const Server;
   std::unique_lock<std::mutex> LauncherTurn;
   EventLoanTy End;
   std::optional<KernelGateTy::CallingKernelTy> GatePass;
-  std::optional<reverse::ServerTy::ListenerTy> Listener;
+  std::optional<ServerTy::ListenerTy> Listener;
 };
 
 /// "name at file:line:column, ..." for the device's streams; empty for none.
 std::string describeKernelsInFlight(GenericDeviceTy &Device);
 
-} // namespace backhaul::omptarget
+} // namespace backhaul::reverse
 
-#endif // BACKHAUL_API_OMPTARGET_RUNNINGKERNEL_H
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_RUNNINGKERNEL_H

@@ -1,6 +1,6 @@
 //===- LaunchGeometry.cpp - How many teams and threads --------------------===//
 
-#include "api/omptarget/LaunchGeometry.h"
+#include "api/openmp/LaunchGeometry.h"
 
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
@@ -8,8 +8,7 @@ using namespace llvm::omp;
 
 namespace backhaul::omptarget {
 
-// LLVM's defaults, which programs that size arrays by team have come to rely
-// on.
+// LLVM's defaults, on which programs that size arrays by team rely.
 static constexpr uint32_t DefaultThreads = 128;
 static constexpr uint32_t DefaultTeams = 3200;
 
@@ -88,7 +87,7 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
                 positiveOr(Kernel.MaxThreads, MaxThreads), MaxThreads});
   Geometry.Blocks[0] = std::min<uint64_t>(
       chooseTeams(Request, Kernel, Geometry.Threads[0], Device, Settings),
-      Device.MaxBlocks);
+      std::min(Device.MaxBlocks, positiveOr(Settings.TeamsLimit, UINT32_MAX)));
   return Geometry;
 }
 

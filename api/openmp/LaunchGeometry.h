@@ -1,9 +1,9 @@
 //===- LaunchGeometry.h - How many teams and threads ------------*- C++ -*-===//
 
-#ifndef BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H
-#define BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H
+#ifndef BACKHAUL_API_OPENMP_LAUNCHGEOMETRY_H
+#define BACKHAUL_API_OPENMP_LAUNCHGEOMETRY_H
 
-#include "api/omptarget/ABI.h"
+#include "api/openmp/ABI.h"
 #include "common/GenericDevice.h"
 #include "common/Settings.h"
 
@@ -20,4 +20,4 @@ StringRef describeMode(const KernelConfigurationTy &Kernel);
 
 } // namespace backhaul::omptarget
 
-#endif // BACKHAUL_API_OMPTARGET_LAUNCHGEOMETRY_H
+#endif // BACKHAUL_API_OPENMP_LAUNCHGEOMETRY_H

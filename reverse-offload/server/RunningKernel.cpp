@@ -1,20 +1,19 @@
 //===- RunningKernel.cpp - A kernel from launch to end --------------------===//
 
-#include "api/omptarget/RunningKernel.h"
+#include "reverse-offload/server/RunningKernel.h"
 
 #include "common/Trace.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace backhaul::omptarget {
+namespace backhaul::reverse {
 
-RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream,
-                                 reverse::ServerTy *Server, const char *Name,
-                                 const char *Location)
+RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server,
+                                 const char *Name, const char *Location)
     : Stream(Stream), Server(Server) {
   if (Server) {
-    LauncherTurn = reverse::ServerTy::takeLauncherTurn();
+    LauncherTurn = ServerTy::takeLauncherTurn();
     if (Server->getDevice().getInfo().NeedsGate)
       GatePass.emplace(Server->getDevice().getGate());
     Listener.emplace(*Server);
@@ -70,4 +69,4 @@ std::string describeKernelsInFlight(GenericDeviceTy &Device) {
   return llvm::join(Kernels, ", ");
 }
 
-} // namespace backhaul::omptarget
+} // namespace backhaul::reverse

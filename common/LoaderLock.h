@@ -1,19 +1,20 @@
 //===- LoaderLock.h - Lock order with the dynamic loader --------*- C++ -*-===//
 
-#ifndef BACKHAUL_API_OMPTARGET_LOADERLOCK_H
-#define BACKHAUL_API_OMPTARGET_LOADERLOCK_H
+#ifndef BACKHAUL_COMMON_LOADERLOCK_H
+#define BACKHAUL_COMMON_LOADERLOCK_H
 
 #include "common/Support.h"
 
-namespace backhaul::omptarget {
+namespace backhaul {
 
 /// Runs \p Action while holding the lock that dlopen holds during constructors.
 ///
 /// A driver loads libraries as it starts, under a lock of its own. A
 /// constructor that offloads takes those two locks in the other order. So a
 /// driver has to be started with the loader's lock taken first.
+
 void underLoaderLock(function_ref<void()> Action);
 
-} // namespace backhaul::omptarget
+} // namespace backhaul
 
-#endif // BACKHAUL_API_OMPTARGET_LOADERLOCK_H
+#endif // BACKHAUL_COMMON_LOADERLOCK_H

@@ -4,15 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKHAUL_API_OMPTARGET_ABI_H
-#define BACKHAUL_API_OMPTARGET_ABI_H
+#ifndef BACKHAUL_API_OPENMP_ABI_H
+#define BACKHAUL_API_OPENMP_ABI_H
 
 #include "common/Support.h"
 
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
-
-/// Declares an entry point of the library. exports.map gives it its version.
-#define BACKHAUL_EXPORT extern "C" [[gnu::visibility("default")]]
 
 namespace backhaul::omptarget {
 
@@ -184,4 +181,4 @@ inline OffloadPolicyTy getOffloadPolicy() {
 
 } // namespace backhaul::omptarget
 
-#endif // BACKHAUL_API_OMPTARGET_ABI_H
+#endif // BACKHAUL_API_OPENMP_ABI_H

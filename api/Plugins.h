@@ -1,0 +1,16 @@
+//===- Plugins.h - The plugins of the process -------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_PLUGINS_H
+#define BACKHAUL_API_PLUGINS_H
+
+#include "common/GenericPlugin.h"
+
+namespace backhaul {
+
+/// In the order in which their devices are numbered. All interfaces share them,
+/// and they are never destroyed.
+ArrayRef<GenericPluginTy *> getPlugins();
+
+} // namespace backhaul
+
+#endif // BACKHAUL_API_PLUGINS_H
