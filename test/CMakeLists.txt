@@ -17,9 +17,19 @@ if(BACKHAUL_MPIRUN AND BACKHAUL_MPICC)
   set(mpi_flags "${mpi_compile_flags} ${mpi_link_flags}")
 endif()
 
-if(NOT BACKHAUL_NVPTX)
+if(BACKHAUL_NVPTX)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+else()
   set(CUDAToolkit_NVCC_EXECUTABLE "")
 endif()
+
+# The site leaves empty what is missing.
+foreach(part CLANG16 CLANG22 FLANG22 OMP16_INCLUDE_DIR OMP22_INCLUDE_DIR OFFLOAD_INCLUDE_DIR
+        STOCK16_LIB_DIR STOCK22_LIB_DIR)
+  if(NOT BACKHAUL_${part})
+    set(BACKHAUL_${part} "")
+  endif()
+endforeach()
 
 # Test programs are compiled without a sanitizer, and get its library added.
 if(BACKHAUL_SANITIZE)

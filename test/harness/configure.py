@@ -35,9 +35,12 @@ def configure(config: Any, lit_config: Any) -> None:
         pack_into=pack_into,
     )
     config.name = "Backhaul"
-    config.suffixes = [".c", ".cpp", ".cu", ".test"]
+    config.suffixes = [".c", ".cpp", ".cu", ".f90", ".test"]
     config.excludes = ["Inputs", "include", "harness", "cuda-double"]
     config.environment = {}
+    # A folder's lit.local.cfg may read the first, and add to the second.
+    config.site = site
+    config.compilers = {}
     config.test_source_root = str(site.source / "test")
     config.test_exec_root = str(site.build / "test" / "runs")
     config.test_format = SuiteFormat(options, with_units="unit" in names)

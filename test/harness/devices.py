@@ -7,7 +7,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache
 from .layout import Site
 
 DEVICE_NAMES = ("cpu", "double", "gpu")
@@ -62,6 +61,12 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
         "nvcc": bool(site.nvcc),
         "root": os.geteuid() == 0,
         "mpi": bool(site.mpirun),
+        "clang16": bool(site.clang16 and site.llvm16_lib),
+        "clang22": bool(site.clang22),
+        "flang": bool(site.flang),
+        "liboffload": bool(site.offload_include),
+        # Its libraries need libLLVM, which is too large for a pack.
+        "stock22": bool(site.llvm22_lib) and not for_pack,
     }
     present = {feature for feature, holds in conditions.items() if holds}
     return frozenset(present | sanitizer_features(site))
@@ -81,7 +86,6 @@ def tsan_flags(site: Site) -> list[str]:
 
 
 def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
-    cached = (sys.executable, "-IS", cache.__file__)
     common = ("-O2", f"-I{site.source}/test/include")
     offload = ["-fopenmp", target, *common]
     if "tsan" in sanitizer_features(site):
@@ -92,19 +96,20 @@ def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
     lib = site.compilers / "lib" / "backhaul"
     nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
     return {
-        "%cc": words(*cached, site.compilers / "bin/backhaul-cc", *offload),
-        "%cxx": words(*cached, site.compilers / "bin/backhaul-c++", *offload),
-        "%stock-cc": words(*cached, site.llvm_bin / "clang", *stock),
-        "%stock-cxx": words(*cached, site.llvm_bin / "clang++", *stock),
-        "%host-cc": words(*cached, site.llvm_bin / "clang", *common),
-        "%host-cxx": words(*cached, site.llvm_bin / "clang++", *common),
-        "%nvcc": words(*cached, site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
+        "%cc": words(site.compilers / "bin/backhaul-cc", *offload),
+        "%cxx": words(site.compilers / "bin/backhaul-c++", *offload),
+        "%stock-cc": words(site.llvm_bin / "clang", *stock),
+        "%stock-cxx": words(site.llvm_bin / "clang++", *stock),
+        "%host-cc": words(site.llvm_bin / "clang", *common),
+        "%host-cxx": words(site.llvm_bin / "clang++", *common),
+        "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
 
 
-def tool_commands(site: Site, target: str) -> dict[str, str]:
+def tool_commands(site: Site, target: str, arch: str) -> dict[str, str]:
     mpirun = (site.mpirun, "--allow-run-as-root", "--oversubscribe")
     return {
+        "%arch": arch,
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),
         "%source": words(site.source),
@@ -171,12 +176,13 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
     if site.sanitize:
         # Unlike LD_PRELOAD, this spares the shell, FileCheck and the compiler.
         adapters.append(["patchelf", "--add-needed", site.sanitizer_library])
+    arch = arch or "sm_90"
     return Device(
         name=name,
         missing=missing,
         features=find_features(site, name, for_pack),
-        compilers=compiler_commands(site, target, arch or "sm_90"),
-        tools=tool_commands(site, target),
+        compilers=compiler_commands(site, target, arch),
+        tools=tool_commands(site, target, arch),
         environment=make_environment(site, name),
         adapters=adapters,
     )

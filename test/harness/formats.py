@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,9 @@ from .layout import Site
 
 # Separates the output of one RUN line from the next.
 RUN_MARK = "### RUN: at line "
+
+# Precedes every compiler, and so marks a compile line.
+CACHED = shlex.join([sys.executable, "-IS", cache.__file__])
 
 
 @dataclass(frozen=True)
@@ -84,10 +88,17 @@ class DeviceTest(lit.Test.Test):  # type: ignore[misc]
             "%t": self.folder() / "t",
             "%T": self.folder(),
         }
-        values = self.device.compilers | self.device.tools
+        compilers = self.device.compilers | self.config.compilers
+        # One name may start with another. Commands may hold the later names.
+        values = {
+            name: f"{CACHED} {compilers[name]}"
+            for name in sorted(compilers, key=len, reverse=True)
+        }
+        values |= self.device.tools
         values |= {name: shlex.quote(str(path)) for name, path in paths.items()}
         substitutions = self.config.substitutions + [
-            (name, value.replace("\\", "\\\\")) for name, value in values.items()
+            (re.escape(name), value.replace("\\", "\\\\"))
+            for name, value in values.items()
         ]
         conditions = dict.fromkeys(self.config.available_features, True)
         lines = []
@@ -96,15 +107,14 @@ class DeviceTest(lit.Test.Test):  # type: ignore[misc]
         ):
             parts = re.fullmatch(r"%dbg\(RUN: at line (\d+)\)\s*(.*)", text, re.DOTALL)
             assert parts, f"lit did not number the line {text!r}"
-            compiles = any(c in parts[2] for c in self.device.compilers.values())
-            lines.append(RunLine(int(parts[1]), parts[2], compiles))
+            lines.append(RunLine(int(parts[1]), parts[2], CACHED in parts[2]))
         return lines
 
 
 def shell_script(lines: list[RunLine]) -> str:
     script = ["set -o pipefail"]
     for line in lines:
-        shown = re.sub(r"\S+ -IS \S+cache\.py ", "", line.command)
+        shown = line.command.replace(f"{CACHED} ", "")
         script.append(f"echo {shlex.quote(f'{RUN_MARK}{line.number}: {shown}')}")
         script.append(f"{{ {line.command or ':'}\n}} || exit")
     return "\n".join(script)
@@ -136,12 +146,10 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
         site = self.options.site
         lib = site.compilers / "lib" / "backhaul"
         patterns = ("clang-plugin.so", "*.bc", "*.cfg", "include/*")
-        roots = {str(site.compilers): "<build>", str(site.source): "<source>"}
         return cache.Request(
             cache=str(site.cache),
             folder=str(test.folder()),
-            # Either tree may lie inside the other.
-            roots=[[f, roots[f]] for f in sorted(roots, key=len, reverse=True)],
+            roots=site.roots,
             toolchain=[str(file) for p in patterns for file in lib.glob(p)],
             adapters=test.device.adapters,
             packed=site.packed,

@@ -4,6 +4,14 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+STOCK_FOLDERS = (
+    "omp16_include",
+    "llvm16_lib",
+    "omp22_include",
+    "offload_include",
+    "llvm22_lib",
+)
+
 
 @dataclass(frozen=True)
 class Site:
@@ -23,6 +31,17 @@ class Site:
     nvcc: str
     mpirun: str
     mpi_flags: str
+    clang16: str
+    clang22: str
+    flang: str
+    # So are these folders: the CUDA Toolkit, and stock LLVM 16's and 22's
+    # headers and libraries.
+    cuda_root: str
+    omp16_include: str
+    llvm16_lib: str
+    omp22_include: str
+    offload_include: str
+    llvm22_lib: str
     # The value of -fsanitize= for the runtime, and the library that it needs.
     sanitize: str
     sanitizer_library: str
@@ -41,6 +60,14 @@ class Site:
     def cuda_double(self) -> Path:
         return self.build / "test" / "cuda-double"
 
+    @property
+    def roots(self) -> list[list[str]]:
+        """The folders that lie elsewhere in a pack, with names that do not."""
+        names = {str(self.compilers): "<build>", str(self.source): "<source>"}
+        names |= {getattr(self, name): f"<{name}>" for name in STOCK_FOLDERS}
+        # One may lie inside another.
+        return [[f, names[f]] for f in sorted(names, key=len, reverse=True) if f]
+
 
 def load_site(file: Path) -> Site:
     """Reads a site.json. Relative folders start at the top of its tree."""
@@ -48,4 +75,6 @@ def load_site(file: Path) -> Site:
     top = file.resolve().parents[1]
     for folder in ("source", "build", "compilers", "llvm_bin", "llvm_lib", "lit"):
         values[folder] = top / values[folder]
+    for folder in STOCK_FOLDERS:
+        values[folder] = values[folder] and str(top / values[folder])
     return Site(**values)
