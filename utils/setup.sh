@@ -20,30 +20,67 @@ die() {
 # Prints the comment at the top of the running script.
 print_help() { sed -n '2,/^$/s/^# \{0,1\}//p' "$0"; }
 
-# install_packages PACKAGE...: installs those that are missing.
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Asks for a password, and updates apt's lists, once at most.
+prepare_apt() {
+  if [[ ! ${can_install-} ]]; then
+    can_install=false
+    if ((EUID == 0)) || { command -v sudo >/dev/null && sudo true; }; then
+      can_install=true
+      # One unreachable source fails the update, yet the others may have everything.
+      as_root apt-get update -q || true
+    fi
+  fi
+  $can_install
+}
+
+is_installed() { [[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+# install_packages PACKAGE...: installs those that are missing, or says how to and fails.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "This is not Debian. Going on, in the hope that you have its $*"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
-    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
-  local install=(apt-get install -y -qq --no-install-recommends "${missing[@]}")
-  local remedy="as root, run: apt-get update && ${install[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "packages are missing; $remedy"
-    as_root=(sudo)
+  local install=(apt-get install --no-install-recommends "${missing[@]}") plan removed
+  say "These packages are missing, and will be installed with apt-get: ${missing[*]}"
+  if prepare_apt && plan=$("${install[@]}" --simulate); then
+    # Debian's versions of libomp exclude one another.
+    removed=$(awk '$1 == "Remv" { printf " %s", $2 }' <<<"$plan")
+    [[ ! $removed ]] || say "These conflict with them, and will be removed:$removed"
+    as_root env DEBIAN_FRONTEND=noninteractive "${install[@]}" -y -q && return
   fi
-  say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-  # One unreachable source fails the update, yet the others may have everything.
-  "${as_root[@]}" apt-get update -qq || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" >/dev/null ||
-    die "could not install the packages; $remedy"
+  say "They could not be installed. As root, run: apt-get update && ${install[*]}"
+  return 1
+}
+
+# unpack_packages FOLDER PACKAGE...: makes their files available without installing
+# them. With package lists of its own, apt needs no root for that.
+unpack_packages() {
+  local folder=$1 package status=0
+  shift
+  [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]] || return 0
+  say "These packages cannot be installed beside libomp-19-dev, and will be unpacked in $folder: $*"
+  local downloads=$folder/downloads
+  local apt=(apt-get -q -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads"
+    -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$downloads/lists/partial"
+  "${apt[@]}" update || true
+  (cd "$downloads" && "${apt[@]}" download "$@") || status=1
+  for package in "$downloads"/*.deb; do
+    ((status)) || dpkg-deb --extract "$package" "$folder" || status=1
+  done
+  rm -rf "$downloads"
+  ((status == 0)) && echo "$*" >"$folder/packages"
 }
 
 # configure FOLDER OPTION...
@@ -51,7 +88,7 @@ configure() {
   local folder=$1 generator=()
   shift
   [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
-  say "Building in $folder"
+  say "Configuring $folder"
   # The clang plugin has to be built by clang 19, whatever CC and CXX name.
   env -u CC -u CXX cmake -S "$source_dir" -B "$folder" "${generator[@]}" \
     --log-level=NOTICE "$@" >/dev/null
@@ -59,5 +96,6 @@ configure() {
 
 # build FOLDER TARGET...
 build() {
+  say "Building in $1"
   cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
 }
