@@ -86,11 +86,33 @@ Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>
-GenericDeviceTy::loadImage(const ImageTy &Image) {
+GenericDeviceTy::loadBinary(const ImageTy &Image) {
   Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
   if (!Symbols)
     return Symbols.takeError();
   return loadImageImpl(Image, std::move(*Symbols));
+}
+
+Expected<std::vector<char>>
+GenericDeviceTy::assembleImpl(const ImageTy &Image) {
+  return makeError("the device ({0}) cannot run {1}", Info.Name,
+                   Image.getArchitecture());
+}
+
+Expected<std::unique_ptr<DeviceImageTy>>
+GenericDeviceTy::loadImage(const ImageTy &Image) {
+  if (Image.getKind() != ImageTy::KindTy::PTX)
+    return loadBinary(Image);
+  Expected<std::vector<char>> Bytes = assembleImpl(Image);
+  if (!Bytes)
+    return Bytes.takeError();
+  Expected<ImageTy> Binary = ImageTy::identify({Bytes->data(), Bytes->size()});
+  if (!Binary)
+    return Binary.takeError();
+  Expected<std::unique_ptr<DeviceImageTy>> Loaded = loadBinary(*Binary);
+  if (Loaded)
+    (*Loaded)->CompiledBytes = std::move(*Bytes);
+  return Loaded;
 }
 
 Error GenericDeviceTy::checkUsable() {

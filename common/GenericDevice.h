@@ -92,7 +92,8 @@ public:
 
   KernelGateTy &getGate() { return Gate; }
 
-  /// Needs the gate to be quiet. Runs none of the image's code.
+  /// Needs the gate to be quiet. Runs none of the image's code. PTX is
+  /// compiled first, and from then on behaves as a cubin does.
   Expected<std::unique_ptr<DeviceImageTy>> loadImage(const ImageTy &Image);
 
   /// Page-locks the caller's memory and returns its address for kernels.
@@ -134,6 +135,8 @@ protected:
   virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
   virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
   virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
+  /// Turns assembly text into machine code.
+  virtual Expected<std::vector<char>> assembleImpl(const ImageTy &Image);
   virtual Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
@@ -141,6 +144,7 @@ private:
   void startOnce();
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
+  Expected<std::unique_ptr<DeviceImageTy>> loadBinary(const ImageTy &Image);
 
   GenericPluginTy &Plugin;
   const DeviceInfoTy Info;

@@ -6,6 +6,7 @@
 #include "common/Image.h"
 
 #include <memory>
+#include <vector>
 
 namespace backhaul {
 
@@ -62,6 +63,12 @@ protected:
       : Symbols(std::move(Symbols)) {}
 
   const ImageSymbolsTy Symbols;
+
+private:
+  friend class GenericDeviceTy;
+
+  /// What the symbols refer to, if the image had to be compiled.
+  std::vector<char> CompiledBytes;
 };
 
 } // namespace backhaul

@@ -89,18 +89,53 @@ Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
   return ImageTy(Bytes, KindTy::Cubin, *Capability);
 }
 
+Expected<ImageTy> ImageTy::identifyFatbin(StringRef Bytes) {
+  using namespace llvm::support::endian;
+  // The magic, a version, and the sizes of the header and of the rest.
+  constexpr size_t HeaderSize = 16;
+  if (Bytes.size() < HeaderSize ||
+      !liesIn(Bytes, read16le(Bytes.data() + 6), read64le(Bytes.data() + 8)))
+    return damaged("the fatbin is cut short");
+  return ImageTy(Bytes, KindTy::Fatbin);
+}
+
+static StringRef skipComments(StringRef Text) {
+  for (;;) {
+    Text = Text.ltrim();
+    if (Text.consume_front("//"))
+      Text = Text.split('\n').second;
+    else if (Text.consume_front("/*"))
+      Text = Text.split("*/").second;
+    else
+      return Text;
+  }
+}
+
+/// PTX has to begin with these two directives.
+Expected<ImageTy> ImageTy::identifyPTX(StringRef Bytes) {
+  StringRef Text = skipComments(Bytes);
+  if (!Text.consume_front(".version"))
+    return damaged("its format is unknown");
+  Text = skipComments(skipComments(Text).ltrim("0123456789."));
+  unsigned Capability = 0;
+  if (!Text.consume_front(".target") ||
+      Text.split("sm_").second.consumeInteger(10, Capability))
+    return damaged("the PTX names no target");
+  return ImageTy(Bytes, KindTy::PTX, Capability);
+}
+
 Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
   if (Bytes.starts_with(ElfMagic))
     return identifyELF(Bytes);
   if (Bytes.starts_with(FatbinMagic))
-    return ImageTy(Bytes, KindTy::Fatbin);
+    return identifyFatbin(Bytes);
   if (Bytes.starts_with(BitcodeMagic))
-    return makeError("the device image is LLVM bitcode, which Backhaul cannot "
-                     "compile; build the program without -fopenmp-target-jit");
+    return ImageTy(Bytes, KindTy::Bitcode);
   if (Bytes.starts_with(OffloadBinaryMagic))
-    return makeError("the device image has the ABI of clang 17 or older; build "
-                     "the program with clang 19");
-  return damaged("its format is unknown");
+    return makeError("the device image has the layout of clang 16 or 17; run "
+                     "the program through LLVM 16's libomptarget with "
+                     "Backhaul's plugin file, or build it with clang 19 or 22");
+  return identifyPTX(Bytes);
 }
 
 std::string ImageTy::getArchitecture() const {
@@ -109,8 +144,12 @@ std::string ImageTy::getArchitecture() const {
     return formatText("sm_{0}", ComputeCapability);
   case KindTy::Fatbin:
     return "fatbin";
+  case KindTy::PTX:
+    return formatText("sm_{0} PTX", ComputeCapability);
   case KindTy::Host:
     return "x86-64";
+  case KindTy::Bitcode:
+    return "LLVM bitcode";
   }
   llvm_unreachable("unknown image kind");
 }
@@ -129,7 +168,7 @@ static StringRef readContents(const ELFFileTy::Elf_Sym &Symbol,
 
 Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
   ImageSymbolsTy Result;
-  if (Kind == KindTy::Fatbin)
+  if (Kind != KindTy::Cubin && Kind != KindTy::Host)
     return Result;
 
   ELFFileTy File = llvm::cantFail(ELFFileTy::create(Bytes));

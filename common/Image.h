@@ -28,8 +28,12 @@ public:
     Cubin,
     /// NVIDIA's container of several; only the driver can look inside.
     Fatbin,
+    /// NVIDIA's assembly text, which the driver compiles.
+    PTX,
     /// An x86-64 shared object.
     Host,
+    /// LLVM's, which no device runs as it is.
+    Bitcode,
   };
 
   /// Fails, saying why, unless the bytes are a whole image of a known kind.
@@ -38,19 +42,21 @@ public:
   KindTy getKind() const { return Kind; }
   StringRef getBytes() const { return Bytes; }
 
-  /// For a cubin: 90 for sm_90.
+  /// For a cubin or PTX: 90 for sm_90.
   unsigned getComputeCapability() const { return ComputeCapability; }
 
   /// As in --offload-arch: "sm_90" or "x86-64".
   std::string getArchitecture() const;
 
-  /// None for a fatbin.
+  /// Only ELF files have any.
   Expected<ImageSymbolsTy> readSymbols() const;
 
 private:
   ImageTy(StringRef Bytes, KindTy Kind, unsigned ComputeCapability = 0)
       : Bytes(Bytes), Kind(Kind), ComputeCapability(ComputeCapability) {}
   static Expected<ImageTy> identifyELF(StringRef Bytes);
+  static Expected<ImageTy> identifyFatbin(StringRef Bytes);
+  static Expected<ImageTy> identifyPTX(StringRef Bytes);
 
   StringRef Bytes;
   KindTy Kind;

@@ -1,6 +1,7 @@
 include(BackhaulFatbin)
 
 add_library(backhaul-plugin-nvptx STATIC
+  Assembler.cpp
   Context.cpp
   CUDADevice.cpp
   CUDAImage.cpp

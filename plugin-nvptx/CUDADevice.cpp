@@ -3,6 +3,7 @@
 #include "plugin-nvptx/CUDADevice.h"
 
 #include "common/Settings.h"
+#include "plugin-nvptx/Assembler.h"
 #include "plugin-nvptx/CUDAImage.h"
 #include "plugin-nvptx/CUDAStream.h"
 
@@ -55,9 +56,16 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
 
 bool CUDADeviceTy::canRun(const ImageTy &Image) const {
   unsigned Needed = Image.getComputeCapability();
-  return Image.getKind() == ImageTy::KindTy::Fatbin ||
-         (Image.getKind() == ImageTy::KindTy::Cubin &&
-          Needed / 10 == ComputeCapability / 10 && Needed <= ComputeCapability);
+  switch (Image.getKind()) {
+  case ImageTy::KindTy::Cubin:
+    return Needed / 10 == ComputeCapability / 10 && Needed <= ComputeCapability;
+  case ImageTy::KindTy::PTX:
+    return Needed <= ComputeCapability;
+  case ImageTy::KindTy::Fatbin:
+    return true;
+  default:
+    return false;
+  }
 }
 
 Error CUDADeviceTy::setLimit(CUlimit Limit, std::optional<size_t> Value,
@@ -202,6 +210,10 @@ Expected<std::unique_ptr<GenericStreamTy>> CUDADeviceTy::createStreamImpl() {
 
 Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {
   return CUDAEventTy::create(Context);
+}
+
+Expected<std::vector<char>> CUDADeviceTy::assembleImpl(const ImageTy &Image) {
+  return Context.enter([&] { return assemblePTX(Context, Image.getBytes()); });
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>

@@ -45,6 +45,7 @@ private:
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
   Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  Expected<std::vector<char>> assembleImpl(const ImageTy &Image) override;
   Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 

@@ -12,6 +12,7 @@ add_library(cuda-double SHARED
   Errors.cpp
   Graphs.cpp
   Launch.cpp
+  Linker.cpp
   Memory.cpp
   Modules.cpp
   Options.cpp

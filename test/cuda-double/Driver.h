@@ -80,6 +80,11 @@ struct NodeTy {
 };
 using ChainTy = std::vector<NodeTy>;
 
+struct LinkTy {
+  MutableArrayRef<char> ErrorLog;
+  std::vector<char> Cubin;
+};
+
 /// One life of a primary context, from a retain to a reset.
 struct ContextTy {
   ContextTy(CUdevice Device, uint64_t Id) : Device(Device), Id(Id) {}
@@ -105,6 +110,7 @@ struct ContextTy {
   HandleTableTy<CUevent, MarkTy> Events;
   HandleTableTy<CUgraph, ChainTy> Graphs;
   HandleTableTy<CUgraphExec, ChainTy> Executables;
+  HandleTableTy<CUlinkState, LinkTy> Links;
   HandleTableTy<CUmodule, std::shared_ptr<ModuleTy>> Modules;
   HandleTableTy<CUfunction, std::shared_ptr<FunctionTy>> Functions;
 };

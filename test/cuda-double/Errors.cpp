@@ -24,6 +24,7 @@ constexpr ErrorTy Errors[] = {
     ERROR(INVALID_IMAGE, "device kernel image is invalid"),
     ERROR(INVALID_CONTEXT, "invalid device context"),
     ERROR(NO_BINARY_FOR_GPU, "no kernel image is available for the device"),
+    ERROR(INVALID_PTX, "a PTX JIT compilation failed"),
     ERROR(OPERATING_SYSTEM, "OS call failed"),
     ERROR(INVALID_HANDLE, "invalid resource handle"),
     ERROR(NOT_FOUND, "named symbol not found"),

@@ -36,6 +36,10 @@ struct ModuleTy {
   llvm::StringMap<CUfunction> Functions;
 };
 
+/// PTX for the double has a line `.file 1 "PATH"`, which names the disguised
+/// image that it compiles to.
+Expected<std::vector<char>> compilePTX(StringRef Text);
+
 class CallTy;
 bool readParameters(void **Extra, SmallVectorImpl<void *> &Parameters);
 CUresult launch(CallTy &Call, NodeTy Node);

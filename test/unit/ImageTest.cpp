@@ -41,13 +41,23 @@ TEST_F(ImageTest, SaysWhatIsWrongWithOtherELFFiles) {
 }
 
 TEST_F(ImageTest, KnowsOtherFormatsByTheirMagic) {
-  EXPECT_FAILURE(ImageTy::identify("BC\xC0\xDE"), "-fopenmp-target-jit");
-  EXPECT_FAILURE(ImageTy::identify("\x10\xFF\x10\xAD"), "clang 17 or older");
+  EXPECT_EQ(llvm::cantFail(ImageTy::identify("BC\xC0\xDE")).getArchitecture(),
+            "LLVM bitcode");
+  EXPECT_FAILURE(ImageTy::identify("\x10\xFF\x10\xAD"), "clang 16 or 17");
   EXPECT_FAILURE(ImageTy::identify("text"), "format is unknown");
   EXPECT_FAILURE(ImageTy::identify(""), "format is unknown");
-  ImageTy Fatbin = llvm::cantFail(ImageTy::identify("\x50\xED\x55\xBA"));
+  StringRef Bytes("\x50\xED\x55\xBA\1\0\x10\0\1\0\0\0\0\0\0\0x", 17);
+  EXPECT_FAILURE(ImageTy::identify(Bytes.drop_back()), "cut short");
+  ImageTy Fatbin = llvm::cantFail(ImageTy::identify(Bytes));
   EXPECT_EQ(Fatbin.getKind(), ImageTy::KindTy::Fatbin);
   EXPECT_TRUE(llvm::cantFail(Fatbin.readSymbols()).empty());
+}
+
+TEST_F(ImageTest, ReadsTheTargetOfPTX) {
+  StringRef Text = "// sm_1\n/* . */ .version 8.0 // sm_2\n.target sm_90a\n";
+  EXPECT_EQ(llvm::cantFail(ImageTy::identify(Text)).getArchitecture(),
+            "sm_90 PTX");
+  EXPECT_FAILURE(ImageTy::identify(".version 8.0\n"), "names no target");
 }
 
 TEST_F(ImageTest, RefusesEveryTruncation) {
