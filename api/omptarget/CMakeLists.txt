@@ -16,9 +16,11 @@ add_library(backhaul-omptarget OBJECT
   DeferredRegion.cpp
   Device.cpp
   DeviceRoutines.cpp
+  EntryTable.cpp
   Failure.cpp
   HostFunctions.cpp
   Interop.cpp
+  InteropRoutines.cpp
   Library.cpp
   Lifetime.cpp
   MapItems.cpp

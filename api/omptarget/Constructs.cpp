@@ -53,8 +53,8 @@ int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
   if (Request.Version > KernelArgumentsTy::NewestVersion) {
     fallBackOrDie(Device,
                   makeError("the kernel's arguments have the unknown ABI "
-                            "version {0}; build the program with clang 19",
-                            Request.Version));
+                            "version {0}; {1}",
+                            Request.Version, UseKnownCompiler));
     return RunOnHost;
   }
 

@@ -124,6 +124,8 @@ Error DataEnvironmentTy::acquirePointee(MapItemTy &Item) {
   while (MappingRefTy Mapping = Device.getMappings().findForPointer(Item.Begin))
     if (tryAcquire(Item, Mapping))
       return Error::success();
+  if (Item.Role == RoleTy::Attach)
+    return Error::success();
   BACKHAUL_TRACE(EmptyMapping, Device.getNumber(),
                  "variable {0} does not have a valid device counterpart",
                  Item.getName());
@@ -153,14 +155,39 @@ void DataEnvironmentTy::rollBack() {
   removeLeaving();
 }
 
+/// OpenMP attaches a pointer only if it or its pointee is new on the device.
+bool DataEnvironmentTy::isAttachmentDue(const MapItemTy &Item,
+                                        bool IsHolderNew) const {
+  return Item.Use >= 0 && (IsHolderNew || Uses[Item.Use].IsNew ||
+                           Item.has(OMP_MAP_ALWAYS) || settings().AlwaysAttach);
+}
+
+/// A descriptor's bounds belong with its pointer, so each of their words is
+/// kept on both sides just as that is.
+Error DataEnvironmentTy::attachBounds(const MapItemTy &Item,
+                                      MappingTy &Holder) {
+  for (size_t At = sizeof(void *); At + sizeof(void *) <= Item.PointerSize;
+       At += sizeof(void *)) {
+    uintptr_t Word = *toPointer<uintptr_t>(Item.Pointer + At);
+    Holder.attach({Item.Pointer + At, Word});
+    if (Error Err =
+            Transfers.writePointer(Item.Pointer + At + Holder.getShift(), Word))
+      return Err;
+  }
+  return Error::success();
+}
+
 Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
+  if (!Item.Pointer || Item.Role == RoleTy::PrivateAttach)
+    return Error::success();
   MappingRefTy Holder =
-      Device.getMappings().findPresent(Item.Pointer, sizeof(void *));
+      Device.getMappings().findPresent(Item.Pointer, Item.PointerSize);
   if (!Holder)
     return Error::success();
   auto Entry = UseIndices.find(Holder.get());
   UseTy *Use = Entry != UseIndices.end() ? &Uses[Entry->second] : nullptr;
-  if ((Use && Use->IsNew) != IntoNewMappings)
+  if ((Use && Use->IsNew) != IntoNewMappings ||
+      (Item.Role == RoleTy::Attach && !isAttachmentDue(Item, IntoNewMappings)))
     return Error::success();
   if (Use)
     Use->HasUploads = true;
@@ -174,7 +201,10 @@ Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
     Holder->detach(Item.Pointer);
   else
     Holder->attach({Item.Pointer, Value});
-  return Transfers.writePointer(Item.Pointer + Holder->getShift(), Value);
+  if (Error Err =
+          Transfers.writePointer(Item.Pointer + Holder->getShift(), Value))
+    return Err;
+  return attachBounds(Item, *Holder);
 }
 
 Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
@@ -191,8 +221,7 @@ Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
       return Err;
   }
   for (const MapItemTy &Item : Items)
-    if (Error Err =
-            Item.Pointer ? attach(Item, IntoNewMappings) : Error::success())
+    if (Error Err = attach(Item, IntoNewMappings))
       return Err;
   return Error::success();
 }

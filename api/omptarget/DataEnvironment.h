@@ -78,6 +78,8 @@ private:
   Error upload(bool IsKernelNext);
   Error uploadItems(bool IntoNewMappings);
   Error attach(const MapItemTy &Item, bool IntoNewMappings);
+  bool isAttachmentDue(const MapItemTy &Item, bool IsHolderNew) const;
+  Error attachBounds(const MapItemTy &Item, MappingTy &Holder);
   Error publishArrivals(bool IsWaitNext);
 
   bool isCopiedOut(const MapItemTy &Item) const;

@@ -1,141 +1,176 @@
-//===- Interop.cpp - The interop construct and routines -------------------===//
+//===- Interop.cpp - The interop construct --------------------------------===//
+//
+// With nowait too, the construct is undeferred.
+//
+//===----------------------------------------------------------------------===//
 
 #include "api/omptarget/Admission.h"
 #include "api/omptarget/Failure.h"
+#include "api/omptarget/InteropObject.h"
 
 #include <omp.h>
-#include <variant>
 
 namespace backhaul::omptarget {
 namespace {
 
-struct InteropTy {
-  DeviceTy &Device;
-  /// Only with targetsync.
-  StreamLoanTy Stream;
+/// interop_ctx_t.
+struct InteropContextTy {
+  /// The object is for a dispatch construct, and stays the runtime's.
+  static constexpr uint32_t ImplicitFlag = 1;
+
+  uint32_t Version;
+  uint32_t Flags;
+  int32_t Thread;
 };
 
-/// Empty if the object has no such value.
-using PropertyTy =
-    std::variant<std::monostate, omp_intptr_t, void *, const char *>;
-
-struct PropertyInfoTy {
-  const char *Name;
-  const char *Type;
-  /// What a query for another type is told.
-  omp_interop_rc_t TypeCode;
+/// dep_pack_t.
+struct DependencesTy {
+  int32_t Count;
+  int32_t NumUnaliased;
+  DependenceTy *List;
+  DependenceTy *Unaliased;
 };
 
-/// From omp_ipr_fr_id down.
-constexpr PropertyInfoTy Properties[] = {
-    {"fr_id", "omp_interop_fr_t", omp_irc_type_int},
-    {"fr_name", "const char *", omp_irc_type_str},
-    {"vendor", "int", omp_irc_type_int},
-    {"vendor_name", "const char *", omp_irc_type_str},
-    {"device_num", "int", omp_irc_type_int},
-    {"platform", "N/A", omp_irc_type_int},
-    {"device", "int", omp_irc_type_int},
-    {"device_context", "void *", omp_irc_type_ptr},
-    {"targetsync", "void *", omp_irc_type_ptr}};
+/// The objects of dispatch constructs, which libomp 22 has the runtime wait for
+/// at each task scheduling point. Each is used by its own thread only.
+struct ImplicitObjectsTy {
+  std::mutex Lock;
+  std::multimap<int32_t, InteropTy *> ByThread;
+  /// Spares the many scheduling points of other programs the lock.
+  std::atomic<bool> IsEmpty = true;
+};
 
-/// From the OpenMP additional definitions.
-constexpr omp_intptr_t NvidiaVendorId = 11;
-
-const PropertyInfoTy *findProperty(omp_interop_property_t Property) {
-  return Property < 0 && Property >= omp_ipr_first ? &Properties[-Property - 1]
-                                                   : nullptr;
-}
-
-PropertyTy readProperty(const InteropTy &Interop,
-                        omp_interop_property_t Property) {
-  if (Property == omp_ipr_device_num)
-    return omp_intptr_t{Interop.Device.getNumber()};
-  GenericDeviceTy &Device = Interop.Device.getGeneric();
-  const DeviceInfoTy &Info = Device.getInfo();
-  if (StringRef(Info.ForeignRuntime) != "cuda")
-    return {};
-  switch (Property) {
-  case omp_ipr_fr_id:
-    return omp_intptr_t{omp_ifr_cuda};
-  case omp_ipr_fr_name:
-    return Info.ForeignRuntime;
-  case omp_ipr_vendor:
-    return NvidiaVendorId;
-  case omp_ipr_vendor_name:
-    return Info.Vendor;
-  case omp_ipr_device:
-    return omp_intptr_t{Device.getNativeHandles().Device};
-  case omp_ipr_device_context:
-    return Device.getNativeHandles().Context;
-  case omp_ipr_targetsync:
-    return Interop.Stream ? PropertyTy(Interop.Stream->getNativeHandle())
-                          : PropertyTy();
-  default:
-    return {};
-  }
-}
-
-template <typename T, omp_interop_rc_t TypeCode>
-T getProperty(omp_interop_t Object, omp_interop_property_t Property,
-              int *Code) {
-  auto Answer = [Code](omp_interop_rc_t Outcome, T Value = {}) {
-    if (Code)
-      *Code = Outcome;
-    return Value;
-  };
-  const PropertyInfoTy *Info = findProperty(Property);
-  if (!Object)
-    return Answer(omp_irc_empty);
-  if (!Info)
-    return Answer(omp_irc_out_of_range);
-  if (Info->TypeCode != TypeCode)
-    return Answer(Info->TypeCode);
-  PropertyTy Value = readProperty(*static_cast<InteropTy *>(Object), Property);
-  T *Result = std::get_if<T>(&Value);
-  return Result ? Answer(omp_irc_success, *Result) : Answer(omp_irc_no_value);
-}
-
-/// With nowait too, the construct is undeferred.
 std::optional<AdmissionTy> beginConstruct(const IdentTy *Location,
                                           int32_t Thread,
-                                          int32_t NumDependences,
-                                          DependenceTy *Dependences) {
-  if (NumDependences > 0)
-    __kmpc_omp_wait_deps(Location, Thread, NumDependences, Dependences, 0,
-                         nullptr);
+                                          const DependencesTy *After) {
+  if (After && (After->Count > 0 || After->NumUnaliased > 0))
+    __kmpc_omp_wait_deps(Location, Thread, After->Count, After->List,
+                         After->NumUnaliased, After->Unaliased);
   return AdmissionTy::demand("an interop construct", /*IsDeferred=*/false);
 }
 
-void awaitForeignWork(InteropTy *Interop) {
-  if (Interop && Interop->Stream)
-    if (Error Err = Interop->Stream->synchronize())
-      die(Interop->Device, std::move(Err));
+InteropTy *create(DeviceTy &Device, bool HasStream) {
+  auto *Interop = new InteropTy{Device, nullptr};
+  if (HasStream)
+    if (Error Err =
+            Device.getGeneric().acquireStream().moveInto(Interop->Stream))
+      die(Device, std::move(Err));
+  return Interop;
+}
+
+SmallVector<InteropTy *> getImplicit(int32_t Thread) {
+  auto &Objects = immortal<ImplicitObjectsTy>();
+  std::lock_guard Guard(Objects.Lock);
+  return llvm::to_vector(llvm::make_second_range(
+      llvm::make_range(Objects.ByThread.equal_range(Thread))));
+}
+
+InteropTy *findOrCreateImplicit(int32_t Thread, DeviceTy &Device,
+                                bool HasStream) {
+  for (InteropTy *Interop : getImplicit(Thread))
+    if (&Interop->Device == &Device &&
+        (Interop->Stream != nullptr) == HasStream)
+      return Interop;
+  InteropTy *Interop = create(Device, HasStream);
+  auto &Objects = immortal<ImplicitObjectsTy>();
+  std::lock_guard Guard(Objects.Lock);
+  Objects.ByThread.emplace(Thread, Interop);
+  Objects.IsEmpty = false;
+  return Interop;
+}
+
+void awaitForeignWork(InteropTy &Interop) {
+  if (Interop.Stream)
+    if (Error Err = Interop.Stream->synchronize())
+      die(Interop.Device, std::move(Err));
+  for (auto [Function, Data] : std::exchange(Interop.Callbacks, {}))
+    Function(&Interop, Data);
+}
+
+/// If the device has gone, so has the work.
+void awaitRemainingWork(InteropTy &Interop) {
+  if (!llvm::errorToBool(Interop.Device.getGeneric().checkUsable()))
+    awaitForeignWork(Interop);
 }
 
 } // namespace
+
+// A device has one foreign runtime, so there is nothing to prefer.
+BACKHAUL_EXPORT InteropTy *
+__tgt_interop_get(const IdentTy *Location, int32_t IsTargetSync, int64_t Number,
+                  int32_t /*NumPreferences*/, const void * /*Preferences*/,
+                  const InteropContextTy *Context, const DependencesTy *After) {
+  auto Admission = beginConstruct(Location, Context->Thread, After);
+  DeviceTy *Device = selectDevice(Number);
+  if (!Device)
+    return nullptr;
+  return Context->Flags & InteropContextTy::ImplicitFlag
+             ? findOrCreateImplicit(Context->Thread, *Device, IsTargetSync)
+             : create(*Device, IsTargetSync);
+}
+
+BACKHAUL_EXPORT int __tgt_interop_use60(const IdentTy *Location,
+                                        InteropTy *Interop,
+                                        const InteropContextTy *Context,
+                                        const DependencesTy *After) {
+  auto Admission = beginConstruct(Location, Context->Thread, After);
+  if (!Interop)
+    return -1;
+  awaitForeignWork(*Interop);
+  return 0;
+}
+
+BACKHAUL_EXPORT int __tgt_interop_release(const IdentTy *Location,
+                                          InteropTy *Interop,
+                                          const InteropContextTy *Context,
+                                          const DependencesTy *After) {
+  auto Admission = beginConstruct(Location, Context->Thread, After);
+  if (!Interop)
+    return -1;
+  awaitRemainingWork(*Interop);
+  if (!llvm::is_contained(getImplicit(Context->Thread), Interop))
+    delete Interop;
+  return 0;
+}
+
+BACKHAUL_EXPORT void __tgt_target_sync(const IdentTy *Location,
+                                       int32_t Thread) {
+  if (immortal<ImplicitObjectsTy>().IsEmpty)
+    return;
+  for (InteropTy *Interop : getImplicit(Thread))
+    if (auto Admission = beginConstruct(Location, Thread, nullptr))
+      awaitRemainingWork(*Interop);
+}
+
+BACKHAUL_EXPORT int ompx_interop_add_completion_callback(
+    InteropTy *Interop, void (*Function)(InteropTy *, void *), void *Data) {
+  if (!Interop || !Function)
+    return omp_irc_other;
+  Interop->Callbacks.push_back({Function, Data});
+  return omp_irc_success;
+}
+
+// The spellings that clang emits.
 
 BACKHAUL_EXPORT void __tgt_interop_init(const IdentTy *Location, int32_t Thread,
                                         InteropTy **Object,
                                         llvm::omp::OMPInteropType Type,
                                         int32_t Number, int32_t NumDependences,
                                         DependenceTy *Dependences) {
-  auto Admission =
-      beginConstruct(Location, Thread, NumDependences, Dependences);
-  DeviceTy *Device = selectDevice(Number);
-  *Object = Device ? new InteropTy{*Device, nullptr} : nullptr;
-  if (Device && Type == llvm::omp::OMPInteropType::TargetSync)
-    if (Error Err =
-            Device->getGeneric().acquireStream().moveInto((*Object)->Stream))
-      die(*Device, std::move(Err));
+  InteropContextTy Context = {0, 0, Thread};
+  DependencesTy After = {NumDependences, 0, Dependences, nullptr};
+  *Object =
+      __tgt_interop_get(Location, Type == llvm::omp::OMPInteropType::TargetSync,
+                        Number, 0, nullptr, &Context, &After);
 }
 
 BACKHAUL_EXPORT void __tgt_interop_use(const IdentTy *Location, int32_t Thread,
                                        InteropTy **Object, int32_t /*Number*/,
                                        int32_t NumDependences,
                                        DependenceTy *Dependences) {
-  auto Admission =
-      beginConstruct(Location, Thread, NumDependences, Dependences);
-  awaitForeignWork(*Object);
+  InteropContextTy Context = {0, 0, Thread};
+  DependencesTy After = {NumDependences, 0, Dependences, nullptr};
+  __tgt_interop_use60(Location, *Object, &Context, &After);
 }
 
 BACKHAUL_EXPORT void __tgt_interop_destroy(const IdentTy *Location,
@@ -143,42 +178,10 @@ BACKHAUL_EXPORT void __tgt_interop_destroy(const IdentTy *Location,
                                            int32_t /*Number*/,
                                            int32_t NumDependences,
                                            DependenceTy *Dependences) {
-  auto Admission =
-      beginConstruct(Location, Thread, NumDependences, Dependences);
-  // If the device has gone, so has the work.
-  if (*Object &&
-      !llvm::errorToBool((*Object)->Device.getGeneric().checkUsable()))
-    awaitForeignWork(*Object);
-  delete std::exchange(*Object, nullptr);
-}
-
-BACKHAUL_EXPORT omp_intptr_t omp_get_interop_int(
-    omp_interop_t Object, omp_interop_property_t Property, int *Code) {
-  return getProperty<omp_intptr_t, omp_irc_type_int>(Object, Property, Code);
-}
-
-BACKHAUL_EXPORT void *omp_get_interop_ptr(omp_interop_t Object,
-                                          omp_interop_property_t Property,
-                                          int *Code) {
-  return getProperty<void *, omp_irc_type_ptr>(Object, Property, Code);
-}
-
-BACKHAUL_EXPORT const char *omp_get_interop_str(omp_interop_t Object,
-                                                omp_interop_property_t Property,
-                                                int *Code) {
-  return getProperty<const char *, omp_irc_type_str>(Object, Property, Code);
-}
-
-BACKHAUL_EXPORT const char *
-omp_get_interop_name(omp_interop_t, omp_interop_property_t Property) {
-  const PropertyInfoTy *Info = findProperty(Property);
-  return Info ? Info->Name : nullptr;
-}
-
-BACKHAUL_EXPORT const char *
-omp_get_interop_type_desc(omp_interop_t, omp_interop_property_t Property) {
-  const PropertyInfoTy *Info = findProperty(Property);
-  return Info ? Info->Type : nullptr;
+  InteropContextTy Context = {0, 0, Thread};
+  DependencesTy After = {NumDependences, 0, Dependences, nullptr};
+  __tgt_interop_release(Location, std::exchange(*Object, nullptr), &Context,
+                        &After);
 }
 
 } // namespace backhaul::omptarget

@@ -2,6 +2,7 @@
 
 #include "api/omptarget/Library.h"
 
+#include "api/omptarget/EntryTable.h"
 #include "common/Backoff.h"
 #include "common/LoadedObject.h"
 #include "common/Trace.h"
@@ -32,29 +33,29 @@ LibraryTy::LibraryTy(const BinaryDescriptorTy &Descriptor)
   for (const ImageDescriptorTy &Image :
        ArrayRef(Descriptor.Images, std::max(Descriptor.NumImages, 0)))
     addImage({Image.Begin, static_cast<size_t>(Image.End - Image.Begin)});
-  for (const OffloadEntryTy &Entry :
-       ArrayRef(Descriptor.EntriesBegin, Descriptor.EntriesEnd))
-    if (Defect.empty())
-      addEntry(Entry);
+  Defect = llvm::toString(
+      readEntries(Descriptor, [this](const OffloadEntryTy &Entry) {
+        return addEntry(Entry);
+      }));
   llvm::sort(IndirectFunctions, [](const EntryTy &A, const EntryTy &B) {
     return A.Address < B.Address;
   });
 }
 
-void LibraryTy::addEntry(const OffloadEntryTy &Entry) {
-  // Newer entries begin with a zero word, as here only a requirement does.
-  if (!Entry.Address && Entry.Name &&
-      (Entry.Flags != OffloadEntryTy::Requires || Entry.Size)) {
-    Defect = "its offload entries have the unknown ABI version of a newer "
-             "compiler; build it with clang 19";
-  } else if (Entry.Flags & OffloadEntryTy::Requires) {
+Error LibraryTy::addEntry(const OffloadEntryTy &Entry) {
+  if (Entry.Flags & OffloadEntryTy::VirtualTable)
+    return makeError(
+        "it has entries for virtual tables, which belong to a newer ABI; {0}",
+        UseKnownCompiler);
+  if (Entry.Flags & OffloadEntryTy::Requires) {
     RequiresSharedMemory |= (Entry.Data & RequiresUnifiedSharedMemory) != 0;
   } else if (Entry.Flags & reverse::RegionEntryFlag) {
-    Defect = llvm::toString(checkProtocolVersion(Entry.Data));
+    if (Error Err = checkProtocolVersion(Entry.Data))
+      return Err;
     ReverseRegions.push_back(
         static_cast<const reverse::RegionTy *>(Entry.Address));
   } else if (!Entry.Address || !Entry.Name) {
-    return;
+    return Error::success();
   } else if (Entry.Flags & OffloadEntryTy::Indirect) {
     IndirectFunctions.push_back({Entry.Address, Entry.Name, Entry.Size});
   } else if (Entry.Size) {
@@ -66,6 +67,7 @@ void LibraryTy::addEntry(const OffloadEntryTy &Entry) {
   } else if (KernelKeys.insert(Entry.Address).second) {
     Kernels.push_back({Entry.Address, Entry.Name, 0});
   }
+  return Error::success();
 }
 
 LibraryTy::PinTy LibraryTy::pin() {

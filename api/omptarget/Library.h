@@ -54,7 +54,7 @@ public:
   std::string Defect;
 
 private:
-  void addEntry(const OffloadEntryTy &Entry);
+  Error addEntry(const OffloadEntryTy &Entry);
 
   llvm::DenseSet<const void *> KernelKeys;
   uintptr_t VariablesBegin = UINTPTR_MAX;

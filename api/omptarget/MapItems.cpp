@@ -42,6 +42,8 @@ public:
 
 private:
   void add(MapItemTy Item);
+  void addCapture(MapItemTy Item);
+  void addAttachment(MapItemTy Item);
 
   const ConstructTy Construct;
   MapItemsTy &Items;
@@ -53,9 +55,7 @@ private:
 
 static RoleTy classify(const MapItemTy &Item) {
   if (Item.has(OMP_MAP_LITERAL))
-    return Item.has(OMP_MAP_PTR_AND_OBJ) && Item.has(OMP_MAP_MEMBER_OF)
-               ? RoleTy::Capture
-               : RoleTy::Literal;
+    return RoleTy::Literal;
   if (Item.has(OMP_MAP_PRIVATE))
     return RoleTy::Private;
   if (Item.has(OMP_MAP_NON_CONTIG))
@@ -67,7 +67,7 @@ static RoleTy classify(const MapItemTy &Item) {
 
 void DecoderTy::addListItem(MapItemTy Item, MapperTy Mapper) {
   Item.Role = classify(Item);
-  if (Mapper && Item.Role == RoleTy::Mapped) {
+  if (Mapper && Item.Role == RoleTy::Mapped && !Item.has(AttachFlag)) {
     MapperItem = Item;
     NumComponents = 0;
     Mapper(this, toPointer(Item.Base), toPointer(Item.Begin),
@@ -85,6 +85,8 @@ void DecoderTy::addComponent(MapItemTy Item) {
   ++NumComponents;
   // Mappers pass on the map type, but not its modifiers.
   Item.Type &= ~(OMP_MAP_TARGET_PARAM | OMP_MAP_RETURN_PARAM);
+  if (Item.has(AttachFlag))
+    return add(Item);
   Item.Type |= MapperItem.Type & (OMP_MAP_ALWAYS | OMP_MAP_DELETE |
                                   OMP_MAP_CLOSE | OMP_MAP_OMPX_HOLD);
   if (Item.Begin - MapperItem.Begin < MapperItem.Size)
@@ -92,17 +94,48 @@ void DecoderTy::addComponent(MapItemTy Item) {
   add(Item);
 }
 
+/// A reference in a closure, which is the item that this is a member of.
+void DecoderTy::addCapture(MapItemTy Item) {
+  auto Index =
+      static_cast<int32_t>(static_cast<uint64_t>(Item.Type) >> MemberOfShift) -
+      1;
+  const auto *Closure = llvm::find_if(
+      Items, [Index](const MapItemTy &Other) { return Other.Index == Index; });
+  bool IsPrivate = Closure != Items.end() && Closure->Role == RoleTy::Private;
+  Item.Role = IsPrivate ? RoleTy::PrivateAttach : RoleTy::Lookup;
+  Item.Parent = static_cast<int32_t>(Closure - Items.begin());
+  Item.Pointer = std::exchange(Item.Base, Item.Begin);
+  Items.push_back(Item);
+}
+
+void DecoderTy::addAttachment(MapItemTy Item) {
+  if (Construct == ConstructTy::ExitData || Construct == ConstructTy::Update)
+    return;
+  MapItemTy Pointee = {
+      *toPointer<uintptr_t>(Item.Base), Item.Begin,    0,
+      Item.Type & OMP_MAP_ALWAYS,       Item.Name,     Item.Base,
+      static_cast<uint32_t>(Item.Size), RoleTy::Attach};
+  if (Item.Role == RoleTy::Private) {
+    Pointee.Role = RoleTy::PrivateAttach;
+    Pointee.Parent = static_cast<int32_t>(Items.size());
+    Item.Begin = Item.Base;
+    Item.Type |= OMP_MAP_TO;
+    Items.push_back(Item);
+  }
+  Items.push_back(Pointee);
+}
+
 void DecoderTy::add(MapItemTy Item) {
+  if (Item.has(AttachFlag))
+    return addAttachment(Item);
   if (Item.has(OMP_MAP_MEMBER_OF) && !Items.empty() &&
       !Items.back().has(OMP_MAP_MEMBER_OF))
     Items.back().HasMembers = true;
+  if (Item.Role == RoleTy::Literal && Item.has(OMP_MAP_PTR_AND_OBJ) &&
+      Item.has(OMP_MAP_MEMBER_OF))
+    return addCapture(Item);
 
-  if (Item.Role == RoleTy::Capture) {
-    Item.Pointer = std::exchange(Item.Base, Item.Begin);
-    Item.Parent = static_cast<int32_t>(static_cast<uint64_t>(Item.Type) >>
-                                       MemberOfShift) -
-                  1;
-  } else if (Item.has(OMP_MAP_PTR_AND_OBJ) && Item.Role != RoleTy::Literal) {
+  if (Item.has(OMP_MAP_PTR_AND_OBJ) && Item.Role != RoleTy::Literal) {
     uintptr_t Pointer =
         std::exchange(Item.Base, *toPointer<uintptr_t>(Item.Base));
     if (Item.Role == RoleTy::Mapped)
@@ -141,6 +174,8 @@ static StringRef describeType(const MapItemTy &Item) {
     return "firstprivate";
   if (Item.has(OMP_MAP_PRIVATE))
     return Item.has(OMP_MAP_TO) ? "firstprivate" : "private";
+  if (Item.has(AttachFlag))
+    return Item.has(OMP_MAP_ALWAYS) ? "attach:always" : "attach";
   if (Item.has(OMP_MAP_TO))
     return Item.has(OMP_MAP_FROM) ? "tofrom" : "to";
   if (Item.has(OMP_MAP_FROM))

@@ -18,8 +18,10 @@ struct MapItemTy {
     /// Begin is the value itself.
     Literal,
     Private,
-    /// Pointer is a reference in a closure, which is the item Parent.
-    Capture,
+    /// As Lookup, for the sake of attaching Pointer.
+    Attach,
+    /// As Attach, but Pointer lies in the private item Parent.
+    PrivateAttach,
     /// Begin leads to an array of DimensionTy.
     Strided,
   };
@@ -36,11 +38,14 @@ struct MapItemTy {
   const char *Name;
   /// The address of the host pointer to attach to this item, or zero.
   uintptr_t Pointer = 0;
+  /// Larger for a Fortran descriptor, which begins with its pointer.
+  uint32_t PointerSize = sizeof(void *);
   RoleTy Role = RoleTy::Mapped;
   /// Whether members follow that rely on their place within the structure.
   bool HasMembers = false;
-  /// The item's index in the construct's arrays; -1 if it came from a mapper.
+  /// The item's index in the construct's arrays; -1 if it is not from there.
   int32_t Index = -1;
+  /// A position among the decoded items.
   int32_t Parent = -1;
 
   // What mapping the item has found out.

@@ -52,6 +52,31 @@ BACKHAUL_EXPORT int omp_target_is_present(const void *Host, int Device) {
          nullptr;
 }
 
+static bool canAccess(GenericDeviceTy &Device, uintptr_t Begin, size_t Size) {
+  auto IsInPool = [&](MemoryKindTy Kind) {
+    uintptr_t End = Device.getPool(Kind).findExtent(Begin).second;
+    return Begin < End && Size <= End - Begin;
+  };
+  return Device.getInfo().CanAccessHostMemory || IsInPool(MemoryKindTy::Host) ||
+         IsInPool(MemoryKindTy::Managed) || IsInPool(MemoryKindTy::Device);
+}
+
+BACKHAUL_EXPORT int omp_target_is_accessible(const void *Pointer, size_t Size,
+                                             int Number) {
+  constexpr int InitialDevice = -1;
+  if (!Pointer || Number == InitialDevice)
+    return Pointer != nullptr;
+  bool IsAccessible = false;
+  runRoutine(__func__, [&]() -> Error {
+    Expected<DeviceTy *> Device = startDevice(Number);
+    if (Device)
+      IsAccessible = !*Device || canAccess((*Device)->getGeneric(),
+                                           toAddress(Pointer), Size);
+    return Device.takeError();
+  });
+  return IsAccessible;
+}
+
 static Expected<DeviceTy &> prepareForAssociation(int Number,
                                                   const void *Host) {
   Expected<DeviceTy *> Device = prepareDevice(Number, Host);

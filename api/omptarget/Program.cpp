@@ -21,6 +21,18 @@ static bool readInitialValue(const DeviceImageTy &Image, StringRef Name,
   return true;
 }
 
+/// Such an image's kernels would wait for ever.
+static Error checkNeedsNoRPC(const DeviceImageTy &Image) {
+  for (StringRef Client : {"__llvm_libc_rpc_client", "__llvm_rpc_client"})
+    if (Image.findSymbol(Client))
+      return makeError(
+          "it needs the RPC server of LLVM's libc ({0}), which Backhaul does "
+          "not have; "
+          "build it without the GPU libc, and call the host by reverse offload",
+          Client);
+  return Error::success();
+}
+
 Expected<std::unique_ptr<ProgramTy>> ProgramTy::open(DeviceTy &Device,
                                                      LibraryRefTy Library) {
   Expected<const ImageTy *> Chosen = chooseImage(*Library, Device.getGeneric());
@@ -40,6 +52,8 @@ Expected<std::unique_ptr<ProgramTy>> ProgramTy::open(DeviceTy &Device,
       return Copy.takeError();
     if (Error Err =
             Device.getGeneric().loadImage(*Copy).moveInto(Program->Image))
+      return Err;
+    if (Error Err = checkNeedsNoRPC(*Program->Image))
       return Err;
     if (Error Err = Program->loadKernels())
       return Err;
@@ -82,8 +96,8 @@ Error ProgramTy::writeGlobal(GenericStreamTy &Stream, StringRef Name,
     return Global.takeError();
   if (Global->Size != Size)
     return makeError("'{0}' has {1} bytes instead of {2}, which is the unknown "
-                     "ABI version of another compiler; build it with clang 19",
-                     Name, Global->Size, Size);
+                     "ABI version of another compiler; {3}",
+                     Name, Global->Size, Size, UseKnownCompiler);
   return Stream.upload(Global->Address, Value, Size);
 }
 
@@ -183,6 +197,15 @@ Error ProgramTy::runCode(const char *Name,
   });
 }
 
+void ProgramTy::dumpEntries() const {
+  trace::printLine(
+      formatText("Device {0} offload entries:", Device.getNumber()));
+  for (const LibraryTy::EntryTy &Entry : Library->Variables)
+    trace::printLine("  global var.: " + Entry.Name);
+  for (const LibraryTy::EntryTy &Entry : Library->Kernels)
+    trace::printLine("       kernel: " + Entry.Name);
+}
+
 Error ProgramTy::initialize() {
   if (Error Err = Device.getGeneric().runOnStream(
           [this](GenericStreamTy &Stream) -> Error {
@@ -192,6 +215,8 @@ Error ProgramTy::initialize() {
           }))
     return makeError("{0}: {1}", Library->getName(),
                      llvm::toString(std::move(Err)));
+  if (settings().DumpEntries)
+    dumpEntries();
   if (Error Err = runCode("the device constructors",
                           &DeviceImageTy::launchConstructors))
     return Err;

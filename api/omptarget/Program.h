@@ -53,6 +53,7 @@ private:
   Error writeEnvironment(GenericStreamTy &Stream);
   Error writeIndirectCalls(GenericStreamTy &Stream);
   Error mapVariables(GenericStreamTy &Stream);
+  void dumpEntries() const;
   Error runCode(const char *Name,
                 Error (DeviceImageTy::*Launch)(GenericStreamTy &));
 

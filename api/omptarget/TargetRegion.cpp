@@ -45,15 +45,10 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
       if (Error Err = Data.getTransfers().uploadBytes(Item.Begin, Item.Size,
                                                       Item.Shift, Item.Name))
         return Err;
-    } else if (Item.Role == RoleTy::Capture && Item.Use >= 0) {
-      // The references in a closure that is mapped are attached with the rest.
-      const auto *Closure = llvm::find_if(Items, [&](const MapItemTy &Other) {
-        return Other.Index == Item.Parent;
-      });
-      if (Closure != Items.end() && Closure->Role == RoleTy::Private)
-        if (Error Err = Data.getTransfers().writePointer(
-                Item.Pointer + Closure->Shift, Item.Base + Item.Shift))
-          return Err;
+    } else if (Item.Role == RoleTy::PrivateAttach && Item.Use >= 0) {
+      if (Error Err = Data.getTransfers().writePointer(
+              Item.Pointer + Items[Item.Parent].Shift, Item.Base + Item.Shift))
+        return Err;
     }
   }
   if (!LaunchEnvironment)

@@ -1,6 +1,7 @@
 //===- ABI.h - What clang and libomp expect ---------------------*- C++ -*-===//
 //
-// The layouts are fixed by clang 19's output and by its device runtime.
+// The layouts are fixed by the output of clang 19 and 22, and by their device
+// runtimes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,9 @@
 
 namespace backhaul::omptarget {
 
+/// The remedy for any other ABI.
+constexpr StringRef UseKnownCompiler = "build it with clang 19 or 22";
+
 /// libomp's ident_t.
 struct IdentTy {
   int32_t Reserved[4];
@@ -23,9 +27,13 @@ inline const char *getSource(const IdentTy *Ident) {
   return Ident ? Ident->Source : nullptr;
 }
 
-/// __tgt_offload_entry.
+/// __tgt_offload_entry, up to clang 19.
 struct OffloadEntryTy {
-  enum FlagsTy : uint32_t { Indirect = 0x8, Requires = 0x10 };
+  enum FlagsTy : uint32_t {
+    Indirect = 0x8,
+    Requires = 0x10,
+    VirtualTable = 0x20
+  };
 
   void *Address;
   const char *Name;
@@ -57,6 +65,11 @@ struct BinaryDescriptorTy {
 constexpr int64_t DefaultDevice = -1;
 
 using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
+
+/// OMP_MAP_ATTACH, which LLVM 19's header lacks. The item's base is the address
+/// of a pointer or of a Fortran descriptor, its size is theirs, and it begins
+/// in the pointee.
+constexpr auto AttachFlag = static_cast<MapFlags>(0x4000);
 
 /// A user-defined mapper. It calls __tgt_push_mapper_component with \p Handle.
 using MapperTy = void (*)(void *Handle, void *Base, void *Begin, int64_t Size,
@@ -104,6 +117,9 @@ struct KernelArgumentsTy {
   uint32_t DynamicSharedMemory;
 };
 static_assert(sizeof(KernelArgumentsTy) == 104);
+
+/// The SPMD mode in which each thread runs one iteration and no loop.
+constexpr uint8_t NoLoopMode = 6;
 
 /// The start of the device global <kernel>_kernel_environment.
 struct KernelConfigurationTy {

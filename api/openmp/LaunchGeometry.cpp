@@ -85,6 +85,11 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
   Geometry.Threads[0] =
       std::min({chooseThreads(Request, Kernel, Device, Settings),
                 positiveOr(Kernel.MaxThreads, MaxThreads), MaxThreads});
+  if (Kernel.Mode == NoLoopMode && Request.TripCount) {
+    Geometry.Blocks[0] = std::min<uint64_t>(
+        llvm::divideCeil(Request.TripCount, Geometry.Threads[0]), UINT32_MAX);
+    return Geometry;
+  }
   Geometry.Blocks[0] = std::min<uint64_t>(
       chooseTeams(Request, Kernel, Geometry.Threads[0], Device, Settings),
       std::min(Device.MaxBlocks, positiveOr(Settings.TeamsLimit, UINT32_MAX)));
@@ -99,6 +104,8 @@ StringRef describeMode(const KernelConfigurationTy &Kernel) {
     return "SPMD";
   case OMP_TGT_EXEC_MODE_GENERIC_SPMD:
     return "Generic-SPMD";
+  case NoLoopMode:
+    return "SPMD-No-Loop";
   default:
     return "BARE";
   }

@@ -36,7 +36,7 @@
 // REDEFINE: %{case} = newerCubin
 // RUN: %if cuda %{ (%{both}) %}
 //
-// REDEFINE: %{cause} = "ABI version"
+// REDEFINE: %{cause} = "ABI version 2"
 // REDEFINE: %{case} = newerEntries
 // RUN: (%{both})
 //
@@ -72,7 +72,7 @@ static void otherGPU(void) {
 static void newerEntries(void) {
   static uintptr_t Words[4][7];
   for (int I = 0; I < COUNT_OF(Words); ++I) {
-    Words[I][1] = 0x10001;
+    Words[I][1] = 0x10002;
     Words[I][2] = (uintptr_t)Copy.EntriesBegin->Address;
     Words[I][3] = (uintptr_t)Copy.EntriesBegin->Name;
   }

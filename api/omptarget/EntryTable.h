@@ -1,0 +1,17 @@
+//===- EntryTable.h - The offload entries of clang 19 and 22 ----*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OMPTARGET_ENTRYTABLE_H
+#define BACKHAUL_API_OMPTARGET_ENTRYTABLE_H
+
+#include "api/openmp/ABI.h"
+
+namespace backhaul::omptarget {
+
+/// Visits OpenMP's entries, all in the layout of clang 19, until \p Visit
+/// fails.
+Error readEntries(const BinaryDescriptorTy &Descriptor,
+                  function_ref<Error(const OffloadEntryTy &)> Visit);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OMPTARGET_ENTRYTABLE_H
