@@ -24,8 +24,14 @@ else()
 endif()
 
 # The site leaves empty what is missing.
-foreach(part CLANG16 CLANG22 FLANG22 OMP16_INCLUDE_DIR OMP22_INCLUDE_DIR OFFLOAD_INCLUDE_DIR
-        STOCK16_LIB_DIR STOCK22_LIB_DIR)
+if(22 IN_LIST BACKHAUL_CLANG_VERSIONS)
+  set(clang22 ${BACKHAUL_CLANG22_ROOT}/bin/clang)
+  if(BACKHAUL_FLANG22)
+    set(flang ${BACKHAUL_FLANG22})
+  endif()
+endif()
+foreach(part CLANG16 OMP16_INCLUDE_DIR OMP22_INCLUDE_DIR OFFLOAD_INCLUDE_DIR STOCK16_LIB_DIR
+        STOCK22_LIB_DIR)
   if(NOT BACKHAUL_${part})
     set(BACKHAUL_${part} "")
   endif()

@@ -1,19 +1,33 @@
-# One file serves -fplugin= and -fpass-plugin=. It links nothing: the clang that
-# loads it provides the symbols of clang and LLVM.
-add_library(backhaul-clang-plugin MODULE
+# Clang's and LLVM's headers take longer to parse than these files do, so each
+# half of the plugin is compiled as one unit.
+set(frontend
   Analysis.cpp
   BodyScope.cpp
-  ClientLinker.cpp
   DeviceLowering.cpp
-  DevicePass.cpp
   Directives.cpp
   Frontend.cpp
   HostLowering.cpp
+  ListItems.cpp)
+set(passes
+  ClientLinker.cpp
+  DevicePass.cpp
   HostPass.cpp
-  ListItems.cpp
   Passes.cpp)
-target_link_libraries(backhaul-clang-plugin PRIVATE backhaul-options ${CMAKE_DL_LIBS})
-target_compile_definitions(backhaul-clang-plugin PRIVATE BACKHAUL_VERSION="${PROJECT_VERSION}")
-set_target_properties(backhaul-clang-plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${BACKHAUL_LIB_DIR})
-install(TARGETS backhaul-clang-plugin LIBRARY DESTINATION lib/backhaul)
+set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
+set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
+
+# One file serves -fplugin= and -fpass-plugin=. It links nothing: the clang that
+# loads it provides the symbols of clang and LLVM.
+foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
+  set(plugin backhaul-clang-plugin${BACKHAUL_CLANG${version}_SUFFIX})
+  add_library(${plugin} MODULE ${frontend} ${passes})
+  target_link_libraries(${plugin} PRIVATE backhaul-flags ${CMAKE_DL_LIBS})
+  target_include_directories(${plugin} SYSTEM PRIVATE ${BACKHAUL_CLANG${version}_ROOT}/include)
+  set_target_properties(${plugin} PROPERTIES
+    UNITY_BUILD ON
+    UNITY_BUILD_MODE GROUP
+    PREFIX ""
+    OUTPUT_NAME clang-plugin
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG${version}_FOLDER})
+  install(TARGETS ${plugin} LIBRARY DESTINATION ${BACKHAUL_CLANG${version}_FOLDER})
+endforeach()

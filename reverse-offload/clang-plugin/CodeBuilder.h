@@ -10,6 +10,7 @@
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_CODEBUILDER_H
 
 #include "reverse-offload/clang-plugin/Model.h"
+#include "reverse-offload/clang-plugin/Versions.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -148,9 +149,9 @@ public:
   /// memory: a number for a literal, and otherwise a pointer.
   Expr *untranslated(const Argument &A) {
     if (A.BoundOf)
-      return sizeOf(Context.getVariableArrayType(
-          Context.CharTy, A.BoundOf->getSizeExpr(),
-          clang::ArraySizeModifier::Normal, 0, {}));
+      return sizeOf(variableArrayType(
+          Context, Context.CharTy, A.BoundOf->getSizeExpr(),
+          clang::ArraySizeModifier::Normal, /*Qualifiers=*/0));
     if (A.Kind == Argument::Pointer)
       return bytePointer(A.Source);
     // The source of a private bit-field is not an object.

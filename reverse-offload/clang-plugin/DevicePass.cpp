@@ -9,6 +9,7 @@
 
 #include "reverse-offload/clang-plugin/Markers.h"
 #include "reverse-offload/clang-plugin/Passes.h"
+#include "reverse-offload/clang-plugin/Versions.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
@@ -94,7 +95,7 @@ void allowSpmdMode(Module &M) {
     };
     // A kernel without parallel regions gains nothing.
     if (executionModeOf(Environment) != omp::OMP_TGT_EXEC_MODE_GENERIC ||
-        CallsTo("__kmpc_parallel_51").empty())
+        CallsTo(DeviceParallel).empty())
       continue;
     for (CallBase *Call : CallsTo(CallMarker)) {
       addAssumptions(*Call, {SpmdAmenable});
@@ -120,10 +121,6 @@ Value *createIsRunByTeam(IRBuilder<> &B, CallBase &Marker) {
     return B.getFalse();
   return B.CreateIsNotNull(B.CreateCall(
       M.getOrInsertFunction("__kmpc_is_spmd_exec_mode", B.getInt8Ty())));
-}
-
-void createBarrier(IRBuilder<> &B) {
-  B.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
 }
 
 Value *createIsFirstThread(IRBuilder<> &B) {
@@ -202,7 +199,7 @@ void defineBroadcast(IRBuilder<> &B, Function &F) {
         Value *NumChunks =
             B.CreateUDiv(B.CreateAdd(Size, B.getInt64(ChunkSize - 1)), Step);
         auto [InLoop, Index] =
-            SplitBlockAndInsertSimpleForLoop(NumChunks, &*B.GetInsertPoint());
+            SplitBlockAndInsertSimpleForLoop(NumChunks, insertPointOf(B));
         B.SetInsertPoint(InLoop);
         Value *Offset = B.CreateMul(Index, Step);
         Value *Own = B.CreatePtrAdd(Begin, Offset);
@@ -279,7 +276,7 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
     for (unsigned I = 1; I < Call->arg_size(); ++I) {
       Call->removeParamAttr(I, Attribute::NoUndef);
       if (Call->getArgOperand(I)->getType()->isPointerTy())
-        Call->addParamAttr(I, Attribute::NoCapture);
+        Call->addParamAttr(I, noCapture(M.getContext()));
     }
   }
   if (Triple(M.getTargetTriple()).isNVPTX() && !readsClock(M))
@@ -296,7 +293,8 @@ bool backhaul::plugin::exposeDevicePointers(Module &M) {
       auto *Size =
           dyn_cast<Constant>(Call->getArgOperand(indexOf(I, SizeOperand)));
       if (Size && Size->isNullValue())
-        Call->removeParamAttr(indexOf(I, BaseOperand), Attribute::NoCapture);
+        Call->removeParamAttr(indexOf(I, BaseOperand),
+                              noCapture(M.getContext()).getKindAsEnum());
     }
   return !Calls.empty();
 }

@@ -6,10 +6,10 @@
 
 #include "reverse-offload/clang-plugin/Markers.h"
 #include "reverse-offload/clang-plugin/Passes.h"
+#include "reverse-offload/clang-plugin/Versions.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -159,12 +159,10 @@ void announce(Function &Entry, CallBase &Marker) {
            B.getInt32(Names.size()), B.getInt32(Number(NumArgumentsOperand))}),
       ".region");
   GlobalVariable *Announcement =
-      Define(offloading::getOffloadingEntryInitializer(
-                 M, Region, RegionEntryName, sizeof(RegionTy), RegionEntryFlag,
-                 ProtocolVersion)
-                 .first,
+      Define(offloadEntry(M, Region, RegionEntryName, sizeof(RegionTy),
+                          RegionEntryFlag, ProtocolVersion),
              ".offload_entry");
-  Announcement->setSection("omp_offloading_entries");
+  Announcement->setSection(EntrySection);
   // The linker joins the entries into one array, which must have no gaps.
   Announcement->setAlignment(Align(1));
   appendToCompilerUsed(M, Announcement);

@@ -2,8 +2,9 @@
 
 #include "reverse-offload/clang-plugin/Passes.h"
 
+#include "reverse-offload/clang-plugin/Versions.h"
+
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/PassPlugin.h"
 
 using namespace llvm;
 using namespace backhaul::plugin;
@@ -43,6 +44,6 @@ void registerPasses(PassBuilder &Builder) {
 
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "backhaul", BACKHAUL_VERSION,
+  return {LLVM_PLUGIN_API_VERSION, "backhaul", LLVM_VERSION_STRING,
           registerPasses};
 }

@@ -1,9 +1,9 @@
 // Errors that only a device compilation can find.
 //
 // REQUIRES: toolchain, cpu
-// RUN: not %build/bin/backhaul-cc -fopenmp --offload-arch=sm_90 -nogpulib \
+// RUN: not %wrapper-cc -fopenmp --offload-arch=sm_90 -nogpulib \
 // RUN:   -nogpuinc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=error:
-// RUN: not %build/bin/backhaul-cc -fopenmp --offload-arch=sm_90 -nogpulib \
+// RUN: not %wrapper-cc -fopenmp --offload-arch=sm_90 -nogpulib \
 // RUN:   -nogpuinc -c %s -o %t.o -DLONG_DOUBLE 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LONG-DOUBLE
 

@@ -1,7 +1,7 @@
 // Other ways to run the compiler.
 //
 // REQUIRES: toolchain, cpu
-// DEFINE: %{cxx} = %build/bin/backhaul-c++ -fopenmp
+// DEFINE: %{cxx} = %wrapper-cxx -fopenmp
 //
 // RUN: %cxx -fsyntax-only -Wall -Wextra -Wpedantic -Werror %s
 //
@@ -21,7 +21,7 @@
 //
 // RUN: %{cxx} %s -o %t.host
 // RUN: %t.host | FileCheck %s --check-prefix=HOST
-// RUN: %build/bin/backhaul-c++ -fopenmp-simd -fsyntax-only %s
+// RUN: %wrapper-cxx -fopenmp-simd -fsyntax-only %s
 
 #include "Inputs/Precompiled.h"
 

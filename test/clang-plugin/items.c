@@ -1,7 +1,7 @@
 // What device code hands to the client.
 //
 // REQUIRES: toolchain, cpu
-// DEFINE: %{gpu} = %build/bin/backhaul-cc -fopenmp --offload-arch=sm_90 \
+// DEFINE: %{gpu} = %wrapper-cc -fopenmp --offload-arch=sm_90 \
 // DEFINE:   -nogpulib -nogpuinc --offload-device-only -S -emit-llvm %s -o -
 // RUN: %{gpu} -O2 | FileCheck %s --implicit-check-not=alloc_shared \
 // RUN:   --implicit-check-not=onlyOnHost
@@ -27,7 +27,7 @@ struct Large {
 // CHECK: call {{.*}}@__backhaul_team_call(i1 true
 // CHECK-NEXT: call {{.*}}@__backhaul_broadcast(i1 true, {{.*}}, i64 4)
 // CHECK-NOT: @__backhaul_broadcast
-// CHECK: call {{.*}}@__kmpc_parallel_51
+// CHECK: call {{.*}}@__kmpc_parallel_{{51|60}}
 //
 // Threads that each read the clock might not all reach the region.
 // TIMED-NOT: __backhaul_team_call

@@ -118,9 +118,12 @@ void dataRules(int X, int Y, Owner O, int (&Unbounded)[]) {
 }
 
 template <typename T> void brokenIterator(T *P) {
-  // expected-error@+2 {{undeclared identifier}}
-  // expected-error@+1 {{type 'void'}}
+#if __clang_major__ == 19
+  // expected-error@+4 {{type 'void'}}
+  // expected-note@+6 {{in instantiation}}
+#endif
+  // expected-error@+1 {{undeclared identifier}}
 #pragma omp target device(ancestor: 1) map(iterator(I = 0:2), to: P[Undeclared])
   ;
 }
-template void brokenIterator(int *); // expected-note {{in instantiation}}
+template void brokenIterator(int *);

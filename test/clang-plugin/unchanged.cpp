@@ -1,8 +1,8 @@
 // The plugin leaves a program without reverse offload exactly as it was.
 //
 // REQUIRES: toolchain, cpu
-// DEFINE: %{plugin} = -fplugin=%build/lib/backhaul/clang-plugin.so \
-// DEFINE:             -fpass-plugin=%build/lib/backhaul/clang-plugin.so
+// DEFINE: %{plugin} = -fplugin=%plugin-folder/clang-plugin.so \
+// DEFINE:             -fpass-plugin=%plugin-folder/clang-plugin.so
 // DEFINE: %{flags} =
 // DEFINE: %{compare} = %host-cxx -fopenmp %{flags} -c %s -o - > %t.stock && \
 // DEFINE:   %host-cxx -fopenmp %{flags} %{plugin} -c %s -o - | cmp - %t.stock

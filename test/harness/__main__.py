@@ -3,7 +3,7 @@
 Runs the tests with lit, and ends with the line "N passed, N failed, N skipped".
 A TEST is a file or folder, which may be named from test/, as in mapping/members.c.
 
-  -Ddevices=LIST    any of cpu, double, gpu and unit, with commas
+  -Ddevices=LIST    any of cpu, cpu22 (built by clang 22), double, gpu and unit
   -Darch=sm_NN      the GPU's architecture (default: ask the GPU)
   -Drepeat=N        run each test N times, or until it fails
   -Dtimeout=SECONDS the limit for one run of one test (default: 120)

@@ -17,7 +17,9 @@ def configure(config: Any, lit_config: Any) -> None:
     for name in params.keys() - DEFAULTS.keys():
         lit_config.fatal(f"unknown parameter '{name}'; see --help")
     for name in set(names) - {*DEVICE_NAMES, "unit"}:
-        lit_config.fatal(f"unknown device '{name}'; use cpu, double, gpu or unit")
+        lit_config.fatal(
+            f"unknown device '{name}'; use cpu, cpu22, double, gpu or unit"
+        )
     for name in ("repeat", "timeout"):
         if not params[name].isdigit() or int(params[name]) == 0:
             lit_config.fatal(f"{name} must be a positive number, not '{params[name]}'")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .layout import Site
 
-DEVICE_NAMES = ("cpu", "double", "gpu")
+DEVICE_NAMES = ("cpu", "cpu22", "double", "gpu")
 CPU_TARGET = "-fopenmp-targets=x86_64-pc-linux-gnu"
 
 # Ranks talk through shared memory and loopback only.
@@ -37,6 +37,33 @@ class Device:
     adapters: list[list[str]]
 
 
+@dataclass(frozen=True)
+class Clang:
+    """One release of clang, with and without Backhaul's wrappers."""
+
+    # The folder with its programs.
+    bin: Path
+    # What plain clang needs to find <omp.h> and stock libomptarget.
+    stock_flags: tuple[str, ...]
+    # The wrappers for C and C++, and the folder with the plugin.
+    cc: Path
+    cxx: Path
+    folder: Path
+
+
+def find_clang(site: Site, version: int) -> Clang:
+    bin, lib = site.compilers / "bin", site.compilers / "lib" / "backhaul"
+    if version == 19:
+        return Clang(site.llvm_bin, (), bin / "backhaul-cc", bin / "backhaul-c++", lib)
+    return Clang(
+        Path(site.clang22).parent,
+        (f"-isystem{site.omp22_include}", f"-L{site.llvm22_lib}"),
+        bin / "backhaul-cc-22",
+        bin / "backhaul-c++-22",
+        lib / "llvm-22",
+    )
+
+
 def detect_gpu_arch(site: Site) -> str:
     found = subprocess.run(
         [site.llvm_bin / "nvptx-arch"], capture_output=True, text=True
@@ -48,6 +75,10 @@ def words(*arguments: str | Path) -> str:
     return shlex.join(map(str, arguments))
 
 
+def is_cpu(name: str) -> bool:
+    return name.startswith("cpu")
+
+
 def sanitizer_features(site: Site) -> set[str]:
     names = {"address": "asan", "undefined": "ubsan", "thread": "tsan"}
     return {names[kind] for kind in site.sanitize.split(",") if kind in names}
@@ -56,7 +87,8 @@ def sanitizer_features(site: Site) -> set[str]:
 def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
     conditions = {
         name: True,
-        "cuda": name != "cpu",
+        "cpu": is_cpu(name),
+        "cuda": not is_cpu(name),
         "toolchain": not for_pack and site.compilers == site.build,
         "nvcc": bool(site.nvcc),
         "root": os.geteuid() == 0,
@@ -85,31 +117,41 @@ def tsan_flags(site: Site) -> list[str]:
     ]
 
 
-def compiler_commands(site: Site, target: str, arch: str) -> dict[str, str]:
+def compiler_commands(
+    site: Site, clang: Clang, target: str, arch: str
+) -> dict[str, str]:
     common = ("-O2", f"-I{site.source}/test/include")
     offload = ["-fopenmp", target, *common]
     if "tsan" in sanitizer_features(site):
         offload += tsan_flags(site)
-    stock = [*offload, "-Wno-unknown-cuda-version"]
+    stock = [*offload, *clang.stock_flags, "-Wno-unknown-cuda-version"]
     if target.startswith("--offload-arch"):
         stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
     lib = site.compilers / "lib" / "backhaul"
     nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
+    clang22 = find_clang(site, 22)
+    flang = site.compilers / "bin/backhaul-flang"
     return {
-        "%cc": words(site.compilers / "bin/backhaul-cc", *offload),
-        "%cxx": words(site.compilers / "bin/backhaul-c++", *offload),
-        "%stock-cc": words(site.llvm_bin / "clang", *stock),
-        "%stock-cxx": words(site.llvm_bin / "clang++", *stock),
-        "%host-cc": words(site.llvm_bin / "clang", *common),
-        "%host-cxx": words(site.llvm_bin / "clang++", *common),
+        "%cc": words(clang.cc, *offload),
+        "%cxx": words(clang.cxx, *offload),
+        "%stock-cc": words(clang.bin / "clang", *stock),
+        "%stock-cxx": words(clang.bin / "clang++", *stock),
+        "%host-cc": words(clang.bin / "clang", *common),
+        "%host-cxx": words(clang.bin / "clang++", *common),
+        "%cc-22": words(clang22.cc, *offload),
+        "%cxx-22": words(clang22.cxx, *offload),
+        "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
         "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
 
 
-def tool_commands(site: Site, target: str, arch: str) -> dict[str, str]:
+def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str, str]:
     mpirun = (site.mpirun, "--allow-run-as-root", "--oversubscribe")
     return {
         "%arch": arch,
+        "%wrapper-cc": words(clang.cc),
+        "%wrapper-cxx": words(clang.cxx),
+        "%plugin-folder": words(clang.folder),
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),
         "%source": words(site.source),
@@ -148,7 +190,7 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     if libraries:
         environment["LD_LIBRARY_PATH"] = ":".join(libraries)
-    if name == "cpu":
+    if is_cpu(name):
         environment["CUDA_VISIBLE_DEVICES"] = ""
     if site.sanitize:
         environment |= sanitizer_options(site)
@@ -168,6 +210,8 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
         target = f"--offload-arch={arch}"
         if not arch or not site.nvcc:
             missing = "needs an NVIDIA GPU and the CUDA Toolkit"
+    if name == "cpu22" and not site.clang22:
+        missing = "needs clang 22, its headers and its <omp.h>"
     if name == "double":
         fake_cubin = site.cuda_double / "backhaul-fake-cubin"
         adapters.append([str(fake_cubin)])
@@ -177,12 +221,13 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
         # Unlike LD_PRELOAD, this spares the shell, FileCheck and the compiler.
         adapters.append(["patchelf", "--add-needed", site.sanitizer_library])
     arch = arch or "sm_90"
+    clang = find_clang(site, 22 if name == "cpu22" else 19)
     return Device(
         name=name,
         missing=missing,
         features=find_features(site, name, for_pack),
-        compilers=compiler_commands(site, target, arch),
-        tools=tool_commands(site, target, arch),
+        compilers=compiler_commands(site, clang, target, arch),
+        tools=tool_commands(site, clang, target, arch),
         environment=make_environment(site, name),
         adapters=adapters,
     )

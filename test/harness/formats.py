@@ -132,6 +132,12 @@ def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
     ]
 
 
+def depends_on_clang(test: Any) -> bool:
+    """Whether a test would differ under another release of clang."""
+    text = Path(test.getSourcePath()).read_text()
+    return bool(re.search(r"%(stock-|wrapper-)?(cc|cxx)(?![\w-])", text))
+
+
 class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     """Runs each test's RUN lines with bash, in an empty folder of its own."""
 
@@ -140,17 +146,19 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
 
     def getTestsForPath(self, *arguments: Any) -> Iterator[DeviceTest]:
         for test in super().getTestsForPath(*arguments):
-            yield from (DeviceTest(test, device) for device in self.options.devices)
+            for device in self.options.devices:
+                if device.name != "cpu22" or depends_on_clang(test):
+                    yield DeviceTest(test, device)
 
     def compile_request(self, test: DeviceTest) -> cache.Request:
         site = self.options.site
         lib = site.compilers / "lib" / "backhaul"
-        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "include/*")
+        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod")
         return cache.Request(
             cache=str(site.cache),
             folder=str(test.folder()),
             roots=site.roots,
-            toolchain=[str(file) for p in patterns for file in lib.glob(p)],
+            toolchain=[str(file) for p in patterns for file in lib.rglob(p)],
             adapters=test.device.adapters,
             packed=site.packed,
             pack_into=str(self.options.pack_into or ""),
