@@ -19,3 +19,5 @@ add_library(backhaul-common STATIC
 # LLVM's static libraries, so that programs do not load libLLVM.so.
 target_link_libraries(backhaul-common PUBLIC
   backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMSupport Threads::Threads)
+
+add_subdirectory(profile)

@@ -2,14 +2,14 @@
 
 #include "common/ImageRegistry.h"
 
-#include "common/GenericDevice.h"
+#include "common/GenericPlugin.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace backhaul {
 
-void ImageBundleTy::addImage(StringRef Bytes) {
-  if (Expected<ImageTy> Image = ImageTy::identify(Bytes))
+void ImageBundleTy::addImage(Expected<ImageTy> Image) {
+  if (Image)
     Images.push_back(*Image);
   else
     Rejections.push_back(llvm::toString(Image.takeError()));
@@ -24,6 +24,10 @@ ImageBundleTy::selectImage(const GenericDeviceTy &Device) const {
       Best = &Image;
   if (Best)
     return Best;
+  for (const ImageTy &Image : Images)
+    if (Image.getKind() == ImageTy::KindTy::Bitcode &&
+        Device.getPlugin().isOwnKind(Image))
+      return &Image;
 
   if (!Rejections.empty())
     return makeError("{0}: {1}", Name, Rejections.front());

@@ -24,17 +24,18 @@ public:
   ImageBundleTy(const void *Key, std::string Name)
       : Key(Key), Name(std::move(Name)) {}
 
-  /// Bytes that are no usable image matter only if no other image fits.
-  void addImage(StringRef Bytes);
+  /// A failure matters only if no other image fits.
+  void addImage(Expected<ImageTy> Image);
 
   const void *getKey() const { return Key; }
   StringRef getName() const { return Name; }
   ArrayRef<ImageTy> getImages() const { return Images; }
 
-  /// Why some of the bytes given to addImage() are not among the images.
+  /// The failures given to addImage().
   ArrayRef<std::string> getRejections() const { return Rejections; }
 
-  /// The image that suits \p Device best, or the reason that none does.
+  /// The image that suits \p Device best, or the reason that none does. Bitcode
+  /// is the last choice, and has to be compiled.
   Expected<const ImageTy *> selectImage(const GenericDeviceTy &Device) const;
 
 private:

@@ -8,6 +8,7 @@ add_library(backhaul-omptarget OBJECT
   Admission.cpp
   Backlog.cpp
   CompilerInterface.cpp
+  CompiledImages.cpp
   Constructs.cpp
   CopyRoutines.cpp
   DataEntry.cpp
@@ -28,6 +29,8 @@ add_library(backhaul-omptarget OBJECT
   MappingTrace.cpp
   MemoryCopy.cpp
   MemoryRoutines.cpp
+  Observation.cpp
+  OMPT.cpp
   Program.cpp
   ProgramSet.cpp
   Routine.cpp
@@ -35,4 +38,4 @@ add_library(backhaul-omptarget OBJECT
   TargetRegion.cpp
   Transfers.cpp)
 target_link_libraries(backhaul-omptarget PUBLIC
-  backhaul-omptarget-core backhaul-plugins backhaul-server ${BACKHAUL_LIBOMP})
+  backhaul-omptarget-core backhaul-jit-loader backhaul-plugins backhaul-server ${BACKHAUL_LIBOMP})

@@ -71,10 +71,10 @@ BACKHAUL_EXPORT void __kmpc_push_target_tripcount_mapper(const IdentTy *,
   NextTripCount = TripCount;
 }
 
-static int runFromArrays(const IdentTy *Location, int64_t Device,
-                         const void *Key, const MapArraysTy &Arrays,
-                         int32_t Teams = -1, int32_t Threads = 0) {
-  return runTargetRegion(Location, Device, Key,
+static int runFromArrays(CallSiteTy Site, int64_t Device, const void *Key,
+                         const MapArraysTy &Arrays, int32_t Teams = -1,
+                         int32_t Threads = 0) {
+  return runTargetRegion(Site, Device, Key,
                          {KernelArgumentsTy::NewestVersion,
                           Arrays.Count,
                           Arrays.Bases,

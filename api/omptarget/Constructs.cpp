@@ -12,25 +12,25 @@ static constexpr int RanOnDevice = 0;
 static constexpr int RunOnHost = 1;
 
 /// Adds the construct's place, if the program was built with -g.
-static Error locate(Error Err, const IdentTy *Location) {
-  trace::SourceLocationTy Source(getSource(Location));
+static Error locate(Error Err, CallSiteTy Site) {
+  trace::SourceLocationTy Source(Site.Source);
   if (!Source.isKnown())
     return Err;
   return makeError("{0}: {1}", Source.str(), llvm::toString(std::move(Err)));
 }
 
-static void dieOnError(DeviceTy &Device, const IdentTy *Location, Error Err) {
+static void dieOnError(DeviceTy &Device, CallSiteTy Site, Error Err) {
   // A fault may be another kernel's.
   if (Err)
     die(Device, Device.getGeneric().hasFaulted()
                     ? std::move(Err)
-                    : locate(std::move(Err), Location));
+                    : locate(std::move(Err), Site));
 }
 
-static void traceTable(DeviceTy &Device, const IdentTy *Location) {
+static void traceTable(DeviceTy &Device, CallSiteTy Site) {
   if (LLVM_UNLIKELY(trace::Mask.load(std::memory_order_relaxed) &
                     trace::DumpTable))
-    printMappingTable(Device.getNumber(), Device.getMappings(), Location);
+    printMappingTable(Device.getNumber(), Device.getMappings(), Site.Source);
 }
 
 static Expected<ProgramSetTy::PinnedKernelTy>
@@ -40,8 +40,8 @@ findKernel(DeviceTy &Device, const void *Key, ArrayRef<MapItemTy> Items) {
   return Device.getPrograms().findKernel(Key);
 }
 
-int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
-                    const void *Key, const KernelArgumentsTy &Request) {
+int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
+                    const KernelArgumentsTy &Request) {
   bool IsNoWait = Request.Flags & KernelArgumentsTy::NoWaitFlag;
   std::optional<AdmissionTy> Admission =
       AdmissionTy::demand("a target construct", IsNoWait);
@@ -58,10 +58,10 @@ int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
     return RunOnHost;
   }
 
-  traceArguments(Device->getNumber(), ConstructTy::Target, Location,
+  traceArguments(Device->getNumber(), ConstructTy::Target, Site.Source,
                  Request.getMaps());
   MapItemsTy Items;
-  dieOnError(*Device, Location,
+  dieOnError(*Device, Site,
              decodeItems(Request.getMaps(), ConstructTy::Target, Items));
   Expected<ProgramSetTy::PinnedKernelTy> Kernel =
       findKernel(*Device, Key, Items);
@@ -71,23 +71,25 @@ int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
   }
 
   auto Region = std::make_unique<TargetRegionTy>(
-      std::move(*Admission), *Device, std::move(*Kernel), std::move(Items));
+      std::move(*Admission), *Device, std::move(*Kernel), std::move(Items),
+      ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
+                           IsNoWait));
   if (Error Err = Region->allocate()) {
     if (Region->isProgramWrong())
-      die(*Device, locate(std::move(Err), Location));
-    fallBackOrDie(Device, locate(std::move(Err), Location));
+      die(*Device, locate(std::move(Err), Site));
+    fallBackOrDie(Device, locate(std::move(Err), Site));
     return RunOnHost;
   }
-  traceTable(*Device, Location);
+  traceTable(*Device, Site);
 
   // From here on the region may have started, and must not run a second time.
   void **Handle = IsNoWait ? findTaskHandle(*Region) : nullptr;
-  dieOnError(*Device, Location,
-             Region->launch(Request, Location, /*IsWaitNext=*/!Handle));
+  dieOnError(*Device, Site,
+             Region->launch(Request, Site.Source, /*IsWaitNext=*/!Handle));
   if (Handle)
     deferRegion(std::move(Region), Handle);
   else
-    dieOnError(*Device, Location, Region->finish());
+    dieOnError(*Device, Site, Region->finish());
   return RanOnDevice;
 }
 
@@ -103,13 +105,16 @@ static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
   return Error::success();
 }
 
-static Error moveData(DeviceTy &Device, ConstructTy Construct,
+static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
                       const MapArraysTy &Arrays) {
   MapItemsTy Items;
   if (Error Err = decodeItems(Arrays, Construct, Items))
     return Err;
   if (Error Err = Device.prepare(Items))
     return Err;
+  auto Observation = ObservationTy::begin(Construct, Site, Device.getNumber(),
+                                          /*IsNoWait=*/false);
+  ObservationTy::ScopeTy Scope(Observation.get());
   if (Construct == ConstructTy::Update)
     return updateItems(Device, Items);
   DataEnvironmentTy Data(Device, std::move(Items));
@@ -122,7 +127,7 @@ static Error moveData(DeviceTy &Device, ConstructTy Construct,
 
 // There is no fallback from an error: later constructs would find other data on
 // the device than the program put there.
-void runDataConstruct(ConstructTy Construct, const IdentTy *Location,
+void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
                       int64_t DeviceNumber, const MapArraysTy &Arrays,
                       bool IsNoWait) {
   std::optional<AdmissionTy> Admission =
@@ -130,9 +135,9 @@ void runDataConstruct(ConstructTy Construct, const IdentTy *Location,
   DeviceTy *Device = Admission ? selectDevice(DeviceNumber) : nullptr;
   if (!Device)
     return;
-  traceArguments(Device->getNumber(), Construct, Location, Arrays);
-  dieOnError(*Device, Location, moveData(*Device, Construct, Arrays));
-  traceTable(*Device, Location);
+  traceArguments(Device->getNumber(), Construct, Site.Source, Arrays);
+  dieOnError(*Device, Site, moveData(*Device, Construct, Site, Arrays));
+  traceTable(*Device, Site);
 }
 
 } // namespace backhaul::omptarget

@@ -3,19 +3,19 @@
 #ifndef BACKHAUL_API_OMPTARGET_CONSTRUCTS_H
 #define BACKHAUL_API_OMPTARGET_CONSTRUCTS_H
 
-#include "api/omptarget/MapItems.h"
+#include "api/omptarget/Observation.h"
 
 namespace backhaul::omptarget {
 
 /// Returns nonzero if the caller is to run the region on the host. \p Key is
 /// the host's address for the region.
-int runTargetRegion(const IdentTy *Location, int64_t DeviceNumber,
-                    const void *Key, const KernelArgumentsTy &Request);
+int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
+                    const KernelArgumentsTy &Request);
 
 /// Even with nowait, this returns when the copies are done. The task that it
 /// runs in is deferred already, and most of a copy's time is the CPU's own
 /// work.
-void runDataConstruct(ConstructTy Construct, const IdentTy *Location,
+void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
                       int64_t DeviceNumber, const MapArraysTy &Arrays,
                       bool IsNoWait);
 

@@ -10,18 +10,21 @@
 namespace backhaul::omptarget {
 
 /// Runs \p Work in a target task that has the given dependences.
-static void spawnTask(const char *Name, ArrayRef<omp_depend_t> Objects,
+static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
                       unique_function<Error()> Work) {
   struct JobTy {
-    const char *Name;
+    RoutineTy Routine;
     unique_function<Error()> Work;
   };
   auto Run = [](int32_t, TaskTy *Task) {
     std::unique_ptr<JobTy> Job(*static_cast<JobTy **>(Task->Shareds));
-    auto Admission = AdmissionTy::demand(Job->Name, /*IsDeferred=*/true);
+    auto Admission =
+        AdmissionTy::demand(Job->Routine.Name, /*IsDeferred=*/true);
     // Nobody is left to look at a result.
-    if (Error Err = Admission ? Job->Work() : Error::success())
-      die(makeError("{0}: {1}", Job->Name, llvm::toString(std::move(Err))));
+    if (Error Err =
+            Admission ? observe(Job->Routine, Job->Work) : Error::success())
+      die(makeError("{0}: {1}", Job->Routine.Name,
+                    llvm::toString(std::move(Err))));
     return 0;
   };
 
@@ -32,45 +35,45 @@ static void spawnTask(const char *Name, ArrayRef<omp_depend_t> Objects,
   TaskTy *Task =
       __kmpc_omp_target_task_alloc(nullptr, Thread, /*Flags=*/0, sizeof(TaskTy),
                                    sizeof(JobTy *), Run, DefaultDevice);
-  *static_cast<JobTy **>(Task->Shareds) = new JobTy{Name, std::move(Work)};
+  *static_cast<JobTy **>(Task->Shareds) = new JobTy{Routine, std::move(Work)};
   __kmpc_omp_task_with_deps(nullptr, Thread, Task,
                             static_cast<int32_t>(Dependences.size()),
                             Dependences.data(), 0, nullptr);
 }
 
 /// \p Check runs at once, so that a wrong argument can still be reported.
-static bool runAsTask(const char *Name, int NumObjects,
+static bool runAsTask(RoutineTy Routine, int NumObjects,
                       const omp_depend_t *Objects, function_ref<Error()> Check,
                       unique_function<Error()> Work) {
-  bool IsValid = runRoutine(Name, [&] {
+  bool IsValid = runRoutine(Routine, [&] {
     return NumObjects < 0 || (NumObjects && !Objects)
                ? makeError("the list of {0} depend objects is not valid",
                            NumObjects)
                : Check();
   });
   if (IsValid)
-    spawnTask(Name, {Objects, static_cast<size_t>(NumObjects)},
+    spawnTask(Routine, {Objects, static_cast<size_t>(NumObjects)},
               std::move(Work));
   return IsValid;
 }
 
-static int copyNow(const char *Name, Expected<MemoryCopyTy> Copy) {
-  if (!reportRoutine(Name, Copy.takeError()))
+static int copyNow(RoutineTy Routine, Expected<MemoryCopyTy> Copy) {
+  if (!reportRoutine(Routine.Name, Copy.takeError()))
     return RoutineFailed;
   bool IsDone = runRoutine(
-      Name, [&] { return Copy->run(); },
+      Routine, [&] { return Copy->run(); },
       [&](const reverse::CurrentCallTy &Call) {
         return Copy->runThroughCaller(Call);
       });
   return IsDone ? 0 : RoutineFailed;
 }
 
-static int copyLater(const char *Name, Expected<MemoryCopyTy> Copy,
+static int copyLater(RoutineTy Routine, Expected<MemoryCopyTy> Copy,
                      int NumObjects, const omp_depend_t *Objects) {
-  if (!reportRoutine(Name, Copy.takeError()))
+  if (!reportRoutine(Routine.Name, Copy.takeError()))
     return RoutineFailed;
   bool IsQueued = runAsTask(
-      Name, NumObjects, Objects, [&] { return Copy->checkDevices(); },
+      Routine, NumObjects, Objects, [&] { return Copy->checkDevices(); },
       [Copy = *Copy] { return Copy.run(); });
   return IsQueued ? 0 : RoutineFailed;
 }
@@ -133,12 +136,15 @@ static Error fill(void *Pointer, int Value, size_t Size, int Number) {
   Expected<DeviceTy *> Device = startDevice(Number);
   if (!Device)
     return Device.takeError();
-  if (*Device)
-    return (*Device)->getGeneric().runOnStream([&](GenericStreamTy &Stream) {
-      return Stream.fill(Pointer, Value, Size);
-    });
-  std::memset(Pointer, Value, Size);
-  return Error::success();
+  if (!*Device) {
+    std::memset(Pointer, Value, Size);
+    return Error::success();
+  }
+  DataOperationTy Operation({ompt_target_data_transfer_to_device, nullptr,
+                             DataOperationTy::Host, Pointer, Number, Size});
+  return (*Device)->getGeneric().runOnStream([&](GenericStreamTy &Stream) {
+    return Stream.fill(Pointer, Value, Size);
+  });
 }
 
 BACKHAUL_EXPORT void *omp_target_memset(void *Pointer, int Value, size_t Size,

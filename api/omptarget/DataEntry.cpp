@@ -72,14 +72,24 @@ bool DataEnvironmentTy::tryAcquire(MapItemTy &Item,
   return true;
 }
 
+Expected<AllocationTy> DataEnvironmentTy::allocate(const MapItemTy &Item,
+                                                   size_t Padding) {
+  auto Operation = DataOperationTy::ofAllocation(Item.Begin, Device.getNumber(),
+                                                 Item.Size, Item.Name);
+  Expected<AllocationTy> Storage =
+      Device.getGeneric().allocate(Padding + Item.Size);
+  if (Storage)
+    Operation.setAllocated(advance(Storage->get(), Padding));
+  return Storage;
+}
+
 /// Returns null, or the mapping that another thread has made meanwhile.
 Expected<MappingRefTy> DataEnvironmentTy::create(MapItemTy &Item) {
   // An array is best aligned, but members have to keep their alignment.
   size_t Padding = Item.HasMembers && Item.Begin != Item.Base
                        ? Item.Begin % MemoryPoolTy::Alignment
                        : 0;
-  Expected<AllocationTy> Storage =
-      Device.getGeneric().allocate(Padding + Item.Size);
+  Expected<AllocationTy> Storage = allocate(Item, Padding);
   if (!Storage)
     return makeError("cannot map '{0}': {1}", Item.getName(),
                      llvm::toString(Storage.takeError()));
@@ -90,8 +100,10 @@ Expected<MappingRefTy> DataEnvironmentTy::create(MapItemTy &Item) {
   bool IsHold = Item.has(OMP_MAP_OMPX_HOLD);
   MappingTy::ChangeTy Change = {!IsHold, IsHold};
   Mapping->acquire(Change);
-  if (MappingRefTy Obstacle = Device.getMappings().insert(*Mapping))
+  if (MappingRefTy Obstacle = Device.getMappings().insert(*Mapping)) {
+    DataOperationTy::noteRelease(Mapping->DeviceBegin, Device.getNumber());
     return Obstacle;
+  }
   if (trace::isEnabled(trace::MappingChanged))
     traceCreated(Device.getNumber(), *Mapping, Allocated);
   UseTy &Use = bind(Item, std::move(Mapping));

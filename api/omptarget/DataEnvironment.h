@@ -13,7 +13,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_DATAENVIRONMENT_H
 #define BACKHAUL_API_OMPTARGET_DATAENVIRONMENT_H
 
-#include "api/omptarget/MapItems.h"
+#include "api/omptarget/Observation.h"
 #include "api/omptarget/Transfers.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -70,6 +70,7 @@ private:
   UseTy &bind(MapItemTy &Item, MappingRefTy Mapping);
   bool tryAcquire(MapItemTy &Item, const MappingRefTy &Mapping);
   Error acquireStorage(MapItemTy &Item);
+  Expected<AllocationTy> allocate(const MapItemTy &Item, size_t Padding);
   Expected<MappingRefTy> create(MapItemTy &Item);
   Error acquirePointee(MapItemTy &Item);
   void rollBack();

@@ -108,6 +108,7 @@ void DataEnvironmentTy::removeLeaving() {
     if (trace::isEnabled(trace::MappingChanged))
       traceRemoved(Device.getNumber(), *Use.Mapping);
     Device.getMappings().remove(*Use.Mapping);
+    DataOperationTy::noteRelease(Use.Mapping->DeviceBegin, Device.getNumber());
   }
 }
 

@@ -4,12 +4,37 @@
 
 #include "api/omptarget/Failure.h"
 
+#include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
+#include "common/profile/Profile.h"
 
 #include <sys/uio.h>
 #include <unistd.h>
 
 namespace backhaul::omptarget {
+
+Error DeviceTy::startAndAnnounce() {
+  if (Error Err = Generic.start())
+    return Err;
+  profile::start();
+  ompt::connect();
+  std::call_once(AnnounceOnce, [this] {
+    ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(),
+                            this);
+    IsAnnounced.store(true, std::memory_order_release);
+  });
+  return Error::success();
+}
+
+void DeviceTy::reportEnd() {
+  if (!IsAnnounced)
+    return;
+  llvm::cantFail(Programs.forEach([](ProgramTy &Program) -> Error {
+    Program.reportUnload();
+    return Error::success();
+  }));
+  ompt::reportDeviceEnd(Number);
+}
 
 bool DeviceTy::sharesHostMemory() const {
   return getRuntime().isSharedMemoryRequired() &&

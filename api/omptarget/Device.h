@@ -22,7 +22,14 @@ public:
   BacklogTy &getBacklog() { return Backlog; }
   ProgramSetTy &getPrograms() { return Programs; }
 
-  Error start() { return Generic.start(); }
+  /// As GenericDeviceTy::start(), and tells the tools.
+  Error start() {
+    return IsAnnounced.load(std::memory_order_acquire) ? Error::success()
+                                                       : startAndAnnounce();
+  }
+
+  /// Tells an OMPT tool that the images and the device are going.
+  void reportEnd();
 
   /// Whether `requires unified_shared_memory` is in force.
   bool sharesHostMemory() const;
@@ -57,6 +64,8 @@ public:
   std::atomic<unsigned> NumDeferred = 0;
 
 private:
+  Error startAndAnnounce();
+
   std::optional<reverse::HostMappingTy> findMapping(uintptr_t DeviceBegin,
                                                     size_t Size) override;
   void listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
@@ -68,6 +77,9 @@ private:
   MappingTableTy Mappings;
   BacklogTy Backlog{Generic};
   ProgramSetTy Programs{*this};
+
+  std::once_flag AnnounceOnce;
+  std::atomic<bool> IsAnnounced = false;
 
   std::once_flag ServerOnce;
   std::unique_ptr<reverse::ServerTy> Server;

@@ -60,7 +60,7 @@ BACKHAUL_EXPORT void __tgt_rtl_deinit() {
   tgt_pause_resource(omp_pause_soft, AllDevices);
 }
 
-// Backhaul has no OMPT callbacks for a tool to connect to.
+// No libomp calls this; the runtime connects to libomp.
 BACKHAUL_EXPORT void ompt_libomptarget_connect(void *) {}
 
 BACKHAUL_EXPORT void __tgt_set_info_flag(uint32_t Mask) {

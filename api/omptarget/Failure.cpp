@@ -5,6 +5,7 @@
 #include "api/omptarget/Device.h"
 #include "common/Process.h"
 #include "common/Trace.h"
+#include "common/profile/Profile.h"
 #include "reverse-offload/server/RunningKernel.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -36,6 +37,7 @@ void die(Error Err) {
   fcloseall();
   trace::printLine("omptarget fatal error 1: " +
                    llvm::toString(std::move(Err)));
+  profile::finish();
   _exit(1);
 }
 

@@ -6,6 +6,7 @@
 #include "common/Backoff.h"
 #include "common/LoadedObject.h"
 #include "common/Trace.h"
+#include "jit/Loader.h"
 
 #include <cerrno>
 
@@ -28,11 +29,20 @@ static std::string findName(const BinaryDescriptorTy &Descriptor) {
                                               : program_invocation_name;
 }
 
+static Expected<ImageTy> identify(const ImageDescriptorTy &Descriptor) {
+  StringRef Bytes(Descriptor.Begin, Descriptor.End - Descriptor.Begin);
+  Expected<ImageTy> Image = ImageTy::identify(Bytes);
+  if (Image && Image->getKind() == ImageTy::KindTy::Bitcode)
+    if (Error Err = jit::checkTarget(Bytes))
+      return Err;
+  return Image;
+}
+
 LibraryTy::LibraryTy(const BinaryDescriptorTy &Descriptor)
     : ImageBundleTy(&Descriptor, findName(Descriptor)) {
   for (const ImageDescriptorTy &Image :
        ArrayRef(Descriptor.Images, std::max(Descriptor.NumImages, 0)))
-    addImage({Image.Begin, static_cast<size_t>(Image.End - Image.Begin)});
+    addImage(identify(Image));
   Defect = llvm::toString(
       readEntries(Descriptor, [this](const OffloadEntryTy &Entry) {
         return addEntry(Entry);

@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_API_OMPTARGET_LIBRARY_H
 #define BACKHAUL_API_OMPTARGET_LIBRARY_H
 
+#include "api/omptarget/CompiledImages.h"
 #include "api/openmp/ABI.h"
 #include "common/ImageRegistry.h"
 #include "reverse-offload/protocol/Region.h"
@@ -42,6 +43,8 @@ public:
   bool mayHaveVariableIn(uintptr_t Begin, size_t Size) const {
     return Begin < VariablesEnd && Begin + Size >= VariablesBegin;
   }
+
+  CompiledImagesTy CompiledImages;
 
   // All of these are fixed after construction.
   std::vector<EntryTy> Kernels;

@@ -4,10 +4,12 @@
 
 #include "api/Plugins.h"
 #include "api/omptarget/Failure.h"
+#include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
 #include "common/LoadedObject.h"
 #include "common/Process.h"
 #include "common/Trace.h"
+#include "common/profile/Profile.h"
 
 #include <dlfcn.h>
 
@@ -135,7 +137,8 @@ static void
 runDeviceDestructors(function_ref<bool(const GenericPluginTy &)> IsDue) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     if (IsDue(Device->getGeneric().getPlugin()))
-      if (Error Err = Device->getPrograms().runDestructors())
+      if (Error Err = Device->getPrograms().forEach(
+              std::mem_fn(&ProgramTy::runDestructors)))
         die(*Device, std::move(Err));
 }
 
@@ -166,11 +169,16 @@ void noteDriverStarted(const GenericPluginTy &Plugin) {
   process::beginExit();
   BACKHAUL_DEBUG("Shutting down");
   if (!awaitWork()) {
+    profile::finish();
     // libomp would wait for its threads, or free what they are using.
     getObject(__kmpc_get_target_offload).cancelDestructors();
     return;
   }
   runDeviceDestructors([](const GenericPluginTy &) { return true; });
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    Device->reportEnd();
+  ompt::HasTool = false;
+  profile::finish();
   for (GenericPluginTy *Plugin : getPlugins())
     Plugin->allowDriverShutdown();
 }

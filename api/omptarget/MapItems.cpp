@@ -183,7 +183,7 @@ static StringRef describeType(const MapItemTy &Item) {
   return Item.Size == 0 ? "use_address" : "alloc";
 }
 
-void traceArguments(int Device, ConstructTy Construct, const IdentTy *Location,
+void traceArguments(int Device, ConstructTy Construct, const char *Source,
                     const MapArraysTy &Arrays) {
   if (!trace::isEnabled(trace::Arguments))
     return;
@@ -193,8 +193,7 @@ void traceArguments(int Device, ConstructTy Construct, const IdentTy *Location,
       "Updating data within the OpenMP data region with update_mapper"};
   BACKHAUL_TRACE(Arguments, Device, "{0} at {1} with {2} arguments:",
                  Headings[static_cast<size_t>(Construct)],
-                 trace::SourceLocationTy(getSource(Location)).str(),
-                 Arrays.Count);
+                 trace::SourceLocationTy(Source).str(), Arrays.Count);
   for (uint32_t Index = 0; Index < Arrays.Count; ++Index) {
     MapItemTy Item = readItem(Arrays, Index);
     BACKHAUL_TRACE(Arguments, Device, "{0}({1})[{2}] {3}", describeType(Item),

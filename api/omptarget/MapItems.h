@@ -63,7 +63,7 @@ Error decodeItems(const MapArraysTy &Arrays, ConstructTy Construct,
                   MapItemsTy &Items);
 
 /// Prints the "Entering OpenMP ..." lines.
-void traceArguments(int Device, ConstructTy Construct, const IdentTy *Location,
+void traceArguments(int Device, ConstructTy Construct, const char *Source,
                     const MapArraysTy &Arrays);
 
 } // namespace backhaul::omptarget

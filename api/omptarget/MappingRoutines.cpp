@@ -101,6 +101,9 @@ BACKHAUL_EXPORT int omp_target_associate_ptr(const void *Host,
     auto Mapping = llvm::makeIntrusiveRefCnt<MappingTy>(
         MappingTy::KindTy::Associated, toAddress(Host), toAddress(Host), Size,
         toAddress(DevicePointer) + Offset, nullptr);
+    DataOperationTy Operation({ompt_target_data_associate, Host,
+                               DataOperationTy::Host,
+                               toPointer(Mapping->DeviceBegin), Number, Size});
     MappingRefTy Obstacle = Device->getMappings().insert(*Mapping);
     if (!Obstacle)
       traceCreated(Number, *Mapping, toPointer(Mapping->DeviceBegin));
@@ -128,6 +131,8 @@ BACKHAUL_EXPORT int omp_target_disassociate_ptr(const void *Host, int Number) {
       return makeError("{0:x} is held by ompx_hold; leave that region first",
                        Host);
     if (Mapping->evict()) {
+      DataOperationTy Operation({ompt_target_data_disassociate, Host,
+                                 DataOperationTy::Host, nullptr, Number, 0});
       traceRemoved(Number, *Mapping);
       Device->getMappings().remove(*Mapping);
     }

@@ -45,8 +45,7 @@ void traceRemoved(int Device, MappingTy &Mapping) {
       Mapping.getSize(), getName(Mapping));
 }
 
-void printMappingTable(int Device, MappingTableTy &Table,
-                       const IdentTy *Location) {
+void printMappingTable(int Device, MappingTableTy &Table, const char *Source) {
   auto Print = [Device](const std::string &Text) {
     trace::printLine(
         formatText("omptarget device {0} info: {1}", Device, Text));
@@ -57,7 +56,7 @@ void printMappingTable(int Device, MappingTableTy &Table,
     return;
   }
   Print(formatText("OpenMP Host-Device pointer mappings after block at {0}:",
-                   trace::SourceLocationTy(getSource(Location)).str()));
+                   trace::SourceLocationTy(Source).str()));
   Print(
       "Host Ptr           Target Ptr         Size (B) DynRefCount HoldRefCount "
       "Declaration");

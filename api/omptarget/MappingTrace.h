@@ -16,8 +16,7 @@ void traceExisting(int Device, MappingTy &Mapping, const MapItemTy &Item,
 void traceRemoved(int Device, MappingTy &Mapping);
 
 /// Prints whatever the settings are.
-void printMappingTable(int Device, MappingTableTy &Table,
-                       const IdentTy *Location);
+void printMappingTable(int Device, MappingTableTy &Table, const char *Source);
 
 } // namespace backhaul::omptarget
 

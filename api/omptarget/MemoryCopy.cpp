@@ -3,6 +3,7 @@
 #include "api/omptarget/MemoryCopy.h"
 
 #include "api/omptarget/Routine.h"
+#include "api/omptarget/Runtime.h"
 #include "common/Trace.h"
 
 #include <cstring>
@@ -78,11 +79,27 @@ Error MemoryCopyTy::forEachRow(ArrayRef<LoopTy> Left, uintptr_t RowTo,
   return Error::success();
 }
 
+/// As in LLVM, a copy between devices counts as one from its source.
+DataOperationTy MemoryCopyTy::observeRow(void *RowTo, const void *RowFrom,
+                                         size_t Size) const {
+  auto Name = [](int Number) {
+    return Number == std::ssize(getRuntime().getDevicesSoFar())
+               ? DataOperationTy::Host
+               : Number;
+  };
+  int Source = Name(FromDevice);
+  return {{Source == DataOperationTy::Host
+               ? ompt_target_data_transfer_to_device
+               : ompt_target_data_transfer_from_device,
+           RowFrom, Source, RowTo, Name(ToDevice), Size}};
+}
+
 Error MemoryCopyTy::copyThroughHost(RowCopierTy Read, RowCopierTy Write) const {
   auto Buffer = std::make_unique_for_overwrite<char[]>(
       std::min(RowSize, BounceBufferSize));
   return forEachRow(
       [&](void *RowTo, const void *RowFrom, size_t Size) -> Error {
+        DataOperationTy Operation = observeRow(RowTo, RowFrom, Size);
         for (size_t At = 0; At < Size; At += BounceBufferSize) {
           size_t Length = std::min(Size - At, BounceBufferSize);
           if (Error Err = Read(Buffer.get(), advance(RowFrom, At), Length))
@@ -115,7 +132,10 @@ Error MemoryCopyTy::run() const {
   using MoveTy = GenericStreamTy::CopierTy;
   auto MoveRows = [this](DeviceTy &Device, MoveTy Move) {
     return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) {
-      return forEachRow(std::bind_front(Move, &Stream));
+      return forEachRow([&](void *RowTo, const void *RowFrom, size_t Size) {
+        return observeRow(RowTo, RowFrom, Size)
+            .copy(Stream, Move, RowTo, RowFrom, Size);
+      });
     });
   };
   if (!Sender)
@@ -163,9 +183,16 @@ Error MemoryCopyTy::runThroughCaller(const reverse::CurrentCallTy &Call) const {
     Error Err = Read(To, From, Size);
     return Err ? std::move(Err) : Caller->flush();
   };
-  Error Err = !IsToDevice     ? forEachRow(Read)
-              : !IsFromDevice ? forEachRow(Write)
-                              : copyThroughHost(ReadNow, Write);
+  auto MoveRows = [this](RowCopierTy Move) {
+    return forEachRow([&](void *RowTo, const void *RowFrom, size_t Size) {
+      DataOperationTy Operation = observeRow(RowTo, RowFrom, Size);
+      return Move(RowTo, RowFrom, Size);
+    });
+  };
+  Error Err = IsToDevice && IsFromDevice   ? copyThroughHost(ReadNow, Write)
+              : IsToDevice                 ? MoveRows(Write)
+              : ObservationTy::isWatched() ? MoveRows(ReadNow)
+                                           : MoveRows(Read);
   return Err ? std::move(Err) : Caller->flush();
 }
 

@@ -4,6 +4,7 @@
 #define BACKHAUL_API_OMPTARGET_MEMORYCOPY_H
 
 #include "api/omptarget/Device.h"
+#include "api/omptarget/Observation.h"
 
 namespace backhaul::omptarget {
 
@@ -50,6 +51,8 @@ private:
   }
   Error forEachRow(ArrayRef<LoopTy> Left, uintptr_t RowTo, uintptr_t RowFrom,
                    RowCopierTy Copy) const;
+  DataOperationTy observeRow(void *RowTo, const void *RowFrom,
+                             size_t Size) const;
   /// For two sides that cannot reach one another.
   Error copyThroughHost(RowCopierTy Read, RowCopierTy Write) const;
 

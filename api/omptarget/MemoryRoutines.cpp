@@ -26,7 +26,9 @@ static Error allocateInHostFunction(const reverse::CurrentCallTy &Call,
   if (Kind != MemoryKindTy::Device)
     return makeError("{0} may allocate only plain device memory",
                      Call.Target.describe());
+  auto Operation = DataOperationTy::ofAllocation(0, Number, Size);
   Pointer = Call.Server.getHeap().allocate(Size);
+  Operation.setAllocated(Pointer);
   if (!Pointer)
     return makeError(
         "the memory reserved for host functions has no room for {0} "
@@ -36,13 +38,13 @@ static Error allocateInHostFunction(const reverse::CurrentCallTy &Call,
   return Error::success();
 }
 
-static void *allocate(const char *Name, size_t Size, int Number,
+static void *allocate(RoutineTy Routine, size_t Size, int Number,
                       MemoryKindTy Kind) {
   if (Size == 0)
     return nullptr;
   void *Pointer = nullptr;
   runRoutine(
-      Name,
+      Routine,
       [&]() -> Error {
         Expected<DeviceTy *> Device = startDevice(Number);
         if (!Device)
@@ -52,19 +54,21 @@ static void *allocate(const char *Name, size_t Size, int Number,
         // The pool would not notice that its memory has gone.
         if (Error Err = (*Device)->getGeneric().checkUsable())
           return Err;
+        auto Operation = DataOperationTy::ofAllocation(0, Number, Size);
         Expected<AllocationTy> Memory =
             (*Device)->getGeneric().allocate(Size, Kind);
         if (!Memory)
           return Memory.takeError();
         Pointer = Memory->disown();
+        Operation.setAllocated(Pointer);
         ++(*Device)->NumUserAllocations;
         return Error::success();
       },
       [&](const reverse::CurrentCallTy &Call) {
         return allocateInHostFunction(Call, Size, Number, Kind, Pointer);
       });
-  BACKHAUL_DEBUG("{0} returns {1:x} for {2} bytes on device {3}", Name, Pointer,
-                 Size, Number);
+  BACKHAUL_DEBUG("{0} returns {1:x} for {2} bytes on device {3}", Routine.Name,
+                 Pointer, Size, Number);
   return Pointer;
 }
 
@@ -78,6 +82,8 @@ static Error freeOnDevice(void *Pointer, int Number, MemoryKindTy Kind) {
     std::free(Pointer);
     return Error::success();
   }
+  // Told first, since another thread may be given the address at once.
+  DataOperationTy::noteRelease(toAddress(Pointer), Number);
   reverse::ServerTy *Server = Device->getServer();
   if (!Device->getGeneric().isStarted() ||
       !(Device->getGeneric().getPool(Kind).adopt(Pointer) ||
@@ -90,14 +96,15 @@ static Error freeOnDevice(void *Pointer, int Number, MemoryKindTy Kind) {
   return Error::success();
 }
 
-static void free(const char *Name, void *Pointer, int Number,
+static void free(RoutineTy Routine, void *Pointer, int Number,
                  MemoryKindTy Kind) {
   // A forked child's exit handlers may free what is still the parent's.
   if (!Pointer || process::getPhase() == process::PhaseTy::Forked)
     return;
-  BACKHAUL_DEBUG("{0} frees {1:x} on device {2}", Name, Pointer, Number);
+  BACKHAUL_DEBUG("{0} frees {1:x} on device {2}", Routine.Name, Pointer,
+                 Number);
   auto Free = [&](auto &...) { return freeOnDevice(Pointer, Number, Kind); };
-  runRoutine(Name, Free, Free);
+  runRoutine(Routine, Free, Free);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

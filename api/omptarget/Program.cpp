@@ -2,9 +2,13 @@
 
 #include "api/omptarget/Program.h"
 
+#include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
 #include "common/Trace.h"
+#include "common/profile/Profile.h"
 #include "reverse-offload/server/RunningKernel.h"
+
+#include "llvm/Support/Path.h"
 
 #include <cstring>
 
@@ -46,7 +50,21 @@ Expected<std::unique_ptr<ProgramTy>> ProgramTy::open(DeviceTy &Device,
                  Library->getName());
 
   std::unique_ptr<ProgramTy> Program(new ProgramTy(Device, Library));
+  Program->HostImage = (*Chosen)->getBytes();
+  std::optional<profile::SpanTy> Span;
+  if (profile::isOn())
+    Span.emplace(profile::LabelTy{
+        .What = "load",
+        .Site = llvm::sys::path::filename(Library->getName()).str(),
+        .Device = Device.getNumber(),
+        .Bytes = Bytes.size()});
   auto Load = [&]() -> Error {
+    if ((*Chosen)->getKind() == ImageTy::KindTy::Bitcode)
+      if (Error Err = Library->CompiledImages
+                          .get({Bytes.data(), Bytes.size()},
+                               Device.getGeneric().getInfo().Architecture)
+                          .moveInto(Bytes))
+        return Err;
     Expected<ImageTy> Copy = ImageTy::identify({Bytes.data(), Bytes.size()});
     if (!Copy)
       return Copy.takeError();
@@ -215,6 +233,7 @@ Error ProgramTy::initialize() {
           }))
     return makeError("{0}: {1}", Library->getName(),
                      llvm::toString(std::move(Err)));
+  ToolModule = ompt::reportLoad(Device.getNumber(), HostImage);
   if (settings().DumpEntries)
     dumpEntries();
   if (Error Err = runCode("the device constructors",
@@ -236,7 +255,12 @@ Error ProgramTy::runDestructors() {
   return runCode("the device destructors", &DeviceImageTy::launchDestructors);
 }
 
+void ProgramTy::reportUnload() {
+  ompt::reportUnload(Device.getNumber(), ToolModule.exchange(0));
+}
+
 void ProgramTy::discard(std::unique_ptr<ProgramTy> Program) {
+  Program->reportUnload();
   for (const MappingRefTy &Variable : Program->Variables)
     if (Variable->evict())
       Program->Device.getMappings().remove(*Variable);

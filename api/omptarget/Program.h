@@ -34,6 +34,9 @@ public:
   /// Does nothing after the first call.
   Error runDestructors();
 
+  /// Tells an OMPT tool, once.
+  void reportUnload();
+
   /// Undoes initialize(), and has the image unloaded when the gate allows.
   static void discard(std::unique_ptr<ProgramTy> Program);
 
@@ -59,6 +62,8 @@ private:
 
   DeviceTy &Device;
   const LibraryRefTy Library;
+  /// In the library's memory.
+  StringRef HostImage;
   std::unique_ptr<DeviceImageTy> Image;
   std::vector<KernelTy> Kernels;
   std::vector<MappingRefTy> Variables;
@@ -67,6 +72,8 @@ private:
   /// In the server's table; zero before initialize().
   uint32_t ImageNumber = 0;
   std::atomic<bool> AreDestructorsDue = false;
+  /// What an OMPT tool knows the image by, or zero.
+  std::atomic<uint64_t> ToolModule = 0;
 };
 
 } // namespace backhaul::omptarget

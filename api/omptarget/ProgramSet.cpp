@@ -160,7 +160,7 @@ Error ProgramSetTy::remove(const LibraryTy &Library) {
   return Err;
 }
 
-Error ProgramSetTy::runDestructors() {
+Error ProgramSetTy::forEach(function_ref<Error(ProgramTy &)> Visit) {
   SmallVector<std::pair<ProgramTy *, LibraryTy::PinTy>> Programs;
   {
     std::shared_lock Guard(Lock);
@@ -169,7 +169,7 @@ Error ProgramSetTy::runDestructors() {
         Programs.emplace_back(Slot.Program.get(), Slot.Library->pin());
   }
   for (auto &[Program, Pin] : llvm::reverse(Programs))
-    if (Error Err = Pin ? Program->runDestructors() : Error::success())
+    if (Error Err = Pin ? Visit(*Program) : Error::success())
       return Err;
   return Error::success();
 }

@@ -37,8 +37,8 @@ public:
   /// Runs the destructors of a closed library and unloads it.
   Error remove(const LibraryTy &Library);
 
-  /// Of all libraries, newest first. They stay loaded.
-  Error runDestructors();
+  /// Visits the loaded libraries, newest first, until \p Visit fails.
+  Error forEach(function_ref<Error(ProgramTy &)> Visit);
 
 private:
   enum class StageTy : uint8_t { Absent, Opening, Initializing, Settled };

@@ -22,17 +22,26 @@ bool reportRoutine(const char *Name, Error Err) {
   return false;
 }
 
-bool runRoutine(const char *Name, function_ref<Error()> Body) {
+Error observe(RoutineTy Routine, function_ref<Error()> Body) {
+  // The routine may be the first to start a device, and with that the tools.
+  ObservationTy Observation(Routine);
+  ObservationTy::ScopeTy Scope(&Observation);
+  return Body();
+}
+
+bool runRoutine(RoutineTy Routine, function_ref<Error()> Body) {
   Expected<AdmissionTy> Admission = AdmissionTy::request("the call");
-  return reportRoutine(Name, Admission ? Body() : Admission.takeError());
+  return reportRoutine(Routine.Name, Admission ? observe(Routine, Body)
+                                               : Admission.takeError());
 }
 
 bool runRoutine(
-    const char *Name, function_ref<Error()> Body,
+    RoutineTy Routine, function_ref<Error()> Body,
     function_ref<Error(const reverse::CurrentCallTy &)> InHostFunction) {
   if (const reverse::CurrentCallTy *Call = getHostFunction())
-    return reportRoutine(Name, InHostFunction(*Call));
-  return runRoutine(Name, Body);
+    return reportRoutine(
+        Routine.Name, observe(Routine, [&] { return InHostFunction(*Call); }));
+  return runRoutine(Routine, Body);
 }
 
 Expected<bool> isCallingDevice(const reverse::CurrentCallTy &Call, int Number) {

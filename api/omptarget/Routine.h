@@ -4,6 +4,7 @@
 #define BACKHAUL_API_OMPTARGET_ROUTINE_H
 
 #include "api/omptarget/Admission.h"
+#include "api/omptarget/Observation.h"
 
 namespace backhaul::omptarget {
 
@@ -11,15 +12,18 @@ namespace backhaul::omptarget {
 constexpr int RoutineFailed = -1;
 
 /// Runs \p Body, once admitted, and returns whether it succeeded. A failure is
-/// printed under \p Name, unless it is a kernel's fault, which ends the
-/// process.
-bool runRoutine(const char *Name, function_ref<Error()> Body);
+/// printed under the routine's name, unless it is a kernel's fault, which ends
+/// the process.
+bool runRoutine(RoutineTy Routine, function_ref<Error()> Body);
 
 /// As runRoutine(), for the routines that host functions may call: they get
 /// \p InHostFunction instead, which must make no driver call.
 bool runRoutine(
-    const char *Name, function_ref<Error()> Body,
+    RoutineTy Routine, function_ref<Error()> Body,
     function_ref<Error(const reverse::CurrentCallTy &)> InHostFunction);
+
+/// Shows the tools \p Body's operations as the routine's.
+Error observe(RoutineTy Routine, function_ref<Error()> Body);
 
 /// Prints a failure, and returns whether there was none.
 bool reportRoutine(const char *Name, Error Err);

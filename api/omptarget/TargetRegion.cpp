@@ -12,30 +12,46 @@ using RoleTy = MapItemTy::RoleTy;
 
 static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
 
-Error TargetRegionTy::allocatePrivate(size_t Size, uintptr_t &Address) {
-  Expected<AllocationTy> Storage = Device.getGeneric().allocate(Size);
+Error TargetRegionTy::allocatePrivate(MapItemTy &Item) {
+  auto Operation = DataOperationTy::ofAllocation(Item.Begin, Device.getNumber(),
+                                                 Item.Size, Item.Name);
+  Expected<AllocationTy> Storage = Device.getGeneric().allocate(Item.Size);
   if (!Storage)
     return Storage.takeError();
-  Address = toAddress(PrivateStorage.emplace_back(std::move(*Storage)).get());
+  Operation.setAllocated(Storage->get());
+  Item.Shift = toAddress(Storage->get()) - Item.Begin;
+  PrivateStorage.push_back(std::move(*Storage));
   return Error::success();
 }
 
-Error TargetRegionTy::allocate() {
-  for (MapItemTy &Item : Data.getItems()) {
-    if (Item.Role != RoleTy::Private)
-      continue;
-    if (Error Err = allocatePrivate(Item.Size, Item.Shift))
-      return Err;
-    Item.Shift -= Item.Begin;
-  }
+void TargetRegionTy::releasePrivate() {
+  for (const AllocationTy &Storage : PrivateStorage)
+    DataOperationTy::noteRelease(toAddress(Storage.get()), Device.getNumber());
+  PrivateStorage.clear();
+}
+
+Error TargetRegionTy::allocateLaunchEnvironment() {
   const KernelConfigurationTy &Configuration = Kernel.Kernel->Configuration;
-  if (Configuration.ReductionElementSize > 0)
-    if (Error Err = allocatePrivate(
-            ReductionBufferOffset + size_t(Configuration.ReductionElementSize) *
-                                        uint32_t(Configuration.ReductionLength),
-            LaunchEnvironment))
-      return Err;
-  return Data.acquire();
+  if (Configuration.ReductionElementSize <= 0)
+    return Error::success();
+  return Device.getGeneric()
+      .allocate(ReductionBufferOffset +
+                size_t(Configuration.ReductionElementSize) *
+                    uint32_t(Configuration.ReductionLength))
+      .moveInto(LaunchEnvironment);
+}
+
+Error TargetRegionTy::allocate() {
+  ObservationTy::ScopeTy Scope(Observation.get());
+  Error Err = allocateLaunchEnvironment();
+  for (MapItemTy &Item : Data.getItems())
+    if (!Err && Item.Role == RoleTy::Private)
+      Err = allocatePrivate(Item);
+  if (!Err)
+    Err = Data.acquire();
+  if (Err)
+    releasePrivate();
+  return Err;
 }
 
 Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
@@ -54,13 +70,14 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
   if (!LaunchEnvironment)
     return Error::success();
   LaunchEnvironmentTy Environment = {
-      {}, toPointer(LaunchEnvironment + ReductionBufferOffset)};
-  return Stream.upload(toPointer(LaunchEnvironment), &Environment,
+      {}, advance(LaunchEnvironment.get(), ReductionBufferOffset)};
+  return Stream.upload(LaunchEnvironment.get(), &Environment,
                        sizeof(Environment));
 }
 
 Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
-                             const IdentTy *Location, bool IsWaitNext) {
+                             const char *Source, bool IsWaitNext) {
+  ObservationTy::ScopeTy Scope(Observation.get());
   if (Error Err =
           IsWaitNext ? Error::success() : Device.getGeneric().reserveStreams())
     return Err;
@@ -74,7 +91,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
 
   // The device runtime takes all ones for no launch environment.
   SmallVector<void *, 16> Arguments = {
-      toPointer(LaunchEnvironment ? LaunchEnvironment : UINTPTR_MAX)};
+      LaunchEnvironment ? LaunchEnvironment.get() : toPointer(UINTPTR_MAX)};
   for (const MapItemTy &Item : Data.getItems())
     if (Item.has(OMP_MAP_TARGET_PARAM))
       Arguments.push_back(toPointer(Item.Base + Item.Shift));
@@ -89,8 +106,11 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
       Code.Entry->Name, Geometry.Blocks[0], Geometry.Threads[0],
       describeMode(Code.Configuration));
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
-                  getSource(Location));
-  if (Error Err = Stream->launch(*Code.Code, Geometry, Arguments))
+                  Source);
+  auto Launch = [&] { return Stream->launch(*Code.Code, Geometry, Arguments); };
+  if (Error Err = Observation ? Observation->submitKernel(
+                                    Code.Entry->Name, Request.Teams[0], Launch)
+                              : Launch())
     return Err;
   if (Error Err = Running->markLaunched())
     return Err;
@@ -101,8 +121,12 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
 }
 
 Error TargetRegionTy::finish() {
+  ObservationTy::ScopeTy Scope(Observation.get());
   if (Error Err = Running->wait())
     return Err;
+  if (Observation)
+    Observation->endKernel();
+  releasePrivate();
   Data.getTransfers().noteIdle();
   Data.markPresent();
   return Data.release();

@@ -5,6 +5,7 @@
 
 #include "api/omptarget/Admission.h"
 #include "api/omptarget/DataEnvironment.h"
+#include "api/omptarget/Observation.h"
 #include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
@@ -14,9 +15,11 @@ namespace backhaul::omptarget {
 class TargetRegionTy {
 public:
   TargetRegionTy(AdmissionTy Admission, DeviceTy &Device,
-                 ProgramSetTy::PinnedKernelTy Kernel, MapItemsTy Items)
-      : Admission(std::move(Admission)), Device(Device),
-        Kernel(std::move(Kernel)), Data(Device, std::move(Items)) {}
+                 ProgramSetTy::PinnedKernelTy Kernel, MapItemsTy Items,
+                 ObservationTy::RefTy Observation)
+      : Admission(std::move(Admission)), Observation(std::move(Observation)),
+        Device(Device), Kernel(std::move(Kernel)),
+        Data(Device, std::move(Items)) {}
 
   DeviceTy &getDevice() const { return Device; }
 
@@ -32,7 +35,7 @@ public:
 
   /// Queues the uploads and the kernel. \p IsWaitNext promises that finish()
   /// follows at once.
-  Error launch(const KernelArgumentsTy &Request, const IdentTy *Location,
+  Error launch(const KernelArgumentsTy &Request, const char *Source,
                bool IsWaitNext);
 
   /// Optional: whether finish() would find the kernel done.
@@ -42,15 +45,18 @@ public:
   Error finish();
 
 private:
-  Error allocatePrivate(size_t Size, uintptr_t &Address);
+  Error allocatePrivate(MapItemTy &Item);
+  Error allocateLaunchEnvironment();
+  void releasePrivate();
   Error uploadPrivate(GenericStreamTy &Stream);
 
   AdmissionTy Admission;
+  ObservationTy::RefTy Observation;
   DeviceTy &Device;
   ProgramSetTy::PinnedKernelTy Kernel;
   SmallVector<AllocationTy, 2> PrivateStorage;
-  /// Zero unless the kernel has a team reduction, whose buffer follows this.
-  uintptr_t LaunchEnvironment = 0;
+  /// Empty unless the kernel has a team reduction, whose buffer follows this.
+  AllocationTy LaunchEnvironment;
   DataEnvironmentTy Data;
   std::optional<reverse::RunningKernelTy> Running;
 };

@@ -2,6 +2,7 @@
 
 #include "api/omptarget/Transfers.h"
 
+#include "api/omptarget/Observation.h"
 #include "common/Trace.h"
 
 #include <cstring>
@@ -28,13 +29,19 @@ static void clip(const MappingTy &Mapping, uintptr_t &Begin, size_t &Size) {
   Size = End - Begin;
 }
 
-Error TransfersTy::queueUpload(void *To, const void *From, size_t Size) {
+Error TransfersTy::queueUpload(void *To, const void *From, size_t Size,
+                               const char *Name) {
+  DataOperationTy Operation({ompt_target_data_transfer_to_device, From,
+                             DataOperationTy::Host, To, DeviceNumber, Size},
+                            Name);
   if (Held && Size <= HeldUploadsTy::MaxSize) {
     Held->add(To, From, Size);
     return Error::success();
   }
   Expected<GenericStreamTy &> Queue = getStream();
-  return Queue ? Queue->upload(To, From, Size) : Queue.takeError();
+  return Queue
+             ? Operation.copy(*Queue, &GenericStreamTy::upload, To, From, Size)
+             : Queue.takeError();
 }
 
 Error TransfersTy::uploadBytes(uintptr_t Begin, size_t Size, uintptr_t Shift,
@@ -45,7 +52,7 @@ Error TransfersTy::uploadBytes(uintptr_t Begin, size_t Size, uintptr_t Shift,
       "Copying data from host to device, HstPtr={0:x}, TgtPtr={1:x}, "
       "Size={2}, Name={3}",
       toPointer(Begin), To, Size, trace::SourceLocationTy::ofItem(Name).Name);
-  return queueUpload(To, toPointer(Begin), Size);
+  return queueUpload(To, toPointer(Begin), Size, Name);
 }
 
 Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
@@ -64,7 +71,8 @@ Error TransfersTy::upload(MappingTy &Mapping, uintptr_t Begin, size_t Size) {
 Error TransfersTy::writePointer(uintptr_t DeviceAddress, uintptr_t Value) {
   BACKHAUL_DEBUG("Update pointer ({0:x}) -> [{1:x}]", toPointer(DeviceAddress),
                  toPointer(Value));
-  return queueUpload(toPointer(DeviceAddress), &Value, sizeof(Value));
+  return queueUpload(toPointer(DeviceAddress), &Value, sizeof(Value),
+                     ";(attached pointers);;0;0;;");
 }
 
 void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
@@ -77,7 +85,7 @@ void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
       "Size={2}, Name={3}",
       From, toPointer(Begin), Size,
       trace::SourceLocationTy::ofItem(Mapping.Name).Name);
-  Downloads.push_back({toPointer(Begin), From, Size, Prefetched});
+  Downloads.push_back({toPointer(Begin), From, Size, Prefetched, Mapping.Name});
   size_t NumSaved = HostPointers.size();
   Mapping.listAttachments(Begin, Size, HostPointers);
   for (auto &[Pointer, Value] : llvm::drop_begin(HostPointers, NumSaved))
@@ -86,6 +94,10 @@ void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
 
 Error TransfersTy::makeDownloads() {
   for (const DownloadTy &Download : Downloads) {
+    DataOperationTy Operation({ompt_target_data_transfer_from_device,
+                               Download.Device, DeviceNumber, Download.Host,
+                               DataOperationTy::Host, Download.Size},
+                              Download.Name);
     if (Download.Prefetched) {
       std::memcpy(Download.Host, Download.Prefetched, Download.Size);
       continue;
@@ -94,7 +106,8 @@ Error TransfersTy::makeDownloads() {
     if (!Queue)
       return Queue.takeError();
     if (Error Err =
-            Queue->download(Download.Host, Download.Device, Download.Size))
+            Operation.copy(*Queue, &GenericStreamTy::download, Download.Host,
+                           Download.Device, Download.Size))
       return Err;
   }
   Downloads.clear();

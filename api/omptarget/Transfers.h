@@ -43,9 +43,10 @@ private:
     const void *Device;
     size_t Size;
     const void *Prefetched;
+    const char *Name;
   };
 
-  Error queueUpload(void *To, const void *From, size_t Size);
+  Error queueUpload(void *To, const void *From, size_t Size, const char *Name);
   Error makeDownloads();
 
   GenericDeviceTy &Device;

@@ -11,7 +11,7 @@ add_library(backhaul-server STATIC
   TargetTable.cpp
   Transport.cpp
   WorkerPool.cpp)
-target_link_libraries(backhaul-server PUBLIC backhaul-common)
+target_link_libraries(backhaul-server PUBLIC backhaul-profile)
 
 if(BACKHAUL_NVPTX)
   include(BackhaulFatbin)

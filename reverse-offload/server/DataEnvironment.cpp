@@ -22,6 +22,7 @@ static StringRef getName(const ItemTy &Item, ArrayRef<const char *> Names) {
 Error DataEnvironmentTy::enter(CallTy &Call, CallerTy &Caller,
                                ArrayRef<const char *> ItemNames) {
   ArrayRef<ItemTy> Items = Call.getItems();
+  CopiedBytes = 0;
   if (Error Err = resolve(Items, ItemNames))
     return Err;
   if (Error Err = allocateTemporaries(Items))
@@ -214,6 +215,7 @@ Error DataEnvironmentTy::copyItems(CallTy &Call, CallerTy &Caller,
     if (!(Item.Type & Direction) || !hasStorage(Item) ||
         (Storage.IsOriginal && !(Item.Type & ItemAlways)))
       continue;
+    CopiedBytes += Storage.End - Storage.Begin;
     FixedPointers.clear();
     if (Storage.IsOriginal)
       findFixedPointers(Storage);

@@ -28,6 +28,9 @@ public:
 
   Error leave(CallTy &Call, CallerTy &Caller);
 
+  /// In both directions, since enter().
+  size_t getCopiedBytes() const { return CopiedBytes; }
+
 private:
   /// Device bytes and their counterpart on the host.
   struct StorageTy {
@@ -71,6 +74,7 @@ private:
   SmallVector<uintptr_t, 4> FixedPointers;
   SmallVector<AttachmentTy, 4> Attachments;
   SmallVector<void *, 8> Arguments;
+  size_t CopiedBytes = 0;
   AllocationTy LargeStorage;
   alignas(MemoryPoolTy::Alignment) char SmallStorage[8 * KiB];
 };

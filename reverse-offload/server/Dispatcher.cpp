@@ -3,6 +3,7 @@
 #include "reverse-offload/server/Dispatcher.h"
 
 #include "common/Trace.h"
+#include "common/profile/Profile.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -127,7 +128,21 @@ Error DispatcherTy::serveCalls(SlotTy &Slot, SlotCallerTy &Caller) {
   return Caller.answer();
 }
 
+static profile::LabelTy makeLabel(StringRef What, const TargetTy &Target,
+                                  int Device, size_t Bytes) {
+  // The description is of the address just before the one given.
+  std::string Site =
+      Target.Region ? trace::SourceLocationTy(Target.Region->Location).str()
+                    : profile::describeCall(advance(
+                          reinterpret_cast<void *>(Target.Function), 1));
+  return {
+      .What = What, .Site = std::move(Site), .Device = Device, .Bytes = Bytes};
+}
+
 Error DispatcherTy::serveCall(CallerTy &Caller) {
+  std::optional<profile::SpanTy> Span;
+  if (profile::isOn())
+    Span.emplace(makeLabel("reverse call", Target, Server.DeviceNumber, 0));
   const RegionTy *Region = Target.Region;
   ArrayRef<const char *> Names;
   if (Region)
@@ -145,7 +160,10 @@ Error DispatcherTy::serveCall(CallerTy &Caller) {
                           Target.Context);
       }))
     return Err;
-  return Data.leave(Call, Caller);
+  Error Err = Data.leave(Call, Caller);
+  if (Span)
+    Span->setBytes(Data.getCopiedBytes());
+  return Err;
 }
 
 Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
@@ -175,6 +193,10 @@ Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
 
   for (PostTy &Post : Posts) {
     Target = Post.Target;
+    std::optional<profile::SpanTy> Span;
+    if (profile::isOn())
+      Span.emplace(
+          makeLabel("reverse post", Target, Server.DeviceNumber, Post.Size));
     if (Error Err = run(nullptr, [&] {
           Target.Function(Post.Payload.get(), Post.Size, Target.Context);
         }))

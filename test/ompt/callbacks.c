@@ -22,9 +22,9 @@
 // REDEFINE: %{run} = %backhaul run --
 // REDEFINE: %{runtime} = BACKHAUL
 // REDEFINE: %{scenario} = ONE
-// LATER: %{check}
+// RUN: %{check}
 // REDEFINE: %{scenario} = TWO
-// LATER: %if !gpu %{ %{check} %}
+// RUN: %if !gpu %{ %{check} %}
 
 #define _GNU_SOURCE
 #include "Inputs/Tool.h"

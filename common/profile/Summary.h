@@ -1,0 +1,41 @@
+//===- Summary.h - Totals for each source line ------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_PROFILE_SUMMARY_H
+#define BACKHAUL_COMMON_PROFILE_SUMMARY_H
+
+#include "common/profile/Profile.h"
+
+#include <map>
+
+namespace backhaul::profile {
+
+/// Its size depends on the program's text, not on the length of the run.
+class SummaryTy {
+public:
+  void add(const LabelTy &Label, DurationTy Duration);
+
+  /// To standard error, dearest first.
+  void print() const;
+
+private:
+  struct TotalTy {
+    DurationTy Time{};
+    uint64_t Calls = 0;
+    uint64_t Bytes = 0;
+  };
+  /// By what was done, and to which variable or kernel.
+  using TotalsTy = std::map<std::pair<StringRef, std::string>, TotalTy>;
+
+  /// One place may have two constructs: the ends of a `target data` region.
+  struct SiteTy {
+    TotalsTy Constructs;
+    TotalsTy Parts;
+    DurationTy Time{};
+  };
+
+  std::map<std::string, SiteTy> Sites;
+};
+
+} // namespace backhaul::profile
+
+#endif // BACKHAUL_COMMON_PROFILE_SUMMARY_H
