@@ -5,6 +5,8 @@ add_library(backhaul-plugins STATIC Plugins.cpp)
 target_link_libraries(backhaul-plugins PUBLIC
   backhaul-plugin-host $<TARGET_NAME_IF_EXISTS:backhaul-plugin-nvptx>)
 
+add_custom_target(backhaul-libraries)
+
 add_subdirectory(openmp)
 add_subdirectory(omptarget)
 if(BACKHAUL_OFFLOAD_INCLUDE_DIR AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/liboffload/CMakeLists.txt)
@@ -12,6 +14,7 @@ if(BACKHAUL_OFFLOAD_INCLUDE_DIR AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/liboffloa
 endif()
 if(BACKHAUL_NVPTX AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/rtl/CMakeLists.txt)
   add_subdirectory(rtl)
+  add_dependencies(backhaul-libraries backhaul-rtl)
 endif()
 
 # nodelete: the runtime's threads and exit handlers outlive any dlclose.
@@ -56,7 +59,7 @@ function(backhaul_add_filter target name version list)
   install(FILES ${alias} DESTINATION lib/backhaul)
 endfunction()
 
-add_custom_target(backhaul-libraries)
+
 backhaul_add_filter(omptarget omptarget 19.1 omptarget/exports-19.txt)
 backhaul_add_filter(omptarget-22 omptarget 22.1 omptarget/exports-22.txt)
 # -lomptarget means 19's, so this one has no name without a version.

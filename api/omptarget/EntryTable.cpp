@@ -3,27 +3,6 @@
 #include "api/omptarget/EntryTable.h"
 
 namespace backhaul::omptarget {
-namespace {
-
-/// The layout since LLVM 20.
-struct VersionedEntryTy {
-  static constexpr uint16_t KnownVersion = 1;
-  /// CUDA and HIP put their entries in the same table.
-  static constexpr uint16_t OpenMPKind = 1;
-
-  uint64_t Zero;
-  uint16_t Version;
-  uint16_t Kind;
-  uint32_t Flags;
-  void *Address;
-  const char *Name;
-  uint64_t Size;
-  uint64_t Data;
-  void *Auxiliary;
-};
-static_assert(sizeof(VersionedEntryTy) == 56);
-
-} // namespace
 
 /// In the older layout, only a requirement begins with a zero word. The newer
 /// has a pointer to a name where that has its flags.

@@ -3,7 +3,6 @@
 #include "api/omptarget/TargetRegion.h"
 
 #include "api/openmp/LaunchGeometry.h"
-#include "common/Trace.h"
 
 namespace backhaul::omptarget {
 
@@ -100,11 +99,8 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   LaunchGeometryTy Geometry =
       chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
                      Device.getGeneric().getInfo(), settings());
-  BACKHAUL_TRACE(
-      Launch, Device.getNumber(),
-      "Launching kernel {0} with {1} blocks and {2} threads in {3} mode",
-      Code.Entry->Name, Geometry.Blocks[0], Geometry.Threads[0],
-      describeMode(Code.Configuration));
+  traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
+              Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
                   Source);
   auto Launch = [&] { return Stream->launch(*Code.Code, Geometry, Arguments); };

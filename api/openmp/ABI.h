@@ -44,6 +44,24 @@ struct OffloadEntryTy {
 };
 static_assert(sizeof(OffloadEntryTy) == 32);
 
+/// The same since clang 20.
+struct VersionedEntryTy {
+  static constexpr uint16_t KnownVersion = 1;
+  /// CUDA and HIP put their entries in the same table.
+  static constexpr uint16_t OpenMPKind = 1;
+
+  uint64_t Zero;
+  uint16_t Version;
+  uint16_t Kind;
+  uint32_t Flags;
+  void *Address;
+  const char *Name;
+  uint64_t Size;
+  uint64_t Data;
+  void *Auxiliary;
+};
+static_assert(sizeof(VersionedEntryTy) == 56);
+
 constexpr uint32_t RequiresUnifiedSharedMemory = 0x8;
 
 /// __tgt_device_image.

@@ -2,6 +2,8 @@
 
 #include "api/openmp/LaunchGeometry.h"
 
+#include "common/Trace.h"
+
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
 using namespace llvm::omp;
@@ -96,7 +98,7 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
   return Geometry;
 }
 
-StringRef describeMode(const KernelConfigurationTy &Kernel) {
+static StringRef describeMode(const KernelConfigurationTy &Kernel) {
   switch (Kernel.Mode) {
   case OMP_TGT_EXEC_MODE_GENERIC:
     return "Generic";
@@ -109,6 +111,14 @@ StringRef describeMode(const KernelConfigurationTy &Kernel) {
   default:
     return "BARE";
   }
+}
+
+void traceLaunch(int Device, StringRef Name, const LaunchGeometryTy &Geometry,
+                 const KernelConfigurationTy &Kernel) {
+  BACKHAUL_TRACE(
+      Launch, Device,
+      "Launching kernel {0} with {1} blocks and {2} threads in {3} mode", Name,
+      Geometry.Blocks[0], Geometry.Threads[0], describeMode(Kernel));
 }
 
 } // namespace backhaul::omptarget

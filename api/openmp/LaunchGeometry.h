@@ -15,8 +15,8 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
                                 uint32_t MaxThreads, const DeviceInfoTy &Device,
                                 const SettingsTy &Settings);
 
-/// As in LLVM's traces: "SPMD".
-StringRef describeMode(const KernelConfigurationTy &Kernel);
+void traceLaunch(int Device, StringRef Name, const LaunchGeometryTy &Geometry,
+                 const KernelConfigurationTy &Kernel);
 
 } // namespace backhaul::omptarget
 
