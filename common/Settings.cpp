@@ -14,7 +14,7 @@ namespace {
 constexpr const char *NoRecordReplay = "Backhaul has no record and replay";
 constexpr const char *MadeOnDemand = "streams and events are made as needed";
 constexpr const char *NeverBlocks =
-    "a target task never blocks a thread to wait for its kernel";
+    "a deferred task never switches to blocking its thread";
 
 /// LLVM's variables that have nothing to act on, and why.
 constexpr std::pair<const char *, const char *> IdleVariables[] = {

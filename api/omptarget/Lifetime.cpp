@@ -160,19 +160,23 @@ void noteDriverStarted(const GenericPluginTy &Plugin) {
   });
 }
 
+/// It would wait for threads that are still working or, in a forked child, for
+/// the parent's helper threads.
+static void skipLibompDestructor() {
+  getObject(__kmpc_get_target_offload).cancelDestructors();
+}
+
 /// Runs after the exit handlers, and after the destructors of every library
 /// that links this one. It destroys nothing: the calling thread can still
 /// offload.
 [[gnu::destructor]] static void shutDown() {
   if (process::getPhase() == PhaseTy::Forked)
-    return;
+    return skipLibompDestructor();
   process::beginExit();
   BACKHAUL_DEBUG("Shutting down");
   if (!awaitWork()) {
     profile::finish();
-    // libomp would wait for its threads, or free what they are using.
-    getObject(__kmpc_get_target_offload).cancelDestructors();
-    return;
+    return skipLibompDestructor();
   }
   runDeviceDestructors([](const GenericPluginTy &) { return true; });
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())

@@ -56,7 +56,7 @@ Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
   Report(ompt_scope_begin);
   if (const profile::LabelTy *Label = getLabel())
     KernelSpan.emplace(profile::LabelTy{"kernel", Label->Site, Name.str(),
-                                        Device, 0, /*IsPart=*/true,
+                                        Device, 0, Label->What,
                                         Label->IsDeferred});
   Error Err = Launch();
   Report(ompt_scope_end);
@@ -103,7 +103,7 @@ void DataOperationTy::begin(ObservationTy &Whole,
   State->Span.emplace(profile::LabelTy{
       What, Label->Site,
       Name ? trace::SourceLocationTy::ofItem(Name).Name.str() : "", Device,
-      Operation.Size, /*IsPart=*/true});
+      Operation.Size, Label->What});
 }
 
 void DataOperationTy::end() {

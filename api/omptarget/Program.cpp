@@ -54,7 +54,7 @@ Expected<std::unique_ptr<ProgramTy>> ProgramTy::open(DeviceTy &Device,
   std::optional<profile::SpanTy> Span;
   if (profile::isOn())
     Span.emplace(profile::LabelTy{
-        .What = "load",
+        .What = "image load",
         .Site = llvm::sys::path::filename(Library->getName()).str(),
         .Device = Device.getNumber(),
         .Bytes = Bytes.size()});

@@ -19,8 +19,8 @@ static nvtxDomainHandle_t getDomain() {
 }
 
 uint64_t beginNvtxRange(const LabelTy &Label) {
-  std::string Text =
-      formatText("{0} {1}", Label.What, Label.IsPart ? Label.Name : Label.Site);
+  std::string Text = formatText("{0} {1}", Label.What,
+                                Label.Whole.empty() ? Label.Site : Label.Name);
   nvtxEventAttributes_t Attributes = {};
   Attributes.version = NVTX_VERSION;
   Attributes.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;

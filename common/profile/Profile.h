@@ -36,8 +36,8 @@ struct LabelTy {
   std::string Name = {};
   int Device = -1;
   size_t Bytes = 0;
-  /// Whether it lies within the span of a construct or routine.
-  bool IsPart = false;
+  /// What the construct or routine is that it is a part of, if any.
+  StringRef Whole = {};
   /// Whether it may overlap the thread's other spans, or end on another thread.
   bool IsDeferred = false;
 };

@@ -13,14 +13,14 @@ namespace backhaul::profile {
 static constexpr const char *RowFormat = "{0,12} {1,10} {2,11}  {3}";
 
 void SummaryTy::add(const LabelTy &Label, DurationTy Duration) {
-  SiteTy &Site = Sites[Label.Site];
+  bool IsPart = !Label.Whole.empty();
+  ConstructTy &Construct =
+      Constructs[KeyTy(Label.Site, IsPart ? Label.Whole : Label.What)];
   TotalTy &Total =
-      (Label.IsPart ? Site.Parts : Site.Constructs)[{Label.What, Label.Name}];
+      IsPart ? Construct.Parts[KeyTy(Label.What, Label.Name)] : Construct;
   Total.Time += Duration;
   Total.Bytes += Label.Bytes;
   ++Total.Calls;
-  if (!Label.IsPart)
-    Site.Time += Duration;
 }
 
 static std::string describeBytes(uint64_t Bytes) {
@@ -43,26 +43,24 @@ static auto sortByTime(const auto &Map) {
 }
 
 void SummaryTy::print() const {
-  auto PrintRows = [](const TotalsTy &Totals, StringRef Prefix) {
-    for (const auto *Row : sortByTime(Totals)) {
-      const auto &[Key, Total] = *Row;
-      double Milliseconds =
-          std::chrono::duration<double, std::milli>(Total.Time).count();
-      std::string Text =
-          formatText("{0} {1} {2}", Prefix, Key.first, Key.second);
-      trace::printLine(formatText(RowFormat, formatText("{0:f3}", Milliseconds),
-                                  Total.Calls, describeBytes(Total.Bytes),
-                                  StringRef(Text).rtrim()));
-    }
+  auto PrintRow = [](const auto &Row, StringRef Indent) {
+    const auto &[Key, Total] = Row;
+    double Milliseconds =
+        std::chrono::duration<double, std::milli>(Total.Time).count();
+    std::string Text = formatText("{0}{1} {2}", Indent, Key.first, Key.second);
+    trace::printLine(formatText(RowFormat, formatText("{0:f3}", Milliseconds),
+                                Total.Calls, describeBytes(Total.Bytes),
+                                StringRef(Text).rtrim()));
   };
 
   trace::printLine(formatText("Backhaul summary of {0} (process {1})",
                               program_invocation_short_name, getpid()));
   trace::printLine(
       formatText(RowFormat, "time (ms)", "calls", "bytes", "source"));
-  for (const auto *Site : sortByTime(Sites)) {
-    PrintRows(Site->second.Constructs, Site->first);
-    PrintRows(Site->second.Parts, "   ");
+  for (const auto *Construct : sortByTime(Constructs)) {
+    PrintRow(*Construct, "");
+    for (const auto *Part : sortByTime(Construct->second.Parts))
+      PrintRow(*Part, "  ");
   }
 }
 

@@ -23,17 +23,16 @@ private:
     uint64_t Calls = 0;
     uint64_t Bytes = 0;
   };
-  /// By what was done, and to which variable or kernel.
-  using TotalsTy = std::map<std::pair<StringRef, std::string>, TotalTy>;
+  /// Two words that tell rows apart.
+  using KeyTy = std::pair<std::string, std::string>;
 
-  /// One place may have two constructs: the ends of a `target data` region.
-  struct SiteTy {
-    TotalsTy Constructs;
-    TotalsTy Parts;
-    DurationTy Time{};
+  struct ConstructTy : TotalTy {
+    /// By what was done, and to which variable or kernel.
+    std::map<KeyTy, TotalTy> Parts;
   };
 
-  std::map<std::string, SiteTy> Sites;
+  /// By place and kind.
+  std::map<KeyTy, ConstructTy> Constructs;
 };
 
 } // namespace backhaul::profile

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <fcntl.h>
@@ -26,7 +27,10 @@ Expected<std::unique_ptr<TimelineTy>> TimelineTy::open(StringRef Path) {
   if (Descriptor < 0)
     return makeFileError(Path, llvm::sys::StrError());
 
-  if (flock(Descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  // A pipe or a terminal has no contents to keep apart or to cut.
+  bool IsFile = llvm::sys::fs::is_regular_file(Path);
+  if (IsFile && flock(Descriptor, LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
     ::close(Descriptor);
     llvm::SmallString<128> Own = Path;
     llvm::sys::path::replace_extension(
@@ -36,8 +40,7 @@ Expected<std::unique_ptr<TimelineTy>> TimelineTy::open(StringRef Path) {
                                    Path, Own));
     return open(Own);
   }
-  // A pipe or a terminal has nothing to cut.
-  if (ftruncate(Descriptor, 0) != 0 && errno != EINVAL)
+  if (IsFile && ftruncate(Descriptor, 0) != 0)
     return makeFileError(Path, llvm::sys::StrError());
   return std::unique_ptr<TimelineTy>(new TimelineTy(Path.str(), Descriptor));
 }

@@ -9,8 +9,20 @@
 // RUN:   BACKHAUL_REVERSE_WORKERS=+08 BACKHAUL_REVERSE_BULK_HELPER=No %{quiet}
 // RUN: env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 LIBOMPTARGET_DEBUG=0 %{quiet}
 //
-// LLVM's settings that mean nothing here do no harm.
-// RUN: env LIBOMPTARGET_NUM_INITIAL_STREAMS=4 LIBOMPTARGET_MAP_FORCE_ATOMIC=0 %{quiet}
+// Each of LLVM's settings that the manual lists as idle says so, and does no
+// harm.
+// RUN: env LIBOMPTARGET_NUM_INITIAL_STREAMS=4 %t 2>&1 | FileCheck %s --check-prefixes=IDLE,CHECK
+// IDLE: omptarget warning: LIBOMPTARGET_NUM_INITIAL_STREAMS has no effect: streams
+// RUN: %if toolchain %{ for Name in $(sed -n '/^## Without effect/,/^## /p' %source/docs/settings.md | grep -o '`[A-Z_]*`' | tr -d '`'); \
+// RUN:   do env $Name=1 %t 2>&1 | grep "$Name has no effect" || exit; done | count 13 %}
+//
+// RUN: not env LIBOMPTARGET_RECORD=1 %t 2>&1 | FileCheck %s --check-prefix=RECORD
+// RUN: env LIBOMPTARGET_RECORD=0 %{quiet}
+// RECORD: omptarget fatal error 1: LIBOMPTARGET_RECORD is refused: Backhaul has no record and replay
+//
+// RUN: env OMPTARGET_DUMP_OFFLOAD_ENTRIES=on %t 2>&1 | FileCheck %s --check-prefix=ENTRIES
+// ENTRIES:      Device 0 offload entries:
+// ENTRIES-NEXT: kernel: __omp_offloading_{{.*}}runsOnDevice
 //
 // RUN: %if cpu %{ env BACKHAUL_HOST_DEVICES=' 010' %t | FileCheck %s --check-prefix=TEN %}
 // TEN: ran on the first of 10 devices

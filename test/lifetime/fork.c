@@ -67,11 +67,17 @@ static void whileLaunching(void) {
 }
 
 static void afterUse(void) {
+  // libomp's destructor would wait for the helper threads that this starts.
+#pragma omp target nowait
+  {
+  }
+#pragma omp taskwait
   int X = 7;
 #pragma omp target data map(to : X)
   {
     offload();
     EXPECT_EQ(statusOfChild(offload), 1);
+    EXPECT_EQ(statusOfChild(justExit), 7);
     EXPECT_EQ(deviceCopyOf(&X), 7);
     offload();
   }

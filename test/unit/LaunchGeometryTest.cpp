@@ -48,6 +48,19 @@ TEST_F(LaunchGeometryTest, FitsTheGridToTheLoop) {
   EXPECT_EQ(shapeFor(UINT64_MAX), ShapeTy(INT32_MAX, 128));
 }
 
+TEST_F(LaunchGeometryTest, TheTeamLimitBindsClausesToo) {
+  Settings.TeamsLimit = 9;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(9, 128));
+  Request.Teams[0] = 5000;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(9, 128));
+}
+
+TEST_F(LaunchGeometryTest, AKernelWithoutALoopGetsAThreadForEachIteration) {
+  Kernel.Mode = NoLoopMode;
+  Settings.NumTeams = Settings.TeamsLimit = 9;
+  EXPECT_EQ(shapeFor((1 << 30) + 1), ShapeTy((1 << 23) + 1, 128));
+}
+
 TEST_F(LaunchGeometryTest, ClausesComeBeforeSettings) {
   Settings.NumTeams = 7;
   Settings.TeamsThreadLimit = 64;
