@@ -26,9 +26,9 @@ endif()
 # The site leaves empty what is missing.
 if(22 IN_LIST BACKHAUL_CLANG_VERSIONS)
   set(clang22 ${BACKHAUL_CLANG22_ROOT}/bin/clang)
-  if(BACKHAUL_FLANG22)
-    set(flang ${BACKHAUL_FLANG22})
-  endif()
+endif()
+if(BACKHAUL_FORTRAN)
+  set(flang ${BACKHAUL_FLANG22})
 endif()
 foreach(part CLANG16 OMP16_INCLUDE_DIR OMP22_INCLUDE_DIR OFFLOAD_INCLUDE_DIR STOCK16_LIB_DIR
         STOCK22_LIB_DIR)

@@ -93,6 +93,9 @@ static void byLastElement(int *Data, int N) {
 
 //===--- Following attached pointers --------------------------------------===//
 
+/// Clang 22 attaches only where the pointer or its pointee is new.
+enum { AttachesPresentData = __clang_major__ == 19 };
+
 struct Leaf {
   int *Data;
 };
@@ -131,11 +134,14 @@ static void attachInKnownStructure(int *Data, int N, bool IsMappedFirst) {
 
 static void inKnownStructure(int *Data, int N) {
   attachInKnownStructure(Data, N, false);
-  attachInKnownStructure(Data, N, true);
+  if (AttachesPresentData)
+    attachInKnownStructure(Data, N, true);
 }
 
 /// The construct that makes the data reachable does not name it.
 static void twoPointersAway(int *Data, int N) {
+  if (!AttachesPresentData)
+    return;
   struct Leaf Leaf = {Data};
   struct Root Root = {&Leaf};
 #pragma omp target data map(to : Root)
@@ -244,6 +250,8 @@ int Linked[8];
 #pragma omp declare target link(Linked)
 
 static void inDeclaredVariable(int N) {
+  if (!AttachesPresentData)
+    return;
   void *Known = deviceAddressOf(&Declared);
   Declared = allocateInts(N);
   int First = enter(Declared, N);

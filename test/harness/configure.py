@@ -37,7 +37,7 @@ def configure(config: Any, lit_config: Any) -> None:
         pack_into=pack_into,
     )
     config.name = "Backhaul"
-    config.suffixes = [".c", ".cpp", ".cu", ".f90", ".test"]
+    config.suffixes = [".c", ".cpp", ".cu", ".F90", ".test"]
     config.excludes = ["Inputs", "include", "harness", "cuda-double"]
     config.environment = {}
     # A folder's lit.local.cfg may read the first, and add to the second.

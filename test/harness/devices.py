@@ -136,8 +136,8 @@ def compiler_commands(
         "%cxx": words(clang.cxx, *offload),
         "%stock-cc": words(clang.bin / "clang", *stock),
         "%stock-cxx": words(clang.bin / "clang++", *stock),
-        "%host-cc": words(clang.bin / "clang", *common),
-        "%host-cxx": words(clang.bin / "clang++", *common),
+        "%host-cc": words(clang.bin / "clang", *common, *clang.stock_flags),
+        "%host-cxx": words(clang.bin / "clang++", *common, *clang.stock_flags),
         "%cc-22": words(clang22.cc, *offload),
         "%cxx-22": words(clang22.cxx, *offload),
         "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
@@ -154,6 +154,11 @@ def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str,
         "%plugin-folder": words(clang.folder),
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),
+        "%stock22-lib": words(site.llvm22_lib),
+        # Debian's folder of LLVM 22 lacks libomp.
+        "%on-stock22": words(
+            "env", f"LD_LIBRARY_PATH={site.llvm_lib}:{site.llvm22_lib}"
+        ),
         "%source": words(site.source),
         "%target-flags": target,
         "%python": words(sys.executable),

@@ -153,7 +153,7 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def compile_request(self, test: DeviceTest) -> cache.Request:
         site = self.options.site
         lib = site.compilers / "lib" / "backhaul"
-        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod")
+        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod", "*.[ao]")
         return cache.Request(
             cache=str(site.cache),
             folder=str(test.folder()),

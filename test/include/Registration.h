@@ -11,13 +11,25 @@
 #include <dlfcn.h>
 #include <stdint.h>
 
-// As clang 19 lays them out.
+#if __clang_major__ == 19
 struct Entry {
   void *Address;
   const char *Name;
   size_t Size;
   int32_t Flags, Data;
 };
+#else
+struct Entry {
+  uint64_t Zero;
+  uint16_t Version, Kind;
+  int32_t Flags;
+  void *Address;
+  const char *Name;
+  size_t Size;
+  uint64_t Data;
+  void *Auxiliary;
+};
+#endif
 
 struct Image {
   char *Begin, *End;

@@ -1,0 +1,30 @@
+# What backhaul-flang links into a program. The module's source also serves
+# other compilers.
+
+configure_file(backhaul.f90 ${BACKHAUL_INCLUDE_DIR}/backhaul.f90 COPYONLY)
+if(NOT BACKHAUL_FORTRAN)
+  return()
+endif()
+
+set(folder ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG22_FOLDER})
+set(module ${folder}/include/backhaul.mod)
+set(library ${folder}/libbackhaul-fortran.a)
+add_custom_command(OUTPUT ${library} BYPRODUCTS ${module} backhaul.o
+  COMMAND ${BACKHAUL_FLANG22} -O2 -fPIC -fopenmp -module-dir ${folder}/include
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/backhaul.f90 -o backhaul.o
+  COMMAND ${CMAKE_AR} crs ${library} backhaul.o
+  DEPENDS backhaul.f90
+  VERBATIM)
+
+# An object rather than a library, so that its definitions win over libomp's.
+set(runtime ${folder}/flang-cpu-runtime.o)
+add_library(backhaul-flang-cpu-runtime OBJECT CPURuntime.cpp)
+target_link_libraries(backhaul-flang-cpu-runtime PRIVATE backhaul-flags)
+add_custom_command(OUTPUT ${runtime}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:backhaul-flang-cpu-runtime> ${runtime}
+  DEPENDS backhaul-flang-cpu-runtime $<TARGET_OBJECTS:backhaul-flang-cpu-runtime>
+  VERBATIM)
+
+add_custom_target(backhaul-fortran ALL DEPENDS ${library} ${runtime})
+install(FILES ${library} ${runtime} DESTINATION ${BACKHAUL_CLANG22_FOLDER})
+install(FILES ${module} DESTINATION ${BACKHAUL_CLANG22_FOLDER}/include)
