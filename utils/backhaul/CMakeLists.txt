@@ -1,13 +1,19 @@
-add_executable(backhaul Info.cpp Main.cpp Plugins.cpp Program.cpp Run.cpp)
+add_executable(backhaul
+  Binary.cpp
+  Installation.cpp
+  MachineInfo.cpp
+  Main.cpp
+  Program.cpp
+  ProgramInfo.cpp
+  Run.cpp)
 set_target_properties(backhaul PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BACKHAUL_BIN_DIR})
-target_link_libraries(backhaul PRIVATE backhaul-plugin-host)
+target_link_libraries(backhaul PRIVATE backhaul-plugins backhaul-jit-loader)
 # LLVM's libraries name others, such as libz3, that a compute node lacks.
 target_link_options(backhaul PRIVATE LINKER:--as-needed)
 target_compile_definitions(backhaul PRIVATE
   BACKHAUL_VERSION="${PROJECT_VERSION}" BACKHAUL_CLANG="${BACKHAUL_CLANG}")
 
 if(BACKHAUL_NVPTX)
-  target_link_libraries(backhaul PRIVATE backhaul-plugin-nvptx)
   target_compile_definitions(backhaul PRIVATE
     BACKHAUL_CUDA_VERSION="${CUDAToolkit_VERSION}" BACKHAUL_CUDA_BIN="${CUDAToolkit_BIN_DIR}")
 endif()

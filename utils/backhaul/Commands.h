@@ -17,13 +17,15 @@ enum ExitStatusTy : uint8_t {
 };
 
 /// Becomes the program. \p Argv ends with a null.
-int runProgram(char **Argv);
+int runProgram(char **Argv, bool WantsSummary);
 
 int describeMachine();
 int describeProgram(StringRef Name);
 
-/// The lib/backhaul folder that goes with this executable.
-std::string getLibraryFolder();
+template <typename... ArgsTy>
+void printLine(const char *Format, const ArgsTy &...Args) {
+  llvm::outs() << llvm::formatv(Format, Args...) << '\n';
+}
 
 /// Prints \p Err and returns \p Status.
 int fail(Error Err, ExitStatusTy Status);

@@ -2,9 +2,11 @@
 
 #include "utils/backhaul/Program.h"
 
+#include "common/Image.h"
+#include "utils/backhaul/Binary.h"
+#include "utils/backhaul/Installation.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Object/ELF.h"
-#include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -14,7 +16,6 @@
 #include <unistd.h>
 
 namespace fs = llvm::sys::fs;
-using llvm::object::OffloadBinary;
 
 namespace backhaul {
 
@@ -25,9 +26,11 @@ static Expected<std::vector<LibraryTy>> listLibraries(StringRef Path) {
     return makeError("cannot create a temporary file: {0}; check TMPDIR",
                      Code.message());
   llvm::FileRemover Remover(Output);
-  // ldd fails, and lists nothing, for a script or a static program.
-  llvm::sys::ExecuteAndWait("/usr/bin/ldd", {"ldd", "--", Path}, std::nullopt,
-                            {StringRef(), Output.str(), StringRef()});
+  // ldd fails, and lists nothing, for a script or a static program. LD_DEBUG
+  // would change its format.
+  llvm::sys::ExecuteAndWait(
+      "/usr/bin/env", {"env", "--unset=LD_DEBUG", "/usr/bin/ldd", "--", Path},
+      std::nullopt, {StringRef(), Output.str(), StringRef()});
   auto Listing = llvm::MemoryBuffer::getFile(Output);
   if (!Listing)
     return llvm::createFileError(Output, Listing.getError());
@@ -62,10 +65,47 @@ Expected<ProgramTy> ProgramTy::find(StringRef Name) {
   return Program;
 }
 
+std::vector<StringRef> ProgramTy::getFiles() const {
+  std::vector<StringRef> Files = {Path};
+  for (const LibraryTy &Library : Libraries)
+    if (!Library.Path.empty())
+      Files.emplace_back(Library.Path);
+  return Files;
+}
+
 bool ProgramTy::needs(StringRef LibraryName) const {
   return llvm::any_of(Libraries, [&](const LibraryTy &Library) {
     return Library.Name == LibraryName;
   });
+}
+
+/// Returns null for a library that is not Backhaul's to provide.
+static const PartTy *findPart(const LibraryTy &Library) {
+  for (const PartTy &Filter : part::Filters)
+    if (Library.Name == Filter.File)
+      return &Filter;
+  return Library.Name == part::Runtime.File ? &part::Runtime : nullptr;
+}
+
+bool ProgramTy::needsRuntime() const {
+  return llvm::any_of(Libraries, findPart);
+}
+
+bool ProgramTy::findsRuntime() const {
+  return needsRuntime() &&
+         llvm::all_of(Libraries, [](const LibraryTy &Library) {
+           const PartTy *Part = findPart(Library);
+           return !Part || fs::equivalent(Library.Path, Part->getPath());
+         });
+}
+
+Error ProgramTy::checkFindsOtherLibraries() const {
+  for (const LibraryTy &Library : Libraries)
+    if (Library.Path.empty() && !findPart(Library))
+      return makeError("'{0}' needs {1}, which the loader does not find; add "
+                       "its folder to LD_LIBRARY_PATH",
+                       Path, Library.Name);
+  return Error::success();
 }
 
 /// Whether the kernel will make the loader ignore LD_PRELOAD.
@@ -81,14 +121,29 @@ static bool changesPrivileges(const std::string &Path) {
          (HasCapabilities && getuid() != 0);
 }
 
+Error ProgramTy::checkLibrary(const LibraryTy &Library) const {
+  StringRef Name = Library.Name;
+  if (const PartTy *Part = findPart(Library))
+    return Part->check();
+  if (Name == StockRuntime16 && needsRuntime())
+    return makeError("'{0}' needs both {1} and a newer runtime; rebuild all "
+                     "its parts with one clang",
+                     Path, Name);
+  if (Name == StockRuntime16)
+    return part::PluginFile.check();
+  if (Name.starts_with("libomptarget.so") ||
+      Name.starts_with("libLLVMOffload.so"))
+    return makeError("'{0}' needs {1}, a version that Backhaul does not stand "
+                     "in for; rebuild it with clang 19 or 22",
+                     Path, Name);
+  return Error::success();
+}
+
 Error ProgramTy::checkCanUseBackhaul() const {
   for (const LibraryTy &Library : Libraries)
-    if (StringRef(Library.Name).starts_with("libomptarget.so") &&
-        Library.Name != RuntimeName)
-      return makeError("'{0}' needs {1}, but Backhaul stands in for {2}; "
-                       "rebuild it with clang 19 or backhaul-cc",
-                       Path, Library.Name, RuntimeName);
-  if (changesPrivileges(Path))
+    if (Error Err = checkLibrary(Library))
+      return Err;
+  if (changesPrivileges(Path) && !findsRuntime())
     return makeError("'{0}' is set-uid, set-gid or has capabilities, so the "
                      "loader will not preload Backhaul; run a plain copy, or "
                      "link it with backhaul-cc",
@@ -96,53 +151,56 @@ Error ProgramTy::checkCanUseBackhaul() const {
   return Error::success();
 }
 
-template <typename T> static bool readAt(StringRef Bytes, uint64_t At, T &Out) {
-  StringRef Part = Bytes.substr(At, sizeof(T));
-  if (Part.size() < sizeof(T))
-    return false;
-  std::memcpy(&Out, Part.data(), sizeof(T));
-  return true;
+/// A file that cannot be read, such as a script, gets the benefit of the doubt.
+static bool mayHold(StringRef Path, bool (*Condition)(const BinaryTy &)) {
+  std::optional<BinaryTy> Binary =
+      llvm::expectedToStdOptional(BinaryTy::read(Path));
+  return !Binary || Condition(*Binary);
 }
 
-/// Takes the first container off \p Section, and returns the image in it.
-/// OffloadBinary::create would trust the offsets of a damaged file.
-static Expected<StringRef> takeImage(StringRef &Section) {
-  OffloadBinary::Header Header;
-  OffloadBinary::Entry Entry;
-  if (readAt(Section, 0, Header) && Header.Version == OffloadBinary::Version &&
-      Header.Size <= Section.size()) {
-    StringRef Container = Section.take_front(Header.Size);
-    Section = Section.drop_front(Header.Size).ltrim('\0');
-    if (readAt(Container, Header.EntryOffset, Entry))
-      return Container.substr(Entry.ImageOffset, Entry.ImageSize);
-  }
-  return makeError("its .llvm.offloading section is damaged, or comes from a "
-                   "newer clang; rebuild it with clang 19");
+static bool hasGPUImage(const BinaryTy &Binary) {
+  return llvm::any_of(Binary.Images, [](StringRef Bytes) {
+    auto Image = llvm::expectedToStdOptional(ImageTy::identify(Bytes));
+    return !Image || Image->getKind() != ImageTy::KindTy::Host;
+  });
 }
 
-Expected<std::vector<StringRef>> findImages(StringRef Bytes) {
-  if (!Bytes.starts_with("\177ELF\2\1"))
-    return makeError("it is not a 64-bit ELF file; name the compiled program");
-  auto File = llvm::object::ELF64LEFile::create(Bytes);
-  if (!File)
-    return File.takeError();
-  auto Sections = File->sections();
-  if (!Sections)
-    return Sections.takeError();
+static bool startsOtherCode(const BinaryTy &Binary) {
+  return llvm::any_of(Binary.Imports, [](StringRef Name) {
+    return Name.starts_with("exec") || Name.starts_with("posix_spawn") ||
+           llvm::is_contained(
+               {"dlopen", "dlmopen", "fexecve", "popen", "system"}, Name);
+  });
+}
 
-  std::vector<StringRef> Images;
-  for (const auto &Section : *Sections) {
-    Expected<StringRef> Name = File->getSectionName(Section);
-    if (!Name)
-      return Name.takeError();
-    if (*Name != ".llvm.offloading")
-      continue;
-    StringRef Rest = Bytes.substr(Section.sh_offset, Section.sh_size);
-    while (!Rest.empty())
-      if (Error Err = takeImage(Rest).moveInto(Images.emplace_back()))
-        return Err;
-  }
-  return Images;
+Error ProgramTy::checkMayUseBackhaul() const {
+  if (needsRuntime())
+    return Error::success();
+  auto AnyFile = [&](bool (*Condition)(const BinaryTy &)) {
+    // libomp opens only its tools.
+    return llvm::any_of(getFiles(), [&](StringRef File) {
+      return !File.ends_with("/libomp.so.5") && mayHold(File, Condition);
+    });
+  };
+  if (needs(StockRuntime16))
+    return AnyFile(hasGPUImage)
+               ? Error::success()
+               : makeError("'{0}' has no GPU image, and under LLVM 16 Backhaul "
+                           "serves only the GPU; rebuild it with backhaul-cc",
+                           Path);
+  if (usesGCCRuntime())
+    return makeError("'{0}' uses GCC's OpenMP runtime, which Backhaul does not "
+                     "replace; rebuild it with backhaul-cc",
+                     Path);
+  if (AnyFile(startsOtherCode))
+    return Error::success();
+  if (Libraries.empty())
+    return makeError("'{0}' is not linked dynamically, so it cannot load "
+                     "Backhaul; link it without -static",
+                     Path);
+  return makeError("'{0}' does not offload; build it with -fopenmp and an "
+                   "option that `backhaul info` shows",
+                   Path);
 }
 
 } // namespace backhaul

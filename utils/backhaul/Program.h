@@ -9,7 +9,8 @@
 
 namespace backhaul {
 
-constexpr llvm::StringLiteral RuntimeName = "libomptarget.so.19.1";
+/// Backhaul does not replace this library, but is loaded by it as a plugin.
+constexpr llvm::StringLiteral StockRuntime16 = "libomptarget.so.16";
 
 struct LibraryTy {
   std::string Name;
@@ -24,20 +25,31 @@ public:
   static Expected<ProgramTy> find(StringRef Name);
 
   const std::string &getPath() const { return Path; }
-  /// Those needed indirectly too. None for a script.
-  ArrayRef<LibraryTy> getLibraries() const { return Libraries; }
+  /// Its own, and those of the libraries that the loader finds for it.
+  std::vector<StringRef> getFiles() const;
+
+  /// Also if it does so through another library.
   bool needs(StringRef LibraryName) const;
+  bool usesGCCRuntime() const { return needs("libgomp.so.1"); }
+  /// Whether it asks for Backhaul's runtime by any of its names.
+  bool needsRuntime() const;
+  /// Whether it gets this installation's runtime without help.
+  bool findsRuntime() const;
 
   /// Fails, saying why, if Backhaul cannot take the place of its runtime.
   Error checkCanUseBackhaul() const;
+  /// Fails, saying why, if it would run but leave Backhaul idle. A script, a
+  /// launcher or an interpreter passes: what that starts may offload.
+  Error checkMayUseBackhaul() const;
+  Error checkFindsOtherLibraries() const;
 
 private:
+  Error checkLibrary(const LibraryTy &Library) const;
+
   std::string Path;
+  /// None for a script or a static program.
   std::vector<LibraryTy> Libraries;
 };
-
-/// The device images that clang embedded in the ELF file \p Bytes.
-Expected<std::vector<StringRef>> findImages(StringRef Bytes);
 
 } // namespace backhaul
 
