@@ -6,7 +6,8 @@ if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   set(CMAKE_CXX_COMPILER clang++-19)
 endif()
 
-project(Backhaul VERSION 0.1.0 LANGUAGES C CXX)
+project(Backhaul VERSION 0.2.0 LANGUAGES C CXX
+  DESCRIPTION "OpenMP offload runtime for NVIDIA GPUs, with reverse offload")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,7 +15,6 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BackhaulToolchain)
-include(BackhaulInterfaces)
 
 add_subdirectory(common)
 add_subdirectory(plugin-host)
@@ -22,12 +22,11 @@ if(BACKHAUL_NVPTX)
   add_subdirectory(plugin-nvptx)
 endif()
 add_subdirectory(reverse-offload)
-if(EXISTS ${PROJECT_SOURCE_DIR}/jit/CMakeLists.txt)
-  add_subdirectory(jit)
-endif()
+add_subdirectory(jit)
 add_subdirectory(api)
 add_subdirectory(utils)
 add_subdirectory(examples)
+include(BackhaulPackaging)
 
 option(BACKHAUL_TESTS "Build the tests" ON)
 if(BACKHAUL_TESTS)
