@@ -52,14 +52,17 @@ install_packages() {
   ((${#missing[@]})) || return 0
 
   local install=(apt-get install --no-install-recommends "${missing[@]}") plan removed
-  say "These packages are missing, and will be installed with apt-get: ${missing[*]}"
-  if prepare_apt && plan=$("${install[@]}" --simulate); then
+  local problem="That failed"
+  say "These missing packages are to be installed with apt-get: ${missing[*]}"
+  if ! prepare_apt; then
+    problem="That takes root or sudo"
+  elif plan=$("${install[@]}" --simulate); then
     # Debian's versions of libomp exclude one another.
     removed=$(awk '$1 == "Remv" { printf " %s", $2 }' <<<"$plan")
     [[ ! $removed ]] || say "These conflict with them, and will be removed:$removed"
     as_root env DEBIAN_FRONTEND=noninteractive "${install[@]}" -y -q && return
   fi
-  say "They could not be installed. As root, run: apt-get update && ${install[*]}"
+  say "$problem. As root, run: apt-get update && ${install[*]}"
   return 1
 }
 

@@ -1,7 +1,7 @@
 """Takes fenced blocks out of the manual, so that tests run what readers see.
 
 usage: blocks.py TOP print NAME    prints the block whose fence reads ```LANGUAGE NAME
-       blocks.py TOP check         fails unless some test uses every block
+       blocks.py TOP check         fails unless tests use every block, and links lead to files
 
 TOP is the top of the source tree.
 """
@@ -18,6 +18,7 @@ FENCED = re.compile(
     r"^[ >]*(?P<fence>`{3,}|~{3,})(?P<info>.*)\n(?P<text>(?s:.*?))(^[ >]*(?P=fence)|\Z)",
     re.MULTILINE,
 )
+LOCAL_LINK = re.compile(r"\]\(([^):#]+)[#)]")
 RUN_LINE = re.compile(r"\bRUN:.*")
 USE = re.compile(r"%\{(?:block|shell)\} ([\w-]+)")
 
@@ -30,8 +31,12 @@ class Block:
     text: str
 
 
+def find_pages(top: Path) -> list[Path]:
+    return sorted([*top.glob("*.md"), *top.glob("docs/**/*.md")])
+
+
 def read_blocks(top: Path) -> Iterator[Block]:
-    for page in sorted([*top.glob("*.md"), *top.glob("docs/**/*.md")]):
+    for page in find_pages(top):
         text = page.read_text()
         for match in FENCED.finditer(text):
             line = text.count("\n", 0, match.start()) + 1
@@ -62,6 +67,10 @@ def find_problems(top: Path) -> Iterator[str]:
             yield f"{block.place}: another block is also named '{block.name}'"
         elif block.name not in uses:
             yield f"{block.place}: no RUN line has %{{shell}} or %{{block}} {block.name}"
+    for page in find_pages(top):
+        for link in LOCAL_LINK.findall(FENCED.sub("", page.read_text())):
+            if not (page.parent / link).exists():
+                yield f"{page.relative_to(top)}: the link to {link} leads nowhere"
 
 
 def main(arguments: list[str]) -> str | None:
