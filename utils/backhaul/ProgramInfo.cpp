@@ -22,12 +22,14 @@ public:
   Error printFile(StringRef Path);
   bool foundImages() const { return NumWithImages > 0; }
   bool foundMisfit() const { return NumFitting < NumWithImages; }
+  bool foundHeaderUse() const { return UsesHeader; }
 
 private:
   bool printImage(StringRef Bytes, const BinaryTy &Binary) const;
   Error checkKind(const ImageTy &Image) const;
 
   bool IsForLLVM16;
+  bool UsesHeader = false;
   unsigned NumWithImages = 0;
   unsigned NumFitting = 0;
 };
@@ -102,6 +104,8 @@ Error ImageSurveyTy::printFile(StringRef Path) {
   Expected<BinaryTy> Binary = BinaryTy::read(Path);
   if (!Binary)
     return Binary.takeError();
+  UsesHeader |=
+      llvm::is_contained(Binary->Imports, "backhaul_register_versioned");
   if (Binary->Images.empty())
     return Error::success();
   printLine("{0}", Path);
@@ -126,9 +130,7 @@ static Error checkImages(const ProgramTy &Program,
     return Error::success();
   }
   bool UsesOffload = Program.needs(part::Offload.File);
-  bool UsesOpenMP =
-      Program.needs(part::OpenMP19.File) || Program.needs(part::OpenMP22.File);
-  if (!UsesOffload && (UsesOpenMP || !Program.needsRuntime()))
+  if (!UsesOffload && !Survey.foundHeaderUse())
     return makeError("'{0}' holds no device image; build it with -fopenmp and "
                      "an option that `backhaul info` shows",
                      Program.getPath());
