@@ -149,6 +149,10 @@ BACKHAUL_EXPORT int32_t
 __tgt_rtl_launch_kernel(int32_t Device, const KernelTy *Kernel,
                         void *const *Values, const ptrdiff_t *Offsets,
                         const KernelArgumentsTy *Request, AsyncInfoTy *Async) {
+  // The kernel may run until the host has done more.
+  if (Request->Flags & KernelArgumentsTy::NoWaitFlag)
+    if (Error Err = getDevice(Device).reserveStreams())
+      return report(std::move(Err));
   // libomptarget has set the count to that of the kernel's parameters.
   SmallVector<void *, 16> Arguments;
   for (uint32_t I = 0; I < Request->NumItems; ++I)

@@ -6,6 +6,13 @@ namespace backhaul::rtl {
 
 using StateTy = MarkTy::StateTy;
 
+/// The queues that constructs hold.
+static std::atomic<unsigned> NumBusyQueues = 0;
+
+/// An unfinished nowait construct goes through libomp's task queues, which
+/// takes longer than short work does. One that runs alone gets this long first.
+static constexpr DurationTy FirstQueryPatience = std::chrono::microseconds(30);
+
 Expected<QueueTy &> QueueTy::of(int32_t Device, AsyncInfoTy &Async) {
   if (Async.Queue)
     return *static_cast<QueueTy *>(Async.Queue);
@@ -22,6 +29,8 @@ Expected<QueueTy &> QueueTy::of(int32_t Device, AsyncInfoTy &Async) {
   QueueTy &Queue = *Loan;
   Queue.Self = std::move(Loan);
   Queue.Activity.emplace();
+  Queue.WasQueried = false;
+  ++NumBusyQueues;
   // No other thread looks at these before there is an open mark.
   Queue.Device = &Generic;
   Queue.Stream = std::move(*Stream);
@@ -81,11 +90,18 @@ Error QueueTy::await(MarkTy &Mark, const AsyncInfoTy &Async) {
 }
 
 Expected<bool> QueueTy::isDone(bool MustWait) {
-  if (!MustWait)
-    return Stream->query();
-  if (Error Err = Stream->synchronize())
-    return Err;
-  return true;
+  if (MustWait) {
+    if (Error Err = Stream->synchronize())
+      return Err;
+    return true;
+  }
+  const bool IsPatient = !std::exchange(WasQueried, true) && NumBusyQueues == 1;
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    Expected<bool> IsDone = Stream->query();
+    if (!IsDone || *IsDone || !IsPatient ||
+        Backoff.elapsed() > FirstQueryPatience)
+      return IsDone;
+  }
 }
 
 Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
@@ -106,6 +122,7 @@ Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
   if (!IsDone)
     (void)Queue.Stream.release();
   Queue.Stream = nullptr;
+  --NumBusyQueues;
   Queue.Activity.reset();
   Loan = std::move(Queue.Self);
   Async.Queue = nullptr;

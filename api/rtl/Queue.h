@@ -67,6 +67,7 @@ private:
   SmallVector<MarkRefTy, 2> Marks;
 
   // Only the construct's thread of the moment uses these.
+  bool WasQueried = false;
   std::optional<process::ActivityTy> Activity;
   ResourcePoolTy<QueueTy>::LoanTy Self;
 };

@@ -19,6 +19,7 @@
 // RUN: %{slowly} %t sharedUploads
 // RUN: %{slowly} %t uploadBeforeKernel
 // RUN: %{slowly} %t deferredUpdate
+// RUN: %on-plugin KMP_WARNINGS=false %t reductions
 // RUN: %on-plugin %t interop
 // RUN: %on-plugin %t lockedMemory
 // RUN: %on-plugin %t betweenDevices
@@ -38,6 +39,7 @@
 extern "C" bool offloadFromLibrary() { return runsOnDevice(); }
 #else
 
+#include <initializer_list>
 #include <thread>
 
 extern "C" {
@@ -132,6 +134,27 @@ static void deferredUpdate() {
   EXPECT(S.Pointer == Data);
 }
 
+// One at a time: all launches share the scratch space of clang 16's code.
+static void reductions() {
+  for (long Count : {0, 1, 95, 4000, 12672, 1000000}) {
+    long Flat = 5, Nested = 5;
+#pragma omp target teams distribute parallel for reduction(+ : Flat)
+    for (long I = 0; I < Count; ++I)
+      Flat += I;
+    EXPECT_EQ(Flat, 5 + Count * (Count - 1) / 2);
+    // The teams' own code makes this a kernel of the generic mode.
+#pragma omp target teams distribute reduction(+ : Nested) thread_limit(64)
+    for (int Team = 0; Team < 3; ++Team) {
+      long Part = 0;
+#pragma omp parallel for reduction(+ : Part)
+      for (long I = 0; I < Count; ++I)
+        Part += I;
+      Nested += Part;
+    }
+    EXPECT_EQ(Nested - 5, 3 * (Flat - 5));
+  }
+}
+
 static void interop() {
   omp_interop_t Handles = omp_interop_none, Sync = omp_interop_none;
 #pragma omp interop init(target : Handles)
@@ -191,8 +214,8 @@ static void fault() {
 int main(int, char **Argv) {
   RUN_SCENARIO(Argv[1], SCENARIO(identity), SCENARIO(lifetime),
                SCENARIO(sharedUploads), SCENARIO(uploadBeforeKernel),
-               SCENARIO(deferredUpdate), SCENARIO(interop),
-               SCENARIO(lockedMemory), SCENARIO(betweenDevices),
-               SCENARIO(badMemory), SCENARIO(fault));
+               SCENARIO(deferredUpdate), SCENARIO(reductions),
+               SCENARIO(interop), SCENARIO(lockedMemory),
+               SCENARIO(betweenDevices), SCENARIO(badMemory), SCENARIO(fault));
 }
 #endif
