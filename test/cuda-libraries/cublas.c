@@ -3,11 +3,12 @@
 //
 // REQUIRES: gpu, cublas
 // RUN: %cc %s -o %t %cublas
-// RUN: %t openMPFirst | FileCheck %s
+// RUN: %t openMPFirst | FileCheck %s --check-prefixes=CHECK,EARLY
 // RUN: %t cudaFirst | FileCheck %s
 //
 // CHECK:      main returns
 // CHECK-NEXT: exit handler returns
+// EARLY-NEXT: the mapping has outlived the CUDA runtime
 
 #include "Offload.h"
 
@@ -102,8 +103,17 @@ static void cudaFirst(void) {
   EXPECT_EQ(cudaFree(NULL), cudaSuccess);
 }
 
-static void openMPFirst(void) {
+static int Kept = 42;
+
+static void offloadLast(void) {
   EXPECT(runsOnDevice());
+  EXPECT_EQ(deviceCopyOf(&Kept), 42);
+  puts("the mapping has outlived the CUDA runtime");
+}
+
+static void openMPFirst(void) {
+  atexit(offloadLast);
+#pragma omp target enter data map(to : Kept)
   cudaFirst();
 }
 
