@@ -81,8 +81,9 @@ Error GenericDeviceTy::runOnStream(
   return Err;
 }
 
-Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
-  return Events.acquire([this] { return createEventImpl(); });
+Expected<EventLoanTy> GenericDeviceTy::acquireEvent(EventKindTy Kind) {
+  return Events[static_cast<size_t>(Kind)].acquire(
+      [&] { return createEventImpl(Kind); });
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>

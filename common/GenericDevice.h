@@ -18,6 +18,8 @@ class GenericPluginTy;
 /// Known without starting the device.
 struct DeviceInfoTy {
   std::string Name;
+  /// Tells it from all other devices, in every process.
+  std::string Uid;
   /// "sm_90" or "x86-64".
   std::string Architecture;
   /// What makes clang emit code for the device.
@@ -38,6 +40,20 @@ struct DeviceInfoTy {
   bool NeedsGate = false;
 };
 
+/// Also known without starting the device, but slow to find out.
+struct DeviceDetailsTy {
+  uint32_t MaxThreadsPerBlock = 1;
+  std::array<uint32_t, 3> MaxThreads = {1, 1, 1};
+  std::array<uint32_t, 3> MaxBlocks = {1, 1, 1};
+  uint32_t SharedMemoryPerBlock = 0;
+  uint32_t ClockKHz = 0;
+  uint32_t MemoryClockKHz = 0;
+};
+
+/// A thread that waits long for an event naps between looks at it, unless the
+/// event wakes it. That costs the device an interrupt at each recording.
+enum class EventKindTy : bool { Polled, Waking };
+
 enum class MemoryKindTy : uint8_t {
   Device,
   /// Page-locked host memory, which kernels reach at the same address.
@@ -56,6 +72,9 @@ public:
 
   GenericPluginTy &getPlugin() const { return Plugin; }
   const DeviceInfoTy &getInfo() const { return Info; }
+  virtual Expected<DeviceDetailsTy> queryDetails() const {
+    return DeviceDetailsTy();
+  }
   virtual bool canRun(const ImageTy &Image) const = 0;
 
   /// Starts the device on the first call, and repeats the outcome on later
@@ -75,7 +94,7 @@ public:
   /// A stream has to be idle when its loan ends. After an error, release() the
   /// loan, which takes the stream out of use.
   Expected<StreamLoanTy> acquireStream();
-  Expected<EventLoanTy> acquireEvent();
+  Expected<EventLoanTy> acquireEvent(EventKindTy Kind = EventKindTy::Polled);
 
   /// Making a stream or an event may wait for running kernels. After this call,
   /// this many streams can be in use without that. Call it before launching a
@@ -100,6 +119,9 @@ public:
   virtual Expected<void *> lockHostMemory(void *Begin, size_t Size) = 0;
   /// Needs the gate to be quiet.
   virtual Error unlockHostMemory(void *Begin) = 0;
+
+  /// Whether GenericStreamTy::copy() can use all of this host memory.
+  virtual bool isPageLocked(const void *Begin, size_t Size) const = 0;
 
   /// Speeds up later copies from \p Peer, a started device of the same plugin.
   virtual void connectPeer(GenericDeviceTy & /*Peer*/) {}
@@ -134,7 +156,8 @@ protected:
   virtual Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) = 0;
   virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
   virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
-  virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
+  virtual Expected<std::unique_ptr<GenericEventTy>>
+  createEventImpl(EventKindTy Kind) = 0;
   /// Turns assembly text into machine code.
   virtual Expected<std::vector<char>> assembleImpl(const ImageTy &Image);
   virtual Expected<std::unique_ptr<DeviceImageTy>>
@@ -158,7 +181,7 @@ private:
   KernelGateTy Gate;
   std::array<std::unique_ptr<MemoryPoolTy>, 3> Pools;
   ResourcePoolTy<GenericStreamTy> Streams;
-  ResourcePoolTy<GenericEventTy> Events;
+  std::array<ResourcePoolTy<GenericEventTy>, 2> Events;
 };
 
 } // namespace backhaul

@@ -6,6 +6,7 @@
 #include "common/Image.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace backhaul {
@@ -19,6 +20,16 @@ public:
 
   /// The largest block that the kernel's registers and launch bounds allow.
   uint32_t getMaxThreads() const { return MaxThreads; }
+
+  /// Where the last parameter ends, if the driver can tell.
+  virtual Expected<std::optional<size_t>> queryParameterSize() {
+    return std::nullopt;
+  }
+
+  /// The block size that keeps the device busiest.
+  virtual Expected<uint32_t> queryBestBlockSize(size_t /*SharedMemory*/) {
+    return MaxThreads;
+  }
 
 protected:
   explicit GenericKernelTy(uint32_t MaxThreads) : MaxThreads(MaxThreads) {}

@@ -20,6 +20,11 @@ struct LaunchGeometryTy {
   bool operator==(const LaunchGeometryTy &) const = default;
 };
 
+template <typename T> StringRef asBytes(ArrayRef<T> Values) {
+  return {reinterpret_cast<const char *>(Values.data()),
+          Values.size() * sizeof(T)};
+}
+
 /// Spins and then sleeps until \p IsDone returns true or fails.
 Error pollUntilDone(function_ref<Expected<bool>()> IsDone);
 
@@ -31,12 +36,13 @@ public:
   /// Whether the work before the latest recording is done.
   virtual Expected<bool> isReached() = 0;
 
-  Error synchronize();
+  /// Spins and then sleeps until isReached() would return true.
+  virtual Error synchronize();
 };
 
 /// Work runs in the order in which it was given, but a stream may hold it back
-/// until record(), query() or synchronize() so as to combine it. One thread
-/// uses a stream at a time.
+/// until flush(), record(), query() or synchronize() so as to combine it. One
+/// thread uses a stream at a time.
 class GenericStreamTy {
 public:
   /// Uploads up to this size have read their source when they return.
@@ -55,17 +61,41 @@ public:
   /// A large download may wait for the work before it.
   virtual Error download(void *Host, const void *Device, size_t Size) = 0;
 
-  /// Between devices of this stream's plugin.
+  /// Between devices of this stream's plugin, or memory that is page-locked.
+  /// Both ranges are in use until the work is done.
   virtual Error copy(void *Destination, const void *Source, size_t Size) = 0;
 
-  virtual Error fill(void *Device, uint8_t Value, size_t Size) = 0;
+  /// \p Pattern is not empty, divides \p Size, and has been read on return.
+  virtual Error fillWithPattern(void *Device, StringRef Pattern,
+                                size_t Size) = 0;
+  Error fill(void *Device, uint8_t Value, size_t Size) {
+    return fillWithPattern(Device, asBytes(ArrayRef(Value)), Size);
+  }
+
+  /// \p Parameters are laid out as in a structure, and have been read on
+  /// return.
+  virtual Error launchFlat(GenericKernelTy &Kernel,
+                           const LaunchGeometryTy &Geometry,
+                           StringRef Parameters) = 0;
 
   /// Every parameter of \p Kernel is pointer-sized.
-  virtual Error launch(GenericKernelTy &Kernel,
-                       const LaunchGeometryTy &Geometry,
-                       ArrayRef<void *> Arguments) = 0;
+  Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
+               ArrayRef<void *> Arguments) {
+    return launchFlat(Kernel, Geometry, asBytes(Arguments));
+  }
+
+  /// \p Function runs on another thread, and must use no device. After a fault
+  /// it does not run.
+  virtual Error callHost(void (*Function)(void *), void *Argument) = 0;
 
   virtual Error record(GenericEventTy &Event) = 0;
+
+  /// Has later work wait for the latest recording so far of \p Event, which is
+  /// of any device of this stream's plugin.
+  virtual Error waitFor(GenericEventTy &Event) = 0;
+
+  /// Starts the work that is held back.
+  virtual Error flush() { return Error::success(); }
 
   /// Whether all work is done, that of others on the native handle included.
   virtual Expected<bool> query() = 0;

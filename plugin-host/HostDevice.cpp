@@ -11,8 +11,9 @@
 
 namespace backhaul::host {
 
-static DeviceInfoTy describeHost() {
+static DeviceInfoTy describeHost(unsigned Index) {
   return {.Name = "CPU",
+          .Uid = formatText("CPU-{0}", Index),
           .Architecture = "x86-64",
           .CompilerOption = "-fopenmp-targets=x86_64-pc-linux-gnu",
           .MemorySize = getHostMemorySize(),
@@ -20,8 +21,8 @@ static DeviceInfoTy describeHost() {
           .CanAccessHostMemory = true};
 }
 
-HostDeviceTy::HostDeviceTy(GenericPluginTy &Plugin)
-    : GenericDeviceTy(Plugin, describeHost()) {}
+HostDeviceTy::HostDeviceTy(GenericPluginTy &Plugin, unsigned Index)
+    : GenericDeviceTy(Plugin, describeHost(Index)) {}
 
 Error HostDeviceTy::startImpl() {
   catchKernelFaults();
@@ -47,7 +48,8 @@ Expected<std::unique_ptr<GenericStreamTy>> HostDeviceTy::createStreamImpl() {
   return std::make_unique<HostStreamTy>(*this, FaultSignal);
 }
 
-Expected<std::unique_ptr<GenericEventTy>> HostDeviceTy::createEventImpl() {
+Expected<std::unique_ptr<GenericEventTy>>
+HostDeviceTy::createEventImpl(EventKindTy) {
   return std::make_unique<HostEventTy>();
 }
 

@@ -10,7 +10,7 @@ namespace backhaul::host {
 
 class HostDeviceTy final : public GenericDeviceTy {
 public:
-  explicit HostDeviceTy(GenericPluginTy &Plugin);
+  HostDeviceTy(GenericPluginTy &Plugin, unsigned Index);
 
   bool canRun(const ImageTy &Image) const override {
     return Image.getKind() == ImageTy::KindTy::Host;
@@ -20,6 +20,7 @@ public:
     return Begin;
   }
   Error unlockHostMemory(void *) override { return Error::success(); }
+  bool isPageLocked(const void *, size_t) const override { return true; }
   Expected<bool> queryNativeStream(void *) override { return true; }
   Error checkUsable() override;
 
@@ -28,7 +29,8 @@ private:
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
-  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  Expected<std::unique_ptr<GenericEventTy>>
+      createEventImpl(EventKindTy) override;
   Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 

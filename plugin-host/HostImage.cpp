@@ -16,6 +16,13 @@ using namespace llvm::ELF;
 
 namespace backhaul::host {
 
+SmallVector<void *> HostKernelTy::toWords(StringRef Parameters) {
+  SmallVector<void *> Words(
+      llvm::divideCeil(Parameters.size(), sizeof(void *)));
+  llvm::copy(Parameters, reinterpret_cast<char *>(Words.data()));
+  return Words;
+}
+
 void HostKernelTy::call(MutableArrayRef<void *> Arguments) const {
   SmallVector<ffi_type *, 16> Types(Arguments.size(), &ffi_type_pointer);
   SmallVector<void *, 16> Addresses(llvm::make_pointer_range(Arguments));

@@ -13,6 +13,8 @@ public:
   explicit HostKernelTy(void *Function)
       : GenericKernelTy(/*MaxThreads=*/1), Function(Function) {}
 
+  /// Each word becomes an integer or pointer argument.
+  static SmallVector<void *> toWords(StringRef Parameters);
   void call(MutableArrayRef<void *> Arguments) const;
 
 private:

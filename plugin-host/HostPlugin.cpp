@@ -25,7 +25,7 @@ private:
                        "images on the CPU device");
     DeviceListTy Devices;
     for (uint32_t I = 0; I < settings().HostDevices; ++I)
-      Devices.push_back(std::make_unique<host::HostDeviceTy>(*this));
+      Devices.push_back(std::make_unique<host::HostDeviceTy>(*this, I));
     return Devices;
   }
 };

@@ -25,52 +25,65 @@ Error HostStreamTy::copy(void *To, const void *From, size_t Size) {
   return Error::success();
 }
 
-Error HostStreamTy::fill(void *To, uint8_t Value, size_t Size) {
-  if (Error Err = synchronize())
-    return Err;
-  std::memset(To, Value, Size);
+static void repeat(StringRef Pattern, void *To, size_t Size) {
+  if (Pattern.size() == 1) {
+    std::memset(To, Pattern.front(), Size);
+    return;
+  }
+  std::memcpy(To, Pattern.data(), std::min(Pattern.size(), Size));
+  for (size_t Done = Pattern.size(); Done < Size; Done *= 2)
+    std::memcpy(advance(To, Done), To, std::min(Done, Size - Done));
+}
+
+Error HostStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
+  if (NumStarted != NumFinished)
+    return run([=, Copy = Pattern.str()] { repeat(Copy, To, Size); });
+  repeat(Pattern, To, Size);
   return Error::success();
 }
 
 // The kernel asks libomp for its teams and threads by itself.
-Error HostStreamTy::launch(GenericKernelTy &Kernel, const LaunchGeometryTy &,
-                           ArrayRef<void *> Arguments) {
-  return run([&Kernel, Values = SmallVector<void *>(Arguments)]() mutable {
-    static_cast<HostKernelTy &>(Kernel).call(Values);
+Error HostStreamTy::launchFlat(GenericKernelTy &Kernel,
+                               const LaunchGeometryTy &, StringRef Parameters) {
+  return run([&Kernel, Words = HostKernelTy::toWords(Parameters)]() mutable {
+    static_cast<HostKernelTy &>(Kernel).call(Words);
   });
 }
 
-void HostStreamTy::publish(std::atomic<uint64_t> &Counter) {
-  {
-    std::lock_guard Guard(Lock);
-    ++Counter;
-  }
-  Changed.notify_all();
-}
-
 Error HostStreamTy::run(unique_function<void()> Work) {
-  if (Error Err = synchronize())
-    return Err;
   if (!HasThread) {
     if (Error Err = startThread("backhaul-kernel", [this] { runJobs(); }))
       return Err;
     HasThread = true;
   }
-  Job = std::move(Work);
-  publish(NumStarted);
+  {
+    std::lock_guard Guard(Lock);
+    Jobs.push_back(std::move(Work));
+    ++NumStarted;
+  }
+  Changed.notify_all();
   return Error::success();
+}
+
+unique_function<void()> HostStreamTy::takeJob() {
+  auto HasJob = [this] { return NumStarted != NumFinished; };
+  waitUntil(HasJob, SpinTime);
+  std::unique_lock Guard(Lock);
+  Changed.wait(Guard, HasJob);
+  unique_function<void()> Job = std::move(Jobs.front());
+  Jobs.pop_front();
+  return Job;
 }
 
 void HostStreamTy::runJobs() {
   watchThread(FaultSignal);
-  auto HasJob = [this] { return NumStarted != NumFinished; };
   for (;;) {
-    if (!waitUntil(HasJob, SpinTime)) {
-      std::unique_lock Guard(Lock);
-      Changed.wait(Guard, HasJob);
+    takeJob()();
+    {
+      std::lock_guard Guard(Lock);
+      ++NumFinished;
     }
-    std::exchange(Job, nullptr)();
-    publish(NumFinished);
+    Changed.notify_all();
   }
 }
 
@@ -94,14 +107,17 @@ Error HostStreamTy::synchronize() {
 Error HostStreamTy::record(GenericEventTy &Event) {
   auto &Marker = static_cast<HostEventTy &>(Event);
   std::lock_guard Guard(Marker.Lock);
-  Marker.Stream = this;
-  Marker.Count = NumStarted;
+  Marker.Mark = {this, NumStarted};
   return Error::success();
 }
 
-Expected<bool> HostEventTy::isReached() {
-  std::lock_guard Guard(Lock);
-  return Stream ? Stream->hasFinished(Count) : true;
+// After a fault, the work behind the wait must not start.
+Error HostStreamTy::waitFor(GenericEventTy &Event) {
+  return run([Mark = static_cast<HostEventTy &>(Event).getMark()] {
+    waitUntil([&] {
+      return llvm::expectedToOptional(Mark.isReached()).value_or(false);
+    });
+  });
 }
 
 } // namespace backhaul::host

@@ -7,6 +7,7 @@
 #include "plugin-host/Faults.h"
 
 #include <condition_variable>
+#include <deque>
 
 namespace backhaul::host {
 
@@ -24,10 +25,14 @@ public:
     return copy(To, From, Size);
   }
   Error copy(void *To, const void *From, size_t Size) override;
-  Error fill(void *To, uint8_t Value, size_t Size) override;
-  Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
-               ArrayRef<void *> Arguments) override;
+  Error fillWithPattern(void *To, StringRef Pattern, size_t Size) override;
+  Error launchFlat(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
+                   StringRef Parameters) override;
+  Error callHost(void (*Function)(void *), void *Argument) override {
+    return run([=] { Function(Argument); });
+  }
   Error record(GenericEventTy &Event) override;
+  Error waitFor(GenericEventTy &Event) override;
   Expected<bool> query() override { return hasFinished(NumStarted); }
   Error synchronize() override;
   void *getNativeHandle() override { return nullptr; }
@@ -40,31 +45,44 @@ public:
 
 private:
   [[noreturn]] void runJobs();
-  void publish(std::atomic<uint64_t> &Counter);
+  unique_function<void()> takeJob();
 
   GenericDeviceTy &Device;
   FaultSignalTy &FaultSignal;
   bool HasThread = false;
 
-  /// Belongs to the stream's thread while the two counters differ.
-  unique_function<void()> Job;
+  std::deque<unique_function<void()>> Jobs;
   std::atomic<uint64_t> NumStarted = 0;
   std::atomic<uint64_t> NumFinished = 0;
-  /// Only for sleeping; the counters change under it.
+  /// Guards Jobs, and changes of the counters.
   std::mutex Lock;
   std::condition_variable Changed;
 };
 
 class HostEventTy final : public GenericEventTy {
 public:
-  Expected<bool> isReached() override;
+  Expected<bool> isReached() override { return getMark().isReached(); }
 
 private:
   friend HostStreamTy;
 
+  /// A place in a stream's work; none if there is no stream.
+  struct MarkTy {
+    Expected<bool> isReached() const {
+      return Stream ? Stream->hasFinished(Count) : true;
+    }
+
+    HostStreamTy *Stream = nullptr;
+    uint64_t Count = 0;
+  };
+
+  MarkTy getMark() {
+    std::lock_guard Guard(Lock);
+    return Mark;
+  }
+
   std::mutex Lock;
-  HostStreamTy *Stream = nullptr;
-  uint64_t Count = 0;
+  MarkTy Mark;
 };
 
 } // namespace backhaul::host

@@ -7,6 +7,7 @@ add_library(backhaul-plugin-nvptx STATIC
   CUDAImage.cpp
   CUDAStream.cpp
   Driver.cpp
+  Fill.cpp
   GraphPool.cpp
   Launch.cpp
   NVPTXPlugin.cpp

@@ -7,7 +7,35 @@
 #include "plugin-nvptx/CUDAImage.h"
 #include "plugin-nvptx/CUDAStream.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace backhaul::nvptx {
+
+using AttributeTy = std::pair<CUdevice_attribute, uint32_t *>;
+
+static Error readAttributes(CUdevice Ordinal,
+                            ArrayRef<AttributeTy> Attributes) {
+  for (auto [Attribute, Field] : Attributes) {
+    int Value = 0;
+    if (Error Err =
+            check(CUDA_CALL(cuDeviceGetAttribute, &Value, Attribute, Ordinal)))
+      return Err;
+    *Field = Value;
+  }
+  return Error::success();
+}
+
+/// Ends as nvidia-smi and CUDA_VISIBLE_DEVICES spell it.
+static Expected<std::string> readUid(CUdevice Ordinal) {
+  CUuuid Uuid = {};
+  if (Error Err = check(CUDA_CALL(cuDeviceGetUuid_v2, &Uuid, Ordinal)))
+    return Err;
+  std::string Digits = llvm::toHex(StringRef(Uuid.bytes, sizeof(Uuid.bytes)),
+                                   /*LowerCase=*/true);
+  for (size_t At : {20, 16, 12, 8})
+    Digits.insert(At, "-");
+  return "CUDA-GPU-" + Digits;
+}
 
 Expected<std::unique_ptr<GenericDeviceTy>>
 CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
@@ -21,11 +49,13 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
     return Err;
   if (Error Err = check(CUDA_CALL(cuDeviceTotalMem, &Info.MemorySize, Ordinal)))
     return Err;
+  if (Error Err = readUid(Ordinal).moveInto(Info.Uid))
+    return Err;
 
   uint32_t Major = 0;
   uint32_t Minor = 0;
   uint32_t HasPageableAccess = 0;
-  const std::pair<CUdevice_attribute, uint32_t *> Attributes[] = {
+  const AttributeTy Attributes[] = {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &Major},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &Minor},
       {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &HasPageableAccess},
@@ -34,13 +64,8 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
        &Info.MaxThreadsPerMultiprocessor},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, &Info.WarpSize},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &Info.MaxBlocks}};
-  for (auto [Attribute, Field] : Attributes) {
-    int Value = 0;
-    if (Error Err =
-            check(CUDA_CALL(cuDeviceGetAttribute, &Value, Attribute, Ordinal)))
-      return Err;
-    *Field = Value;
-  }
+  if (Error Err = readAttributes(Ordinal, Attributes))
+    return Err;
 
   unsigned ComputeCapability = 10 * Major + Minor;
   Info.Name = Name;
@@ -52,6 +77,25 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
   Info.NeedsGate = true;
   return std::unique_ptr<GenericDeviceTy>(
       new CUDADeviceTy(Plugin, std::move(Info), Ordinal, ComputeCapability));
+}
+
+Expected<DeviceDetailsTy> CUDADeviceTy::queryDetails() const {
+  DeviceDetailsTy Details;
+  const AttributeTy Attributes[] = {
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &Details.MaxThreadsPerBlock},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &Details.MaxThreads[0]},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, &Details.MaxThreads[1]},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, &Details.MaxThreads[2]},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &Details.MaxBlocks[0]},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, &Details.MaxBlocks[1]},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, &Details.MaxBlocks[2]},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
+       &Details.SharedMemoryPerBlock},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, &Details.ClockKHz},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &Details.MemoryClockKHz}};
+  if (Error Err = readAttributes(Ordinal, Attributes))
+    return Err;
+  return Details;
 }
 
 bool CUDADeviceTy::canRun(const ImageTy &Image) const {
@@ -161,6 +205,20 @@ Error CUDADeviceTy::unlockHostMemory(void *Begin) {
       [&] { return Context.check(CUDA_CALL(cuMemHostUnregister, Begin)); });
 }
 
+// Memory that the driver has allocated counts too.
+bool CUDADeviceTy::isPageLocked(const void *Begin, size_t Size) const {
+  CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  CUdeviceptr RangeBegin = 0;
+  size_t RangeSize = 0;
+  void *Values[] = {&RangeBegin, &RangeSize};
+  return Driver.cuPointerGetAttributes(std::size(Attributes), Attributes,
+                                       Values, toDevicePointer(Begin)) ==
+             CUDA_SUCCESS &&
+         toAddress(Begin) >= RangeBegin &&
+         toAddress(Begin) + Size <= RangeBegin + RangeSize;
+}
+
 // Where this fails, the driver copies through the host.
 void CUDADeviceTy::connectPeer(GenericDeviceTy &Peer) {
   auto &Other = static_cast<CUDADeviceTy &>(Peer);
@@ -186,11 +244,13 @@ Error CUDADeviceTy::reserveStreamsImpl() {
   for (CUDAStreamTy::HandlesTy &Handles : Spares)
     if (Error Err = Handles.create(Context))
       return Err;
-  // One marks a launch's uploads, and one its end.
-  SmallVector<EventLoanTy, 0> Events(size_t{2} * NumReservedStreams);
-  for (EventLoanTy &Event : Events)
-    if (Error Err = acquireEvent().moveInto(Event))
-      return Err;
+  // One marks a launch's uploads, one its end, and one is waited for.
+  SmallVector<EventLoanTy, 0> Events;
+  for (EventKindTy Kind :
+       {EventKindTy::Polled, EventKindTy::Polled, EventKindTy::Waking})
+    for (unsigned I = 0; I < NumReservedStreams; ++I)
+      if (Error Err = acquireEvent(Kind).moveInto(Events.emplace_back()))
+        return Err;
   std::lock_guard Guard(SpareStreamsLock);
   SpareStreams = std::move(Spares);
   return Error::success();
@@ -208,8 +268,9 @@ Expected<std::unique_ptr<GenericStreamTy>> CUDADeviceTy::createStreamImpl() {
   return CUDAStreamTy::create(*this, Handles);
 }
 
-Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {
-  return CUDAEventTy::create(Context);
+Expected<std::unique_ptr<GenericEventTy>>
+CUDADeviceTy::createEventImpl(EventKindTy Kind) {
+  return CUDAEventTy::create(Context, Kind);
 }
 
 Expected<std::vector<char>> CUDADeviceTy::assembleImpl(const ImageTy &Image) {

@@ -13,9 +13,11 @@ public:
   static Expected<std::unique_ptr<GenericDeviceTy>>
   create(GenericPluginTy &Plugin, int Index);
 
+  Expected<DeviceDetailsTy> queryDetails() const override;
   bool canRun(const ImageTy &Image) const override;
   Expected<void *> lockHostMemory(void *Begin, size_t Size) override;
   Error unlockHostMemory(void *Begin) override;
+  bool isPageLocked(const void *Begin, size_t Size) const override;
   void connectPeer(GenericDeviceTy &Peer) override;
   NativeHandlesTy getNativeHandles() const override {
     return {Ordinal, Context.getHandle()};
@@ -44,7 +46,8 @@ private:
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
-  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  Expected<std::unique_ptr<GenericEventTy>>
+  createEventImpl(EventKindTy Kind) override;
   Expected<std::vector<char>> assembleImpl(const ImageTy &Image) override;
   Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;

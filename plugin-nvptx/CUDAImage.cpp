@@ -6,13 +6,16 @@
 
 namespace backhaul::nvptx {
 
-Error CUDAKernelTy::allowSharedMemory(ContextTy &Context, uint32_t Size) {
+Error CUDAKernelTy::allowSharedMemory(size_t Size) {
+  if (Size <= AllowedSharedMemory)
+    return Error::success();
   std::lock_guard Guard(SharedMemoryLock);
   if (Size <= AllowedSharedMemory)
     return Error::success();
   if (Error Err = Context.check(
           CUDA_CALL(cuFuncSetAttribute, Function,
-                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, Size)))
+                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                    std::min<size_t>(Size, INT_MAX))))
     return makeError("the kernel cannot have {0} bytes of dynamic shared "
                      "memory ({1}); ask for less",
                      Size, llvm::toString(std::move(Err)));
@@ -20,16 +23,46 @@ Error CUDAKernelTy::allowSharedMemory(ContextTy &Context, uint32_t Size) {
   return Error::success();
 }
 
-Error CUDAKernelTy::prepare(ContextTy &Context,
-                            const LaunchGeometryTy &Geometry,
-                            ArrayRef<void *> Arguments, LaunchTy &Launch) {
+Error CUDAKernelTy::prepare(const LaunchGeometryTy &Geometry,
+                            StringRef Parameters, LaunchTy &Launch) {
   Launch.Module = Module;
   Launch.Function = Function;
   Launch.Geometry = Geometry;
-  Launch.Parameters.assign(Arguments.begin(), Arguments.end());
-  return Geometry.DynamicSharedMemory > AllowedSharedMemory
-             ? allowSharedMemory(Context, Geometry.DynamicSharedMemory)
-             : Error::success();
+  Launch.Parameters = Parameters;
+  return allowSharedMemory(Geometry.DynamicSharedMemory);
+}
+
+Expected<std::optional<size_t>> CUDAKernelTy::queryParameterSize() {
+  if (!Driver.cuFuncGetParamInfo)
+    return std::nullopt;
+  return Context.enter([this]() -> Expected<std::optional<size_t>> {
+    size_t End = 0;
+    for (size_t Index = 0;; ++Index) {
+      size_t Offset = 0;
+      size_t Size = 0;
+      CUresult Result =
+          Driver.cuFuncGetParamInfo(Function, Index, &Offset, &Size);
+      if (Result == CUDA_ERROR_INVALID_VALUE)
+        return End;
+      if (Error Err = Context.check(Result, "cuFuncGetParamInfo"))
+        return Err;
+      End = Offset + Size;
+    }
+  });
+}
+
+Expected<uint32_t> CUDAKernelTy::queryBestBlockSize(size_t SharedMemory) {
+  return Context.enter([&]() -> Expected<uint32_t> {
+    if (Error Err = allowSharedMemory(SharedMemory))
+      return Err;
+    int NumBlocks = 0;
+    int NumThreads = 0;
+    if (Error Err = Context.check(CUDA_CALL(cuOccupancyMaxPotentialBlockSize,
+                                            &NumBlocks, &NumThreads, Function,
+                                            nullptr, SharedMemory, 0)))
+      return Err;
+    return NumThreads;
+  });
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>
@@ -95,8 +128,10 @@ CUDAImageTy::getKernel(StringRef Name) {
       }))
     return makeError("cannot load the kernel '{0}': {1}", Name,
                      llvm::toString(std::move(Err)));
-  return std::make_unique<CUDAKernelTy>(Module, Function, MaxThreads,
-                                        Symbols.contains("vprintf"));
+  // A fatbin does not show what it uses.
+  bool MayPrint = Symbols.empty() || Symbols.contains("vprintf");
+  return std::make_unique<CUDAKernelTy>(Context, Module, Function, MaxThreads,
+                                        MayPrint);
 }
 
 Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
@@ -138,8 +173,8 @@ Error CUDAImageTy::launchList(FunctionListTy &List, GenericStreamTy &Stream) {
     return Error::success();
   void *End = List.Array.get();
   // Clang's destructor kernel walks down from the end, and does nothing unless
-  // the
-  // last entry lies above the start. For one entry, that takes a lower start.
+  // the last entry lies above the start. For one entry, that takes a lower
+  // start.
   bool IsLoneDestructor = &List == &Destructors && List.Pointers.size() == 1;
   uintptr_t Start = toAddress(End) - IsLoneDestructor;
   if (Error Err = Stream.upload(List.Bounds[0], &Start, sizeof(Start)))

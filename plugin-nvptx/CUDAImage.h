@@ -11,16 +11,19 @@ class CUDADeviceTy;
 
 class CUDAKernelTy final : public GenericKernelTy {
 public:
-  CUDAKernelTy(CUmodule Module, CUfunction Function, uint32_t MaxThreads,
-               bool MayPrint)
-      : GenericKernelTy(MaxThreads), Module(Module), Function(Function),
-        MayPrint(MayPrint) {}
+  CUDAKernelTy(ContextTy &Context, CUmodule Module, CUfunction Function,
+               uint32_t MaxThreads, bool MayPrint)
+      : GenericKernelTy(MaxThreads), Context(Context), Module(Module),
+        Function(Function), MayPrint(MayPrint) {}
+
+  Expected<std::optional<size_t>> queryParameterSize() override;
+  Expected<uint32_t> queryBestBlockSize(size_t SharedMemory) override;
 
   bool mayPrint() const { return MayPrint; }
 
   /// The context has to be current.
-  Error prepare(ContextTy &Context, const LaunchGeometryTy &Geometry,
-                ArrayRef<void *> Arguments, LaunchTy &Launch);
+  Error prepare(const LaunchGeometryTy &Geometry, StringRef Parameters,
+                LaunchTy &Launch);
 
   /// Whether it has been launched before; the call counts as a launch.
   bool isRepeated() {
@@ -29,8 +32,9 @@ public:
   }
 
 private:
-  Error allowSharedMemory(ContextTy &Context, uint32_t Size);
+  Error allowSharedMemory(size_t Size);
 
+  ContextTy &Context;
   const CUmodule Module;
   const CUfunction Function;
   const bool MayPrint;

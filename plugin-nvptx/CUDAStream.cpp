@@ -4,6 +4,7 @@
 
 #include "plugin-nvptx/CUDADevice.h"
 #include "plugin-nvptx/CUDAImage.h"
+#include "plugin-nvptx/Fill.h"
 
 #include <cstring>
 
@@ -22,15 +23,28 @@ static constexpr unsigned FlagOnlyPolls = 256;
 /// Waking from a sleep takes some tens of microseconds, a few percent of this.
 static constexpr DurationTy SpinTime = std::chrono::microseconds(750);
 
+/// Spins until \p IsDone, but for no longer than SpinTime.
+static Expected<bool> spinUntil(function_ref<Expected<bool>()> IsDone) {
+  for (BackoffTy Backoff;; Backoff.pause())
+    if (Expected<bool> Done = IsDone();
+        !Done || *Done || Backoff.elapsed() >= SpinTime)
+      return Done;
+}
+
+static Error createEvent(ContextTy &Context, EventKindTy Kind, CUevent &Event) {
+  unsigned Flags = Kind == EventKindTy::Waking ? CU_EVENT_BLOCKING_SYNC : 0;
+  return Context.check(
+      CUDA_CALL(cuEventCreate, &Event, Flags | CU_EVENT_DISABLE_TIMING));
+}
+
 Expected<std::unique_ptr<GenericEventTy>>
-CUDAEventTy::create(ContextTy &Context) {
+CUDAEventTy::create(ContextTy &Context, EventKindTy Kind) {
   CUevent Handle = nullptr;
-  if (Error Err = Context.enter([&] {
-        return Context.check(
-            CUDA_CALL(cuEventCreate, &Handle, CU_EVENT_DISABLE_TIMING));
-      }))
+  if (Error Err =
+          Context.enter([&] { return createEvent(Context, Kind, Handle); }))
     return Err;
-  return std::unique_ptr<GenericEventTy>(new CUDAEventTy(Context, Handle));
+  return std::unique_ptr<GenericEventTy>(
+      new CUDAEventTy(Context, Handle, Kind));
 }
 
 Error CUDAEventTy::record(CUstream Stream) {
@@ -42,14 +56,22 @@ Expected<bool> CUDAEventTy::isReached() {
       [this] { return Context.checkReady(CUDA_CALL(cuEventQuery, Handle)); });
 }
 
+Error CUDAEventTy::synchronize() {
+  if (Kind == EventKindTy::Polled)
+    return GenericEventTy::synchronize();
+  if (Error Err = spinUntil([this] { return isReached(); }).takeError())
+    return Err;
+  // Even if it is reached, for this prints the output of kernels.
+  return Context.enter(
+      [this] { return Context.check(CUDA_CALL(cuEventSynchronize, Handle)); });
+}
+
 Error CUDAStreamTy::HandlesTy::create(ContextTy &Context) {
   return Context.enter([&]() -> Error {
     if (Error Err = Context.check(
             CUDA_CALL(cuStreamCreate, &Stream, CU_STREAM_NON_BLOCKING)))
       return Err;
-    return Context.check(
-        CUDA_CALL(cuEventCreate, &Alarm,
-                  CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
+    return createEvent(Context, EventKindTy::Waking, Alarm);
   });
 }
 
@@ -195,23 +217,9 @@ Error CUDAStreamTy::download(void *To, const void *From, size_t Size) {
   return Error::success();
 }
 
-/// Whether the driver allocated or page-locked all of the range.
-static bool isKnownToDriver(const void *Begin, size_t Size) {
-  CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  CUdeviceptr RangeBegin = 0;
-  size_t RangeSize = 0;
-  void *Values[] = {&RangeBegin, &RangeSize};
-  return Driver.cuPointerGetAttributes(std::size(Attributes), Attributes,
-                                       Values, toDevicePointer(Begin)) ==
-             CUDA_SUCCESS &&
-         toAddress(Begin) >= RangeBegin &&
-         toAddress(Begin) + Size <= RangeBegin + RangeSize;
-}
-
 Error CUDAStreamTy::copyLarge(void *To, const void *From, size_t Size,
                               bool IsUpload) {
-  if (isKnownToDriver(IsUpload ? From : To, Size))
+  if (Device.isPageLocked(IsUpload ? From : To, Size))
     return copy(To, From, Size);
   if (StagingRingTy *Ring = Device.getStagingPool().choose(Size, Rings))
     return submit([&] {
@@ -236,22 +244,21 @@ Error CUDAStreamTy::copy(void *To, const void *From, size_t Size) {
   });
 }
 
-Error CUDAStreamTy::fill(void *To, uint8_t Value, size_t Size) {
+Error CUDAStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
   return submit([&] {
     Tail = TailTy::Other;
-    return Context.check(
-        CUDA_CALL(cuMemsetD8Async, toDevicePointer(To), Value, Size, Handle));
+    return startFill(Context, Handle, toDevicePointer(To), Pattern, Size);
   });
 }
 
-Error CUDAStreamTy::launch(GenericKernelTy &Code,
-                           const LaunchGeometryTy &Geometry,
-                           ArrayRef<void *> Arguments) {
+Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
+                               const LaunchGeometryTy &Geometry,
+                               StringRef Parameters) {
   auto &Function = static_cast<CUDAKernelTy &>(Code);
   return submit([&]() -> Error {
     Tail = TailTy::Kernel;
     MayHavePrinted |= Function.mayPrint();
-    if (Error Err = Function.prepare(Context, Geometry, Arguments, Kernel))
+    if (Error Err = Function.prepare(Geometry, Parameters, Kernel))
       return Err;
     // A graph is wasted on a kernel that runs only once.
     IsKernelHeld = Function.isRepeated() && !Graph;
@@ -264,8 +271,24 @@ Error CUDAStreamTy::record(GenericEventTy &Event) {
       [&] { return static_cast<CUDAEventTy &>(Event).record(Handle); });
 }
 
-Expected<bool> CUDAStreamTy::pollDevice() {
+Error CUDAStreamTy::callHost(void (*Function)(void *), void *Argument) {
+  return submit([&] {
+    Tail = TailTy::Other;
+    return Context.check(
+        CUDA_CALL(cuLaunchHostFunc, Handle, Function, Argument));
+  });
+}
 
+Error CUDAStreamTy::waitFor(GenericEventTy &Event) {
+  return submit([&] {
+    Tail = TailTy::Other;
+    return Context.check(CUDA_CALL(
+        cuStreamWaitEvent, Handle,
+        static_cast<CUDAEventTy &>(Event).getHandle(), CU_EVENT_WAIT_DEFAULT));
+  });
+}
+
+Expected<bool> CUDAStreamTy::pollDevice() {
   if (Tail == TailTy::Gather) {
     if (getPackets().Download.isDone())
       return true;
@@ -303,12 +326,10 @@ Expected<bool> CUDAStreamTy::query() {
 }
 
 Error CUDAStreamTy::synchronize() {
-  for (BackoffTy Backoff;; Backoff.pause()) {
-    Expected<bool> IsDone = query();
+  for (;;) {
+    Expected<bool> IsDone = spinUntil([this] { return query(); });
     if (!IsDone || *IsDone)
       return IsDone.takeError();
-    if (Backoff.elapsed() < SpinTime)
-      continue;
     if (Error Err = Context.enter([this]() -> Error {
           if (Error Err =
                   Context.check(CUDA_CALL(cuEventRecord, Alarm, Handle)))
@@ -316,7 +337,6 @@ Error CUDAStreamTy::synchronize() {
           return Context.check(CUDA_CALL(cuEventSynchronize, Alarm));
         }))
       return Err;
-    Backoff = {};
   }
 }
 

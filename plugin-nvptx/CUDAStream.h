@@ -13,18 +13,23 @@ class CUDADeviceTy;
 
 class CUDAEventTy final : public GenericEventTy {
 public:
-  static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context);
+  static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context,
+                                                          EventKindTy Kind);
+
+  CUevent getHandle() const { return Handle; }
 
   /// The context has to be current.
   Error record(CUstream Stream);
   Expected<bool> isReached() override;
+  Error synchronize() override;
 
 private:
-  CUDAEventTy(ContextTy &Context, CUevent Handle)
-      : Context(Context), Handle(Handle) {}
+  CUDAEventTy(ContextTy &Context, CUevent Handle, EventKindTy Kind)
+      : Context(Context), Handle(Handle), Kind(Kind) {}
 
   ContextTy &Context;
   const CUevent Handle;
+  const EventKindTy Kind;
 };
 
 /// Collects small copies into batches, and stages large ones. It spins or
@@ -45,10 +50,13 @@ public:
   Error upload(void *To, const void *From, size_t Size) override;
   Error download(void *To, const void *From, size_t Size) override;
   Error copy(void *To, const void *From, size_t Size) override;
-  Error fill(void *To, uint8_t Value, size_t Size) override;
-  Error launch(GenericKernelTy &Code, const LaunchGeometryTy &Geometry,
-               ArrayRef<void *> Arguments) override;
+  Error fillWithPattern(void *To, StringRef Pattern, size_t Size) override;
+  Error launchFlat(GenericKernelTy &Code, const LaunchGeometryTy &Geometry,
+                   StringRef Parameters) override;
+  Error callHost(void (*Function)(void *), void *Argument) override;
   Error record(GenericEventTy &Event) override;
+  Error waitFor(GenericEventTy &Event) override;
+  Error flush() override;
   Expected<bool> query() override;
   Error synchronize() override;
   void *getNativeHandle() override { return Handle; }
@@ -71,7 +79,6 @@ private:
 
   /// Sends what is held back, and then runs \p Body in the context.
   template <typename BodyTy> Error submit(BodyTy Body);
-  Error flush();
   Error sendKernel();
   Error sendUploads();
   LaunchTy prepareGather();

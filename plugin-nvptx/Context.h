@@ -17,8 +17,6 @@ public:
   Error retain(CUdevice Ordinal);
   CUcontext getHandle() const { return Handle; }
 
-  bool hasFaulted() const { return Device.hasFaulted(); }
-
   /// Fails, and marks the device, if every handle into the context is stale.
   Error checkAlive();
 

@@ -71,6 +71,7 @@ Expected<DriverTy> findFunctions(void *Library) {
     return makeError("the NVIDIA driver is too old, as it lacks {0}; install "
                      "one for CUDA 12 or later",
                      Missing);
+  Find(Table.cuFuncGetParamInfo, "cuFuncGetParamInfo");
   return Table;
 }
 

@@ -13,6 +13,11 @@ struct DriverTy {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CUDA_FUNCTION(Name) decltype(&::Name) Name;
 #include "plugin-nvptx/Driver.def"
+
+  /// Null before CUDA 12.4, whose header is also the first to declare it.
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  CUresult (*cuFuncGetParamInfo)(CUfunction Function, size_t Index,
+                                 size_t *Offset, size_t *Size);
 };
 
 /// Filled once, by openDriver().

@@ -2,6 +2,8 @@
 
 #include "plugin-nvptx/GraphPool.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 namespace backhaul::nvptx {
 
 void GraphPoolTy::ReturnTy::operator()(GraphTy *Graph) const {
@@ -49,10 +51,12 @@ GraphPoolTy::LoanTy GraphPoolTy::acquire(CUstream Stream,
   GraphTy *Best = nullptr;
   for (GraphTy &Graph : Graphs)
     if (!Graph.IsInUse.load(std::memory_order_acquire) &&
+        !Graph.IsClaimed.load(std::memory_order_acquire) &&
         (!Best || Rank(Graph) > Rank(*Best)))
       Best = &Graph;
   if (Best) {
     Best->IsInUse.store(true, std::memory_order_relaxed);
+    Best->IsClaimed.store(true, std::memory_order_relaxed);
     Best->LastStream = Stream;
     Best->LastUse = ++NumUses;
   }
@@ -81,8 +85,13 @@ GraphPoolTy::tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches) {
   LoanTy Graph = acquire(Stream, *Launches.front());
   if (!Graph)
     return nullptr;
-  if (Error Err = retarget(*Graph, Launches))
-    return Err;
+  auto Unclaim = llvm::make_scope_exit([&IsClaimed = Graph->IsClaimed] {
+    IsClaimed.store(false, std::memory_order_release);
+  });
+  // A node cannot change to a kernel that launches kernels, for one. If the
+  // launch itself is at fault, the plain one will say so.
+  if (llvm::errorToBool(retarget(*Graph, Launches)))
+    return nullptr;
   if (Error Err =
           Context.check(CUDA_CALL(cuGraphLaunch, Graph->Executable, Stream)))
     return Err;
@@ -91,16 +100,18 @@ GraphPoolTy::tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches) {
 
 Error GraphPoolTy::forget(CUmodule Module) {
   for (GraphTy &Graph : Graphs) {
-    // A thread that is using the graph is about to point it elsewhere.
-    LoanTy Loan;
+    // A thread that has claimed the graph may be pointing it elsewhere.
+    bool IsOurs = false;
     waitUntil([&] {
       std::lock_guard Guard(Lock);
-      if (Graph.Module != Module)
-        return true;
-      Loan.reset(Graph.IsInUse.exchange(true) ? nullptr : &Graph);
-      return Loan || Context.hasFaulted();
+      return Graph.Module != Module ||
+             (IsOurs = !Graph.IsClaimed.exchange(true));
     });
-    if (Error Err = Loan ? retarget(Graph, &Placeholder) : Error::success())
+    if (!IsOurs)
+      continue;
+    Error Err = retarget(Graph, &Placeholder);
+    Graph.IsClaimed.store(false, std::memory_order_release);
+    if (Err)
       return Err;
   }
   return Error::success();

@@ -33,12 +33,12 @@ public:
   /// \p Placeholder is any launch that stays valid. It is never run.
   Error create(size_t Length, const LaunchTy &Placeholder);
 
-  /// Queues the launches; or returns null, having done nothing, if all graphs
-  /// are in use.
+  /// Queues the launches; or returns null, having queued nothing, if no graph
+  /// is free or can take them.
   Expected<LoanTy> tryLaunch(CUstream Stream,
                              ArrayRef<const LaunchTy *> Launches);
 
-  /// Call before unloading \p Module, none of whose kernels is running.
+  /// Call before unloading \p Module. Launches so far are not affected.
   Error forget(CUmodule Module);
 
 private:
@@ -49,9 +49,12 @@ private:
     LaunchTy Launch;
   };
 
-  /// While it is in use, its user alone may touch Nodes.
   struct GraphTy {
+    /// Its launches would wait for one another, so it serves one at a time.
     std::atomic<bool> IsInUse = false;
+    /// Set under the lock. Until it is cleared, its setter alone may touch the
+    /// executable and the nodes.
+    std::atomic<bool> IsClaimed = false;
     CUgraphExec Executable = nullptr;
     SmallVector<NodeTy, 2> Nodes;
     /// That of the first node's kernel.
@@ -65,7 +68,7 @@ private:
 
   ContextTy &Context;
   LaunchTy Placeholder;
-  /// Held while a graph that is not in use is looked at.
+  /// Held while a graph that is not claimed is looked at.
   std::mutex Lock;
   std::deque<GraphTy> Graphs;
   uint64_t NumUses = 0;

@@ -7,10 +7,9 @@ namespace backhaul::nvptx {
 Error LaunchTy::asNode(
     function_ref<Error(const CUDA_KERNEL_NODE_PARAMS &)> Use) const {
   size_t Size = Parameters.size_in_bytes();
-  void *Extra[] = {
-      CU_LAUNCH_PARAM_BUFFER_POINTER,
-      const_cast<void *>(static_cast<const void *>(Parameters.data())),
-      CU_LAUNCH_PARAM_BUFFER_SIZE, &Size, CU_LAUNCH_PARAM_END};
+  void *Extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER,
+                   const_cast<char *>(Parameters.data()),
+                   CU_LAUNCH_PARAM_BUFFER_SIZE, &Size, CU_LAUNCH_PARAM_END};
   CUDA_KERNEL_NODE_PARAMS Node = {};
   Node.func = Function;
   std::tie(Node.gridDimX, Node.gridDimY, Node.gridDimZ) =

@@ -5,6 +5,8 @@
 
 #include "plugin-nvptx/Context.h"
 
+#include "llvm/ADT/SmallString.h"
+
 namespace backhaul::nvptx {
 
 struct LaunchTy {
@@ -24,8 +26,7 @@ struct LaunchTy {
   CUmodule Module = nullptr;
   CUfunction Function = nullptr;
   LaunchGeometryTy Geometry;
-  /// The parameter buffer, in words.
-  SmallVector<void *, 20> Parameters;
+  llvm::SmallString<160> Parameters;
 };
 
 } // namespace backhaul::nvptx

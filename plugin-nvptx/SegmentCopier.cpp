@@ -2,8 +2,6 @@
 
 #include "plugin-nvptx/SegmentCopier.h"
 
-#include <cstring>
-
 namespace backhaul::nvptx {
 
 alignas(8) static const unsigned char Fatbin[] = {
@@ -39,11 +37,7 @@ static uint32_t cutSegments(ArrayRef<SegmentTy> Segments, SegmentTy *Pieces) {
 
 LaunchTy SegmentCopierTy::describe(const SegmentCopyTy &Copy,
                                    const LaunchGeometryTy &Geometry) const {
-  LaunchTy Launch = {Module, Function, Geometry, {}};
-  Launch.Parameters.resize_for_overwrite(sizeof(Copy) / sizeof(void *));
-  std::memcpy(static_cast<void *>(Launch.Parameters.data()), &Copy,
-              sizeof(Copy));
-  return Launch;
+  return {Module, Function, Geometry, asBytes(ArrayRef(Copy))};
 }
 
 LaunchTy SegmentCopierTy::prepare(DirectionTy Direction, PacketTy &Packet,

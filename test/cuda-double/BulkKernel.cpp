@@ -3,6 +3,8 @@
 #include "reverse-offload/device/Copy.h"
 #include "test/cuda-double/Module.h"
 
+#include "llvm/Support/Endian.h"
+
 namespace backhaul::cuda_double {
 
 using namespace reverse;
@@ -22,9 +24,10 @@ static bool help(BulkJobTy &Job) {
 }
 
 CUresult helpBulkCopies(LaunchTy &Launch) {
-  if (Launch.Parameters.size() != 1)
+  if (Launch.Parameters.size() != sizeof(void *))
     return CUDA_ERROR_LAUNCH_FAILED;
-  auto &Control = *static_cast<ControlTy *>(Launch.Parameters.front());
+  auto &Control = *toPointer<ControlTy>(
+      llvm::support::endian::read64le(Launch.Parameters.data()));
   for (unsigned IdlePolls = 0; IdlePolls < MaxIdlePolls; ++IdlePolls) {
     for (BulkJobTy &Job : Control.BulkJobs)
       while (help(Job))

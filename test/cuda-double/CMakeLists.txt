@@ -17,6 +17,7 @@ add_library(cuda-double SHARED
   Modules.cpp
   Options.cpp
   SegmentKernel.cpp
+  Stock.cpp
   Streams.cpp
   Tallies.cpp)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

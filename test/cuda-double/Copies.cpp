@@ -65,14 +65,34 @@ CUresult cuMemcpyDtoHAsync(void *To, CUdeviceptr From, size_t Size,
   });
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr To, unsigned char Value, size_t Size,
-                         CUstream Stream) {
-  return serve(__func__, [&](CallTy &Call) {
-    if (!isReachable(*Call.Context, To, Size))
+template <typename T>
+static CUresult fill(StringRef Name, CUdeviceptr To, size_t Pitch, T Value,
+                     size_t Width, size_t Height, CUstream Stream) {
+  return serve(Name, [&](CallTy &Call) {
+    if (!Width || !Height)
+      return CUDA_SUCCESS;
+    if ((To | Pitch) % sizeof(T) ||
+        !isReachable(*Call.Context, To,
+                     (Height - 1) * Pitch + Width * sizeof(T)))
       return CUDA_ERROR_INVALID_VALUE;
-    return submit(Call, Stream, [To, Value, Size] {
-      std::memset(toPointer(To), Value, Size);
+    return submit(Call, Stream, [=] {
+      for (size_t Row = 0; Row < Height; ++Row)
+        std::fill_n(toPointer<T>(To + Row * Pitch), Width, Value);
       return CUDA_SUCCESS;
     });
   });
 }
+
+#define DEFINE_FILLS(Bits)                                                     \
+  CUresult cuMemsetD##Bits##Async(CUdeviceptr To, uint##Bits##_t Value,        \
+                                  size_t Count, CUstream Stream) {             \
+    return fill(__func__, To, 0, Value, Count, 1, Stream);                     \
+  }                                                                            \
+  CUresult cuMemsetD2D##Bits##Async(CUdeviceptr To, size_t Pitch,              \
+                                    uint##Bits##_t Value, size_t Width,        \
+                                    size_t Height, CUstream Stream) {          \
+    return fill(__func__, To, Pitch, Value, Width, Height, Stream);            \
+  }
+DEFINE_FILLS(8)
+DEFINE_FILLS(16)
+DEFINE_FILLS(32)

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cxxabi.h>
+#include <numeric>
 #include <pthread.h>
 
 using namespace backhaul;
@@ -80,6 +81,14 @@ CUresult cuDeviceGetName(char *Name, int Size, CUdevice Ordinal) {
   });
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid *Uuid, CUdevice Ordinal) {
+  return serve(__func__, Ordinal, [&](CallTy &, CUctx_st &Device) {
+    std::iota(std::begin(Uuid->bytes), std::end(Uuid->bytes),
+              Device.PhysicalIndex);
+    return CUDA_SUCCESS;
+  });
+}
+
 CUresult cuDeviceTotalMem(size_t *Size, CUdevice Ordinal) {
   return serve(__func__, Ordinal, [&](CallTy &, CUctx_st &) {
     *Size = options().MemoryMiB * MiB;
@@ -103,6 +112,21 @@ static std::optional<int> getAttribute(CUdevice_attribute Attribute) {
     return 32;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
     return INT32_MAX;
+  case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y:
+  case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z:
+    return UINT16_MAX;
+  case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+  case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
+  case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y:
+    return 1024;
+  case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z:
+    return 64;
+  case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK:
+    return 48 * KiB;
+  case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
+    return 1'980'000;
+  case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
+    return 2'619'000;
   default:
     return std::nullopt;
   }

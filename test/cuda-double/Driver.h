@@ -76,7 +76,7 @@ struct MarkTy {
 struct NodeTy {
   CUlaunchConfig Config;
   CUfunction Function;
-  SmallVector<void *> Parameters;
+  std::string Parameters;
 };
 using ChainTy = std::vector<NodeTy>;
 

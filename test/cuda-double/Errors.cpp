@@ -30,6 +30,7 @@ constexpr ErrorTy Errors[] = {
     ERROR(NOT_FOUND, "named symbol not found"),
     ERROR(NOT_READY, "device not ready"),
     ERROR(ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
+    ERROR(LAUNCH_OUT_OF_RESOURCES, "too many resources requested for launch"),
     ERROR(PEER_ACCESS_ALREADY_ENABLED, "peer access is already enabled"),
     ERROR(CONTEXT_IS_DESTROYED, "context is destroyed"),
     ERROR(ASSERT, "device-side assert triggered"),

@@ -23,6 +23,9 @@ static cl::opt<unsigned>
     ABIVersion("abi-version", cl::init(8), cl::cat(Category),
                cl::desc("7 as in CUDA 12, or 8 as in CUDA 13 (the default)"));
 
+static cl::opt<bool> IsBare("bare", cl::cat(Category),
+                            cl::desc("Each file is itself an image"));
+
 static ExitOnError Check;
 
 static void exposeFunctionList(const ELF64LEFile &File,
@@ -96,7 +99,7 @@ int main(int Argc, char **Argv) {
     Check.setBanner("backhaul-fake-cubin: " + Path + ": ");
     std::unique_ptr<MemoryBuffer> File =
         Check(errorOrToExpected(WriteThroughMemoryBuffer::getFile(Path)));
-    disguiseImages(File->getBuffer());
+    (IsBare ? disguiseImage : disguiseImages)(File->getBuffer());
   }
   return 0;
 }

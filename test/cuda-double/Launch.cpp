@@ -44,21 +44,45 @@ CUresult cuFuncSetAttribute(CUfunction Handle, CUfunction_attribute Attribute,
       });
 }
 
-bool cuda_double::readParameters(void **Extra,
-                                 SmallVectorImpl<void *> &Parameters) {
-  void **Buffer = nullptr;
+// All of the parameters pass for one.
+extern "C" CUresult cuFuncGetParamInfo(CUfunction Handle, size_t Index,
+                                       size_t *Offset, size_t *Size) {
+  return serveFunction(__func__, Handle,
+                       [&](CallTy &, const FunctionRefTy &Function) {
+                         if (!Function->ParameterSize)
+                           return CUDA_ERROR_NOT_SUPPORTED;
+                         *Offset = 0;
+                         *Size = *Function->ParameterSize;
+                         return validIf(Index == 0 && *Size);
+                       });
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int *NumBlocks, int *NumThreads,
+                                          CUfunction Handle, CUoccupancyB2DSize,
+                                          size_t SharedMemory, int) {
+  return serveFunction(__func__, Handle,
+                       [&](CallTy &, const FunctionRefTy &Function) {
+                         bool Fits = SharedMemory <= Function->MaxSharedMemory;
+                         *NumBlocks = Fits;
+                         *NumThreads = Fits ? MaxThreadsPerBlock : 0;
+                         return CUDA_SUCCESS;
+                       });
+}
+
+bool cuda_double::readParameters(void **Extra, std::string &Parameters) {
+  const char *Buffer = nullptr;
   size_t Size = 0;
   for (; Extra && *Extra != CU_LAUNCH_PARAM_END; Extra += 2) {
     if (*Extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
-      Buffer = static_cast<void **>(Extra[1]);
+      Buffer = static_cast<const char *>(Extra[1]);
     else if (*Extra == CU_LAUNCH_PARAM_BUFFER_SIZE)
       Size = *static_cast<size_t *>(Extra[1]);
     else
       return false;
   }
-  if (Size > MaxParameterSize || Size % sizeof(void *) || !Buffer != !Size)
+  if (Size > MaxParameterSize || (Size && !Buffer))
     return false;
-  Parameters.assign(Buffer, Buffer + Size / sizeof(void *));
+  Parameters.assign(Buffer, Buffer + Size);
   return true;
 }
 
@@ -89,6 +113,9 @@ CUresult cuda_double::launch(CallTy &Call, NodeTy Node) {
       std::move(Node.Parameters)};
   if (!isWithinLimits(Config, Launch, *Function))
     return CUDA_ERROR_INVALID_VALUE;
+  if (Function->ParameterSize.value_or(Launch.Parameters.size()) !=
+      Launch.Parameters.size())
+    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   if (!llvm::all_of(ArrayRef(Config.attrs, Config.numAttrs), isSupported))
     return CUDA_ERROR_NOT_SUPPORTED;
 

@@ -12,8 +12,7 @@ struct LaunchTy {
   ContextTy &Context;
   uint64_t NumBlocks;
   uint64_t NumThreads;
-  /// Aligned as a pointer is.
-  SmallVector<void *> Parameters;
+  std::string Parameters;
 };
 
 /// Runs as a stream's work does.
@@ -22,6 +21,8 @@ using KernelTy = unique_function<CUresult(LaunchTy &)>;
 struct FunctionTy {
   std::string Name;
   KernelTy Run;
+  /// An image tells this in a size_t named KERNEL_parameter_size, if at all.
+  std::optional<size_t> ParameterSize;
   unsigned MaxSharedMemory = 48 * KiB;
 };
 
@@ -41,7 +42,7 @@ struct ModuleTy {
 Expected<std::vector<char>> compilePTX(StringRef Text);
 
 class CallTy;
-bool readParameters(void **Extra, SmallVectorImpl<void *> &Parameters);
+bool readParameters(void **Extra, std::string &Parameters);
 CUresult launch(CallTy &Call, NodeTy Node);
 
 // Host versions of Backhaul's own kernels.

@@ -53,13 +53,20 @@ static Expected<size_t> loadHostCode(ModuleTy &Module, ContextTy &Context,
   return Extent;
 }
 
+static size_t measure(const Elf64_Ehdr &Header) {
+  size_t Size = Header.e_shoff + size_t{Header.e_shnum} * Header.e_shentsize;
+  for (const auto &Segment : ArrayRef(static_cast<llvm::ELF::Elf64_Phdr *>(
+                                          advance(&Header, Header.e_phoff)),
+                                      Header.e_phnum))
+    Size = std::max(Size, Segment.p_offset + Segment.p_filesz);
+  return Size;
+}
+
 static CUresult loadCubin(CallTy &Call, ModuleTy &Module, const void *Image) {
   const auto &Header = *static_cast<const Elf64_Ehdr *>(Image);
   if (!isDisguised(Header))
     return CUDA_ERROR_INVALID_IMAGE;
-  // Linkers put the section headers last.
-  StringRef Bytes(static_cast<const char *>(Image),
-                  Header.e_shoff + size_t{Header.e_shnum} * Header.e_shentsize);
+  StringRef Bytes(static_cast<const char *>(Image), measure(Header));
   if (CUresult Result = checkCubin(Bytes))
     return Result;
 
@@ -126,7 +133,6 @@ CUresult cuModuleUnload(CUmodule Handle) {
 
 static std::optional<DeviceGlobalTy> findGlobal(ModuleTy &Module,
                                                 StringRef Name) {
-
   if (!Module.Image)
     return std::nullopt;
   for (auto [Names, Bounds] : llvm::zip(FunctionLists, Module.ListBounds))
@@ -189,9 +195,17 @@ static KernelTy findKernel(ModuleTy &Module, StringRef Name) {
     return nullptr;
   // The code asks libomp for its teams and threads by itself.
   return [Address = Code->Address](LaunchTy &Launch) {
-    host::HostKernelTy(Address).call(Launch.Parameters);
+    SmallVector<void *> Words = host::HostKernelTy::toWords(Launch.Parameters);
+    host::HostKernelTy(Address).call(Words);
     return CUDA_SUCCESS;
   };
+}
+
+static std::optional<size_t> findParameterSize(ModuleTy &Module,
+                                               StringRef Kernel) {
+  if (auto Size = findGlobal(Module, Kernel.str() + "_parameter_size"))
+    return *static_cast<size_t *>(Size->Address);
+  return std::nullopt;
 }
 
 // Functions are loaded lazily, so the first request waits as a load does.
@@ -207,8 +221,9 @@ CUresult cuModuleGetFunction(CUfunction *Function, CUmodule Handle,
         return CUDA_ERROR_NOT_FOUND;
       if (CUresult Result = Call.drain())
         return Result;
-      Module->Functions[Name] = Call.Context->Functions.add(
-          std::make_shared<FunctionTy>(Name, std::move(Kernel)));
+      Module->Functions[Name] =
+          Call.Context->Functions.add(std::make_shared<FunctionTy>(
+              Name, std::move(Kernel), findParameterSize(*Module, Name)));
     }
     *Function = Module->Functions[Name];
     return CUDA_SUCCESS;

@@ -41,10 +41,9 @@ static CUresult checkAccesses(ContextTy &Context, const SegmentCopyTy &Copy) {
 CUresult copySegments(LaunchTy &Launch) {
   constexpr unsigned WarpSize = 32;
   SegmentCopyTy Copy;
-  if (Launch.Parameters.size_in_bytes() != sizeof(Copy))
+  if (Launch.Parameters.size() != sizeof(Copy))
     return CUDA_ERROR_LAUNCH_FAILED;
-  std::memcpy(&Copy, static_cast<void *>(Launch.Parameters.data()),
-              sizeof(Copy));
+  std::memcpy(&Copy, Launch.Parameters.data(), sizeof(Copy));
   if (Launch.NumThreads % WarpSize || (Copy.IsGather && Launch.NumBlocks != 1))
     return CUDA_ERROR_LAUNCH_FAILED;
   if (CUresult Result = checkAccesses(Launch.Context, Copy))

@@ -126,6 +126,28 @@ CUresult cuEventRecord(CUevent Handle, CUstream Stream) {
   });
 }
 
+CUresult cuStreamWaitEvent(CUstream Stream, CUevent Handle, unsigned Flags) {
+  return serve(__func__, [&](CallTy &Call) {
+    for (ContextTy &Context : driver().Contexts)
+      if (MarkTy *Event = Flags ? nullptr : Context.Events.find(Handle))
+        return submit(Call, Stream, [&Context, Mark = *Event] {
+          CallTy Wait;
+          Wait.Context = &Context;
+          return synchronize(Wait, Mark);
+        });
+    return CUDA_ERROR_INVALID_HANDLE;
+  });
+}
+
+CUresult cuLaunchHostFunc(CUstream Stream, CUhostFn Function, void *Argument) {
+  return serve(__func__, [&](CallTy &Call) {
+    return submit(Call, Stream, [=] {
+      Function(Argument);
+      return CUDA_SUCCESS;
+    });
+  });
+}
+
 CUresult cuEventQuery(CUevent Handle) {
   return serveMark(__func__, Handle, query);
 }
