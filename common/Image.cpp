@@ -166,6 +166,19 @@ static StringRef readContents(const ELFFileTy::Elf_Sym &Symbol,
       .substr(Symbol.st_value - Section.sh_addr, Symbol.st_size);
 }
 
+static bool isVariable(const ELFFileTy::Elf_Sym &Symbol, const ELFFileTy &File,
+                       ELFFileTy::Elf_Shdr_Range Sections) {
+  if (!Symbol.st_size || Symbol.getType() == STT_FUNC ||
+      Symbol.st_shndx >= Sections.size())
+    return false;
+  const auto &Section = Sections[Symbol.st_shndx];
+  StringRef Name =
+      llvm::expectedToOptional(File.getSectionName(Section)).value_or("");
+  // These hold a block's memory and a kernel's parameters.
+  return (Section.sh_flags & SHF_ALLOC) && !Name.starts_with(".nv.shared") &&
+         !Name.starts_with(".nv.constant0");
+}
+
 Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
   ImageSymbolsTy Result;
   if (Kind != KindTy::Cubin && Kind != KindTy::Host)
@@ -186,11 +199,21 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
       Expected<StringRef> Name = Symbol.getName(*Names);
       if (!Name)
         return damaged(Name.takeError());
+      ImageSymbolTy New = {Symbol.st_value, Symbol.st_size,
+                           readContents(Symbol, Sections, Bytes),
+                           Symbol.isDefined(),
+                           isVariable(Symbol, File, Sections)};
+      auto [Entry, IsFirst] = Result.try_emplace(*Name, New);
+      // A shared object lists its globals in both tables.
+      if (IsFirst || (Table.sh_type == SHT_SYMTAB &&
+                      Entry->second.Address == New.Address &&
+                      File.getHeader().e_type == ET_DYN))
+        continue;
+      ImageSymbolTy &Old = Entry->second;
+      New.HidesVariable = Old.HidesVariable |= Old.IsVariable || New.IsVariable;
       // A local symbol may share its name with the global that is wanted.
-      if (Symbol.getBinding() != STB_LOCAL || !Result.contains(*Name))
-        Result[*Name] = {Symbol.st_value, Symbol.st_size,
-                         readContents(Symbol, Sections, Bytes),
-                         Symbol.isDefined()};
+      if (Symbol.getBinding() != STB_LOCAL)
+        Old = New;
     }
   }
   return Result;

@@ -10,6 +10,7 @@ add_library(backhaul-plugin-nvptx STATIC
   Fill.cpp
   GraphPool.cpp
   Launch.cpp
+  ModuleCache.cpp
   NVPTXPlugin.cpp
   SegmentCopier.cpp
   StagingRing.cpp

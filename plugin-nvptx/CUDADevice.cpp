@@ -155,8 +155,11 @@ Expected<void *> CUDADeviceTy::allocateImpl(size_t Size, MemoryKindTy Kind) {
   return Context.enter([&]() -> Expected<void *> {
     void *Block = nullptr;
     auto Finish = [&](CUresult Result, const char *Name) -> Expected<void *> {
-      if (Result == CUDA_ERROR_OUT_OF_MEMORY)
+      if (Result == CUDA_ERROR_OUT_OF_MEMORY) {
+        // The pool will try again.
+        getGate().whenQuiet([this] { Modules.releaseIdle(); });
         return nullptr;
+      }
       if (Error Err = Context.check(Result, Name))
         return Err;
       return Block;

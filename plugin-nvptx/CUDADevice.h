@@ -4,6 +4,7 @@
 #define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 
 #include "plugin-nvptx/CUDAStream.h"
+#include "plugin-nvptx/ModuleCache.h"
 
 namespace backhaul::nvptx {
 
@@ -30,6 +31,7 @@ public:
   /// \p Length is 1 or 2.
   GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
 
+  ModuleCacheTy &getModules() { return Modules; }
   StagingPoolTy &getStagingPool() { return StagingPool; }
 
 private:
@@ -59,6 +61,7 @@ private:
   GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
 
   StagingPoolTy StagingPool{*this, Context};
+  ModuleCacheTy Modules{*this, Context};
   /// Handles only, since a whole stream also takes page-locked memory.
   SmallVector<CUDAStreamTy::HandlesTy, 0> SpareStreams;
   std::mutex SpareStreamsLock;

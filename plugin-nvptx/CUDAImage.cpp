@@ -68,18 +68,14 @@ Expected<uint32_t> CUDAKernelTy::queryBestBlockSize(size_t SharedMemory) {
 Expected<std::unique_ptr<DeviceImageTy>>
 CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
                   ImageSymbolsTy Symbols) {
-  ContextTy &Context = Device.getContext();
-  CUmodule Module = nullptr;
-  if (Error Err = Context.enter([&] {
-        return Context.check(
-            CUDA_CALL(cuModuleLoadData, &Module, Image.getBytes().data()));
-      }))
+  ModuleCacheTy::ModuleTy Module;
+  if (Error Err = Device.getModules().load(Image).moveInto(Module))
     return makeError("the driver refuses the {0} image ({1}); rebuild the "
                      "program with a CUDA Toolkit no newer than the driver",
                      Image.getArchitecture(), llvm::toString(std::move(Err)));
 
   std::unique_ptr<CUDAImageTy> Loaded(
-      new CUDAImageTy(Device, Module, std::move(Symbols)));
+      new CUDAImageTy(Device, std::move(Module), std::move(Symbols)));
   if (Error Err = Loaded->prepareList(Loaded->Constructors, "init"))
     return Err;
   if (Error Err = Loaded->prepareList(Loaded->Destructors, "fini"))
@@ -92,9 +88,10 @@ CUDAImageTy::~CUDAImageTy() {
   ContextTy &Context = Device.getContext();
   llvm::consumeError(Context.enter([&]() -> Error {
     for (size_t Length : {1, 2})
-      if (Error Err = Device.getGraphs(Length).forget(Module))
+      if (Error Err = Device.getGraphs(Length).forget(Module.getHandle()))
         return Err;
-    return Context.check(CUDA_CALL(cuModuleUnload, Module));
+    Device.getModules().unload(std::move(Module));
+    return Error::success();
   }));
 }
 
@@ -104,7 +101,7 @@ Expected<DeviceGlobalTy> CUDAImageTy::getGlobal(StringRef Name) {
   size_t Size = 0;
   if (Error Err = Context.enter([&] {
         return Context.check(CUDA_CALL(cuModuleGetGlobal, &Address, &Size,
-                                       Module, Name.str().c_str()));
+                                       Module.getHandle(), Name.str().c_str()));
       }))
     return makeError("cannot find the device variable '{0}': {1}", Name,
                      llvm::toString(std::move(Err)));
@@ -120,7 +117,8 @@ CUDAImageTy::getKernel(StringRef Name) {
   int MaxThreads = 0;
   if (Error Err = Context.enter([&]() -> Error {
         if (Error Err = Context.check(CUDA_CALL(cuModuleGetFunction, &Function,
-                                                Module, Name.str().c_str())))
+                                                Module.getHandle(),
+                                                Name.str().c_str())))
           return Err;
         return Context.check(CUDA_CALL(cuFuncGetAttribute, &MaxThreads,
                                        CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
@@ -130,8 +128,8 @@ CUDAImageTy::getKernel(StringRef Name) {
                      llvm::toString(std::move(Err)));
   // A fatbin does not show what it uses.
   bool MayPrint = Symbols.empty() || Symbols.contains("vprintf");
-  return std::make_unique<CUDAKernelTy>(Context, Module, Function, MaxThreads,
-                                        MayPrint);
+  return std::make_unique<CUDAKernelTy>(Context, Module.getHandle(), Function,
+                                        MaxThreads, MayPrint);
 }
 
 Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {

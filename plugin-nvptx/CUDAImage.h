@@ -4,6 +4,7 @@
 #define BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
 
 #include "plugin-nvptx/Launch.h"
+#include "plugin-nvptx/ModuleCache.h"
 
 namespace backhaul::nvptx {
 
@@ -71,15 +72,17 @@ private:
     AllocationTy Array;
   };
 
-  CUDAImageTy(CUDADeviceTy &Device, CUmodule Module, ImageSymbolsTy Symbols)
-      : DeviceImageTy(std::move(Symbols)), Device(Device), Module(Module) {}
+  CUDAImageTy(CUDADeviceTy &Device, ModuleCacheTy::ModuleTy Module,
+              ImageSymbolsTy Symbols)
+      : DeviceImageTy(std::move(Symbols)), Device(Device),
+        Module(std::move(Module)) {}
 
   /// \p Kind is "init" or "fini".
   Error prepareList(FunctionListTy &List, StringRef Kind);
   Error launchList(FunctionListTy &List, GenericStreamTy &Stream);
 
   CUDADeviceTy &Device;
-  const CUmodule Module;
+  ModuleCacheTy::ModuleTy Module;
   FunctionListTy Constructors;
   FunctionListTy Destructors;
 };

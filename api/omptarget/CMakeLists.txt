@@ -22,6 +22,7 @@ add_library(backhaul-omptarget OBJECT
   HostFunctions.cpp
   Interop.cpp
   InteropRoutines.cpp
+  KernelLanguage.cpp
   Library.cpp
   Lifetime.cpp
   MapItems.cpp

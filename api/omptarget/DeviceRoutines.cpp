@@ -21,6 +21,29 @@ BACKHAUL_EXPORT int omp_get_num_devices() { return __tgt_get_num_devices(); }
 BACKHAUL_EXPORT int omp_get_initial_device() { return __tgt_get_num_devices(); }
 BACKHAUL_EXPORT int omp_get_device_num() { return __tgt_get_num_devices(); }
 
+static constexpr const char *HostUid = "HOST";
+static constexpr int InvalidDevice = -2;
+
+BACKHAUL_EXPORT const char *omp_get_uid_from_device(int Number) {
+  const char *Uid = nullptr;
+  if (Number != InvalidDevice)
+    runRoutine(__func__, [&]() -> Error {
+      Expected<DeviceTy *> Device = findDevice(Number);
+      if (Device)
+        Uid = *Device ? (*Device)->getGeneric().getInfo().Uid.c_str() : HostUid;
+      return Device.takeError();
+    });
+  return Uid;
+}
+
+BACKHAUL_EXPORT int omp_get_device_from_uid(const char *Uid) {
+  int NumDevices = __tgt_get_num_devices();
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    if (Device->getGeneric().getInfo().Uid == StringRef(Uid))
+      return Device->getNumber();
+  return StringRef(Uid) == HostUid ? NumDevices : InvalidDevice;
+}
+
 BACKHAUL_EXPORT void __tgt_register_requires(int64_t Requirements) {
   if (Requirements & RequiresUnifiedSharedMemory)
     getRuntime().requireSharedMemory();

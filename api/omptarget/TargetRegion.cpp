@@ -74,6 +74,30 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
                        sizeof(Environment));
 }
 
+SmallVector<void *, 16> TargetRegionTy::getArguments() {
+  // The device runtime takes all ones for no launch environment.
+  SmallVector<void *, 16> Arguments = {
+      LaunchEnvironment ? LaunchEnvironment.get() : toPointer(UINTPTR_MAX)};
+  for (const MapItemTy &Item : Data.getItems())
+    if (Item.has(OMP_MAP_TARGET_PARAM))
+      Arguments.push_back(toPointer(Item.Base + Item.Shift));
+  return Arguments;
+}
+
+/// Clang counts the structure's trailing padding, which the driver refuses.
+static Error launchFlat(GenericStreamTy &Stream, GenericKernelTy &Kernel,
+                        const LaunchGeometryTy &Geometry,
+                        const KernelArgumentsTy &Request) {
+  const auto &Parameters =
+      *reinterpret_cast<const FlatParametersTy *>(Request.Begins);
+  Expected<std::optional<size_t>> Size = Kernel.queryParameterSize();
+  if (!Size)
+    return Size.takeError();
+  return Stream.launchFlat(Kernel, Geometry,
+                           StringRef(Parameters.Data, Parameters.Size)
+                               .take_front(Size->value_or(SIZE_MAX)));
+}
+
 Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
                              const char *Source, bool IsWaitNext) {
   ObservationTy::ScopeTy Scope(Observation.get());
@@ -88,13 +112,6 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   if (Error Err = Data.queueUploads())
     return Err;
 
-  // The device runtime takes all ones for no launch environment.
-  SmallVector<void *, 16> Arguments = {
-      LaunchEnvironment ? LaunchEnvironment.get() : toPointer(UINTPTR_MAX)};
-  for (const MapItemTy &Item : Data.getItems())
-    if (Item.has(OMP_MAP_TARGET_PARAM))
-      Arguments.push_back(toPointer(Item.Base + Item.Shift));
-
   const KernelTy &Code = *Kernel.Kernel;
   LaunchGeometryTy Geometry =
       chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
@@ -103,7 +120,11 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
               Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
                   Source);
-  auto Launch = [&] { return Stream->launch(*Code.Code, Geometry, Arguments); };
+  auto Launch = [&] {
+    return Request.Flags & KernelArgumentsTy::FlatFlag
+               ? launchFlat(*Stream, *Code.Code, Geometry, Request)
+               : Stream->launch(*Code.Code, Geometry, getArguments());
+  };
   if (Error Err = Observation ? Observation->submitKernel(
                                     Code.Entry->Name, Request.Teams[0], Launch)
                               : Launch())

@@ -49,6 +49,7 @@ private:
   Error allocateLaunchEnvironment();
   void releasePrivate();
   Error uploadPrivate(GenericStreamTy &Stream);
+  SmallVector<void *, 16> getArguments();
 
   AdmissionTy Admission;
   ObservationTy::RefTy Observation;

@@ -111,9 +111,17 @@ struct DimensionTy {
   uint64_t Stride;
 };
 
+/// A CUDA kernel's parameters, as a structure.
+struct FlatParametersTy {
+  size_t Size;
+  const char *Data;
+};
+
 struct KernelArgumentsTy {
   static constexpr uint32_t NewestVersion = 3;
   static constexpr uint64_t NoWaitFlag = 1;
+  /// There are no items, and Begins leads to a FlatParametersTy.
+  static constexpr uint64_t FlatFlag = 2;
 
   MapArraysTy getMaps() const {
     return {NumItems, Bases, Begins, Sizes, Types, Names, Mappers};

@@ -7,6 +7,11 @@
 // Other processes change a GPU's free memory, so add `device` only by hand
 // there.
 // RUN: %t %t.so 200 %if double %{ device %}
+//
+// NVIDIA's driver would leak, so a module that is loaded again is kept.
+// RUN: %if cuda %{ env LIBOMPTARGET_DEBUG=1 %t %t.so 3 2>&1 | grep 'loaded again' | FileCheck %s %}
+// CHECK:     its module will be kept
+// CHECK-NOT: module
 
 #include "Driver.h"
 #include "Inputs/Library.h"
@@ -66,18 +71,11 @@ int main(int Argc, char **Argv) {
   MeasuresDevice = Argc > 3;
   struct Usage Before = useAndMeasure(Argv[1], 20);
   struct Usage After = useAndMeasure(Argv[1], toInt(Argv[2]));
-  // For each load of this image, NVIDIA's driver 580 keeps 900 bytes on the
-  // host and 2.7 KB on the device, in a program without Backhaul too. The
-  // double runs the same plugin, and keeps nothing.
-  bool IsRealDriver =
-      isDriverLoaded() &&
-      !dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cudaDoubleCount");
-  long LeakyLoads = IsRealDriver ? toInt(Argv[2]) : 0;
   expectGrowth("heap bytes", After.HeapBytes - Before.HeapBytes,
-               950 * LeakyLoads + (isDriverLoaded() ? 64 << 10 : 32 << 10));
+               isDriverLoaded() ? 64 << 10 : 32 << 10);
   expectGrowth("mappings", After.Mappings - Before.Mappings, 50);
   expectGrowth("open files", After.Files - Before.Files, 0);
   if (MeasuresDevice)
     expectGrowth("device bytes", After.DeviceBytes - Before.DeviceBytes,
-                 2800 * LeakyLoads + (8 << 20));
+                 2 << 20);
 }

@@ -1,0 +1,166 @@
+//===- ModuleCache.cpp - Modules that are loaded over and over ------------===//
+
+#include "plugin-nvptx/ModuleCache.h"
+
+#include "common/Trace.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cstring>
+
+namespace backhaul::nvptx {
+
+std::optional<ModuleCacheTy::ModuleTy> ModuleCacheTy::takeIdle(HashTy Hash) {
+  std::lock_guard Guard(Lock);
+  auto Found = llvm::find_if(
+      Idle, [Hash](const ModuleTy &Module) { return Module.Hash == Hash; });
+  if (Found == Idle.end())
+    return std::nullopt;
+  ModuleTy Module = std::move(*Found);
+  Idle.erase(Found);
+  IdleBytes -= Module.InitialValues.size();
+  return Module;
+}
+
+bool ModuleCacheTy::wasUnloaded(HashTy Hash) {
+  std::lock_guard Guard(Lock);
+  return llvm::is_contained(Unloaded, Hash);
+}
+
+/// Fails unless every variable can be reset, and is worth keeping.
+Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image) {
+  if (Image.getKind() != ImageTy::KindTy::Cubin)
+    return makeError("only the driver can look inside");
+  Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
+  if (!Symbols)
+    return Symbols.takeError();
+
+  size_t Total = 0;
+  for (const auto &[Name, Symbol] : *Symbols) {
+    if (Symbol.HidesVariable)
+      return makeError("'{0}' names more than one thing", Name);
+    if (!Symbol.IsVariable)
+      continue;
+    CUdeviceptr Address = 0;
+    size_t Size = 0;
+    if (Error Err = Context.enter([&, Text = Name.str()] {
+          return Context.check(CUDA_CALL(cuModuleGetGlobal, &Address, &Size,
+                                         Module.Handle, Text.c_str()));
+        }))
+      return makeError("'{0}': {1}", Name, llvm::toString(std::move(Err)));
+    Module.Variables.push_back({toPointer(Address), Size});
+    Total += Size;
+  }
+  return Total <= MaxIdleBytes
+             ? Error::success()
+             : makeError("its variables take {0} bytes", Total);
+}
+
+Expected<std::vector<char>>
+ModuleCacheTy::readVariables(const ModuleTy &Module) {
+  size_t Total = 0;
+  for (const DeviceGlobalTy &Variable : Module.Variables)
+    Total += Variable.Size;
+  std::vector<char> Values(Total);
+  if (Error Err = Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
+        char *Next = Values.data();
+        for (auto [Address, Size] : Module.Variables)
+          if (Error Err = Stream.download(std::exchange(Next, Next + Size),
+                                          Address, Size))
+            return Err;
+        return Error::success();
+      }))
+    return Err;
+  return Values;
+}
+
+/// Writes only what has changed, since some variables may be read-only.
+Error ModuleCacheTy::resetVariables(const ModuleTy &Module) {
+  Expected<std::vector<char>> Values = readVariables(Module);
+  if (!Values)
+    return Values.takeError();
+  return Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
+    size_t At = 0;
+    for (auto [Address, Size] : Module.Variables) {
+      const char *Initial = &Module.InitialValues[At];
+      if (std::memcmp(Initial, &(*Values)[At], Size) != 0)
+        if (Error Err = Stream.upload(Address, Initial, Size))
+          return Err;
+      At += Size;
+    }
+    return Error::success();
+  });
+}
+
+Expected<ModuleCacheTy::ModuleTy> ModuleCacheTy::load(const ImageTy &Image) {
+  llvm::XXH128_hash_t Digest =
+      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(Image.getBytes()));
+  HashTy Hash(Digest.high64, Digest.low64);
+  if (std::optional<ModuleTy> Module = takeIdle(Hash)) {
+    Error Err = resetVariables(*Module);
+    if (!Err)
+      return std::move(*Module);
+    destroy(*Module);
+    return Err;
+  }
+
+  ModuleTy Module;
+  Module.Hash = Hash;
+  if (Error Err = Context.enter([&] {
+        return Context.check(CUDA_CALL(cuModuleLoadData, &Module.Handle,
+                                       Image.getBytes().data()));
+      }))
+    return Err;
+  if (!wasUnloaded(Hash))
+    return Module;
+
+  Error Err = findVariables(Module, Image);
+  if (!Err)
+    Err = readVariables(Module).moveInto(Module.InitialValues);
+  std::string Obstacle = llvm::toString(std::move(Err));
+  Module.IsReusable = Obstacle.empty();
+  BACKHAUL_DEBUG(
+      "The image is loaded again, and its module {0}{1}",
+      Module.IsReusable ? "will be kept" : "cannot be kept: ", Obstacle);
+  return Module;
+}
+
+// If this fails, the module has gone with the context or will go with it.
+void ModuleCacheTy::destroy(const ModuleTy &Module) {
+  llvm::consumeError(Context.enter(
+      [&] { return Context.check(CUDA_CALL(cuModuleUnload, Module.Handle)); }));
+  std::lock_guard Guard(Lock);
+  if (llvm::is_contained(Unloaded, Module.Hash))
+    return;
+  Unloaded.push_back(Module.Hash);
+  if (Unloaded.size() > MaxRemembered)
+    Unloaded.pop_front();
+}
+
+void ModuleCacheTy::unload(ModuleTy Module) {
+  if (!Module.IsReusable)
+    return destroy(Module);
+  {
+    std::lock_guard Guard(Lock);
+    IdleBytes += Module.InitialValues.size();
+    Idle.push_back(std::move(Module));
+  }
+  shrinkTo(MaxIdleModules);
+}
+
+void ModuleCacheTy::shrinkTo(size_t NumModules) {
+  std::vector<ModuleTy> Surplus;
+  {
+    std::lock_guard Guard(Lock);
+    for (; Idle.size() > NumModules || IdleBytes > MaxIdleBytes;
+         Idle.pop_front()) {
+      IdleBytes -= Idle.front().InitialValues.size();
+      Surplus.push_back(std::move(Idle.front()));
+    }
+  }
+  for (const ModuleTy &Module : Surplus)
+    destroy(Module);
+}
+
+} // namespace backhaul::nvptx

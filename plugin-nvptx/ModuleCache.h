@@ -1,0 +1,74 @@
+//===- ModuleCache.h - Modules that are loaded over and over ----*- C++ -*-===//
+//
+// The driver keeps some host and device memory for each load of a module whose
+// kernels share a function. So once an image has come back after its unloading,
+// its module stays, and later loads only reset the variables. An image that is
+// loaded once pays for a hash, and is unloaded as usual.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_MODULECACHE_H
+#define BACKHAUL_PLUGIN_NVPTX_MODULECACHE_H
+
+#include "plugin-nvptx/Context.h"
+
+#include <deque>
+
+namespace backhaul::nvptx {
+
+/// Safe from any thread. Members need the device's gate to be quiet.
+class ModuleCacheTy {
+  using HashTy = std::pair<uint64_t, uint64_t>;
+
+public:
+  class ModuleTy {
+  public:
+    CUmodule getHandle() const { return Handle; }
+
+  private:
+    friend ModuleCacheTy;
+
+    CUmodule Handle = nullptr;
+    HashTy Hash;
+    bool IsReusable = false;
+    std::vector<DeviceGlobalTy> Variables;
+    /// The variables' values after loading, one after the other.
+    std::vector<char> InitialValues;
+  };
+
+  ModuleCacheTy(GenericDeviceTy &Device, ContextTy &Context)
+      : Device(Device), Context(Context) {}
+
+  Expected<ModuleTy> load(const ImageTy &Image);
+  void unload(ModuleTy Module);
+
+  /// Unloads the modules that are not in use.
+  void releaseIdle() { shrinkTo(0); }
+
+private:
+  static constexpr size_t MaxIdleModules = 16;
+  static constexpr size_t MaxIdleBytes = 32 * MiB;
+  static constexpr size_t MaxRemembered = 256;
+
+  std::optional<ModuleTy> takeIdle(HashTy Hash);
+  bool wasUnloaded(HashTy Hash);
+  Error findVariables(ModuleTy &Module, const ImageTy &Image);
+  Expected<std::vector<char>> readVariables(const ModuleTy &Module);
+  Error resetVariables(const ModuleTy &Module);
+  void destroy(const ModuleTy &Module);
+  void shrinkTo(size_t NumModules);
+
+  GenericDeviceTy &Device;
+  ContextTy &Context;
+
+  /// Guards the fields below, and is not held across a driver call.
+  std::mutex Lock;
+  /// Both have the oldest first.
+  std::deque<ModuleTy> Idle;
+  std::deque<HashTy> Unloaded;
+  size_t IdleBytes = 0;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_MODULECACHE_H
