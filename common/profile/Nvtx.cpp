@@ -4,10 +4,13 @@
 
 #ifndef BACKHAUL_HAS_NVTX
 
+void backhaul::profile::startNvtx() {}
 uint64_t backhaul::profile::beginNvtxRange(const LabelTy &) { return 0; }
 void backhaul::profile::endNvtxRange(uint64_t) {}
 
 #else
+
+#include "common/LoaderLock.h"
 
 #include <nvtx3/nvToolsExt.h>
 
@@ -17,6 +20,8 @@ static nvtxDomainHandle_t getDomain() {
   static nvtxDomainHandle_t Domain = nvtxDomainCreateA("Backhaul");
   return Domain;
 }
+
+void startNvtx() { underLoaderLock(getDomain); }
 
 uint64_t beginNvtxRange(const LabelTy &Label) {
   std::string Text = formatText("{0} {1}", Label.What,

@@ -7,8 +7,12 @@
 
 namespace backhaul::profile {
 
-/// Without the CUDA Toolkit at build time, these do nothing. A range may end on
-/// any thread.
+// Without the CUDA Toolkit at build time, these do nothing.
+
+/// Loads the profiler's library.
+void startNvtx();
+
+/// A range may end on any thread.
 uint64_t beginNvtxRange(const LabelTy &Label);
 void endNvtxRange(uint64_t Range);
 

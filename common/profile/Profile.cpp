@@ -36,7 +36,9 @@ struct OutputsTy {
 
 } // namespace
 
-void start() { immortal<OutputsTy>(); }
+void start() {
+ if (settings().Nvtx) startNvtx();
+ immortal<OutputsTy>(); }
 
 void finish() {
   // A forked child shares the file, and has a copy of its parent's records.

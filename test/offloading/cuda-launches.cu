@@ -10,7 +10,9 @@ extern "C" void *llvm_omp_target_alloc_shared(unsigned long Size, int Device);
 
 // The parameters end in padding.
 __global__ void addUp(int *Sums, char Small, short Larger) {
+  #ifdef __NVPTX__
   __nvvm_atom_add_gen_i(&Sums[__nvvm_read_ptx_sreg_ctaid_x()], Small + Larger);
+#endif
 }
 
 static char launchInArgument(int *Sum) {
