@@ -9,6 +9,7 @@
 #include "reverse-offload/clang-plugin/Analysis.h"
 
 #include "reverse-offload/clang-plugin/Error.h"
+#include "reverse-offload/clang-plugin/ListItems.h"
 #include "reverse-offload/clang-plugin/Syntax.h"
 #include "reverse-offload/protocol/Region.h"
 
@@ -25,8 +26,6 @@ using namespace backhaul::plugin;
 using namespace backhaul::reverse;
 
 namespace {
-
-constexpr uint64_t ItemToFrom = ItemTo | ItemFrom;
 
 using DeclareTarget = OMPDeclareTargetDeclAttr;
 
@@ -50,6 +49,59 @@ Expr *objectOf(Expr *Address) {
   return cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
 }
 
+bool isDeviceConstruct(Stmt *S) {
+  auto *Directive = dyn_cast<OMPExecutableDirective>(S);
+  return Directive &&
+         (asCarrier(S) ||
+          isOpenMPTargetExecutionDirective(Directive->getDirectiveKind()) ||
+          isOpenMPTargetDataManagementDirective(Directive->getDirectiveKind()));
+}
+
+/// Reports what cannot run on the host, or not as part of a reverse call.
+void checkBody(DiagnosticsEngine &Diags, OMPParallelDirective &Carrier) {
+  if (Carrier.hasCancel())
+    error(Diags, Carrier.getBeginLoc(),
+          "a reverse-offload region cannot be cancelled");
+  walk(Carrier.getInnermostCapturedStmt(), [&](Stmt *S) {
+    if (isDeviceConstruct(S))
+      return error(Diags, S->getBeginLoc(),
+                   "a device construct is not allowed in a reverse-offload "
+                   "region");
+    auto *Function = dyn_cast_or_null<FunctionDecl>(declarationUsedBy(S));
+    if (Function && isDeviceOnly(Function))
+      error(Diags, cast<Expr>(S)->getExprLoc(),
+            "%0 is 'device_type(nohost)', but this region runs on the host",
+            Function);
+    return true;
+  });
+}
+
+/// \p Operands are those of an Iterator marker.
+void addIterator(ASTContext &Context, MapClause &Clause,
+                 ArrayRef<Expr *> Operands) {
+  DiagnosticsEngine &Diags = Context.getDiagnostics();
+  Expr *Name = objectOf(Operands[0]);
+  if (!variableUsedBy(Name)) {
+    error(Diags, Name->getExprLoc(), "expected the type of the iterator");
+    return;
+  }
+  for (Expr *E : {Name, Operands[1], Operands[2], Operands[3]}) {
+    if (!E->getType()->isIntegralOrUnscopedEnumerationType())
+      error(Diags, E->getExprLoc(),
+            "an iterator and its range must be integers");
+    for (const Iterator &Earlier : Clause.Iterators)
+      if (mentions(E, Earlier.Variable))
+        error(Diags, E->getExprLoc(),
+              "the range of an iterator cannot depend on another iterator");
+  }
+  Expr::EvalResult Step;
+  if (Operands[3]->getType()->isIntegerType() &&
+      Operands[3]->EvaluateAsInt(Step, Context) && Step.Val.getInt() == 0)
+    error(Diags, Operands[3]->getExprLoc(), "the step of an iterator is zero");
+  Clause.Iterators.push_back(
+      {variableUsedBy(Name), Operands[1], Operands[2], Operands[3]});
+}
+
 /// Where a variable's storage is.
 enum class Home {
   Device,
@@ -71,7 +123,7 @@ public:
   Region analyze() {
     Result.Carrier = &Carrier;
     Result.Function = Where.Function;
-    checkBody();
+    checkBody(Diags, Carrier);
     readCaptures();
     readPrivateClauses<OMPPrivateClause>(Private);
     readPrivateClauses<OMPFirstprivateClause>(Firstprivate);
@@ -91,34 +143,7 @@ public:
   }
 
 private:
-  //===--- The body -------------------------------------------------------===//
-
-  void checkBody() {
-    if (Carrier.hasCancel())
-      error(Diags, Carrier.getBeginLoc(),
-            "a reverse-offload region cannot be cancelled");
-    walk(&Captured, [&](Stmt *S) {
-      auto *Directive = dyn_cast<OMPExecutableDirective>(S);
-      if (Directive &&
-          (asCarrier(S) ||
-           isOpenMPTargetExecutionDirective(Directive->getDirectiveKind()) ||
-           isOpenMPTargetDataManagementDirective(
-               Directive->getDirectiveKind())))
-        return error(Diags, S->getBeginLoc(),
-                     "a device construct is not allowed in a reverse-offload "
-                     "region");
-      ValueDecl *Named = nullptr;
-      if (auto *Name = dyn_cast<DeclRefExpr>(S); Name && !Name->isNonOdrUse())
-        Named = Name->getDecl();
-      else if (auto *Member = dyn_cast<MemberExpr>(S))
-        Named = Member->getMemberDecl();
-      if (isa_and_nonnull<FunctionDecl>(Named) && isDeviceOnly(Named))
-        error(Diags, cast<Expr>(S)->getExprLoc(),
-              "%0 is 'device_type(nohost)', but this region runs on the host",
-              Named);
-      return true;
-    });
-  }
+  //===--- Variables ------------------------------------------------------===//
 
   void readCaptures() {
     for (auto [Capture, Init, Field] :
@@ -216,34 +241,10 @@ private:
       Rules[Clause.number(1)] = Clause.number(0);
   }
 
-  void addIterator(MapClause &Clause, ArrayRef<Expr *> Operands) {
-    Expr *Name = objectOf(Operands[0]);
-    if (!variableUsedBy(Name)) {
-      error(Diags, Name->getExprLoc(), "expected the type of the iterator");
-      return;
-    }
-    for (Expr *E : {Name, Operands[1], Operands[2], Operands[3]}) {
-      if (!E->getType()->isIntegralOrUnscopedEnumerationType())
-        error(Diags, E->getExprLoc(),
-              "an iterator and its range must be integers");
-      for (const Iterator &Earlier : Clause.Iterators)
-        if (mentions(E, Earlier.Variable))
-          error(Diags, E->getExprLoc(),
-                "the range of an iterator cannot depend on another iterator");
-    }
-    Expr::EvalResult Step;
-    if (Operands[3]->getType()->isIntegerType() &&
-        Operands[3]->EvaluateAsInt(Step, Context) && Step.Val.getInt() == 0)
-      error(Diags, Operands[3]->getExprLoc(),
-            "the step of an iterator is zero");
-    Clause.Iterators.push_back(
-        {variableUsedBy(Name), Operands[1], Operands[2], Operands[3]});
-  }
-
   void readMap(Marker Map) {
     MapClause Clause;
     for (; Map.is(SyntaxKind::Iterator); Map = Marker(Map.operands().back()))
-      addIterator(Clause, Map.operands());
+      addIterator(Context, Clause, Map.operands());
     // Clang drops the statement in an iterator that it found an error in.
     if (!Map.is(SyntaxKind::Map))
       return;
@@ -394,8 +395,7 @@ private:
     if (!P.Subscripts.empty())
       return P.Array;
     QualType Type = IsLast ? Item.Type : Context.VoidPtrTy;
-    return {P.Offset,
-            P.Offset + Context.getTypeSizeInChars(Type).getQuantity()};
+    return {P.Offset, P.Offset + sizeOf(Context, Type)};
   }
 
   struct MemberUse {
@@ -434,7 +434,6 @@ private:
                     Use);
       return false;
     });
-
     return Uses;
   }
 

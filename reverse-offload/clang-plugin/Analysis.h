@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_ANALYSIS_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_ANALYSIS_H
 
-#include "reverse-offload/clang-plugin/ListItems.h"
+#include "reverse-offload/clang-plugin/Mappers.h"
 
 namespace backhaul::plugin {
 

@@ -3,16 +3,20 @@
 set(frontend
   Analysis.cpp
   BodyScope.cpp
+  Carrier.cpp
   DeviceLowering.cpp
   Directives.cpp
   Frontend.cpp
   HostLowering.cpp
-  ListItems.cpp)
+  ListItems.cpp
+  Mappers.cpp
+  RegionLowerer.cpp)
 set(passes
   ClientLinker.cpp
   DevicePass.cpp
   HostPass.cpp
-  Passes.cpp)
+  Passes.cpp
+  Spmd.cpp)
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 

@@ -140,9 +140,9 @@ private:
     if (!Outer)
       return B.number(Flags);
     uint64_t Inherited =
-        NameBits | ItemAlways | ItemPresent | (Flags & (ItemTo | ItemFrom));
+        NameBits | ItemAlways | ItemPresent | (Flags & ItemToFrom);
     return B.binary(B.binary(Outer, BO_And, B.number(Inherited)), BO_Or,
-                    B.number(Flags & ~uint64_t(ItemTo | ItemFrom)));
+                    B.number(Flags & ~ItemToFrom));
   }
 
   Object &rootOf(const ListItem &I) {
@@ -399,6 +399,14 @@ FunctionDecl *getMapperFunction(const Mapper &M, SourceLocation Loc,
   return Function;
 }
 
+Item itemForCopy(CodeBuilder &B, const Argument &A) {
+  Expr *Value = B.untranslated(A);
+  if (A.Kind == Argument::Literal)
+    return {Value, B.number(0), B.number(0), B.number(ItemLiteral | A.Name)};
+  return {Value, Value, B.sizeOf(A.Source->getType()),
+          B.number(ItemPrivate | ItemTo | A.Name)};
+}
+
 bool needsList(const Region &R) {
   return llvm::any_of(R.Clauses, [](const MapClause &Clause) {
     return !Clause.Iterators.empty() ||
@@ -428,24 +436,15 @@ Stmt *backhaul::plugin::lowerForDevice(const Region &R, uint64_t Id,
 
   // The roots start with the arguments that are mapped, in their order.
   for (const Argument &A : R.Arguments)
-    if (A.Kind == Argument::Pointer || A.Kind == Argument::Mapped)
+    if (A.isTranslated())
       Writer.addRoot(A.Variable, B.untranslated(A)).SpanFlags = A.Name;
   for (const MapClause &Clause : R.Clauses)
     Writer.addClause(Clause);
 
   auto Root = Writer.Roots.begin();
   for (const Argument &A : R.Arguments) {
-    Item I;
-    if (A.Kind == Argument::Literal) {
-      I = {B.untranslated(A), B.number(0), B.number(0),
-           B.number(ItemLiteral | A.Name)};
-    } else if (A.Kind == Argument::Private) {
-      Expr *Address = B.untranslated(A);
-      I = {Address, Address, B.sizeOf(A.Source->getType()),
-           B.number(ItemPrivate | ItemTo | A.Name)};
-    } else {
-      I = Writer.close(Root++->second);
-    }
+    Item I =
+        A.isTranslated() ? Writer.close(Root++->second) : itemForCopy(B, A);
     I.Type = B.binary(I.Type, BO_Or, B.number(ItemParameter));
     Writer.send(I);
   }

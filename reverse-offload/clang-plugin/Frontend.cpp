@@ -5,13 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "reverse-offload/clang-plugin/Analysis.h"
 #include "reverse-offload/clang-plugin/BodyScope.h"
 #include "reverse-offload/clang-plugin/Directives.h"
 #include "reverse-offload/clang-plugin/Error.h"
-#include "reverse-offload/clang-plugin/Lowering.h"
-#include "reverse-offload/clang-plugin/RegionIds.h"
-#include "reverse-offload/clang-plugin/Syntax.h"
+#include "reverse-offload/clang-plugin/Markers.h"
+#include "reverse-offload/clang-plugin/RegionLowerer.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTLambda.h"
@@ -42,138 +40,6 @@ FunctionDecl *outermostFunctionOf(FunctionDecl *Function) {
   FunctionDecl *Parent = functionOf(Function->getParent()->getParent());
   return Parent ? outermostFunctionOf(Parent) : Function;
 }
-
-void collectDeviceVariables(Stmt *S,
-                            llvm::DenseSet<const VarDecl *> &Variables) {
-  if (VarDecl *Variable = variableUsedBy(S))
-    Variables.insert(Variable);
-  Stmt *Body = asCarrier(S) ? asCarrier(S)->getAssociatedStmt() : nullptr;
-  forEachChild(*S, [&](Stmt *Child) {
-    if (Child != Body)
-      collectDeviceVariables(Child, Variables);
-  });
-}
-
-/// Replaces the carriers in a function.
-class RegionLowerer {
-public:
-  explicit RegionLowerer(CompilerInstance &CI)
-      : CI(CI), Mappers(CI.getASTContext()), Ids(CI) {}
-
-  void lowerFunction(FunctionDecl &Function) {
-    llvm::SaveAndRestore InFunction(Where.Function, &Function);
-    if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
-      for (CXXCtorInitializer *Initializer : Constructor->inits())
-        visitChildren(*Initializer->getInit());
-    visitChildren(*Function.getBody());
-  }
-
-  /// Hands over the functions that lowering has made. Only now is it known
-  /// which of the functions with regions are used.
-  void finish() {
-    for (auto [Function, Loc] : MissingOnHost)
-      if (isUsed(*Function))
-        error(CI.getDiagnostics(), Loc,
-              "the host compilation lacks this region, or gives it other "
-              "variables; it must be the same code for host and device");
-    for (auto [Function, Definition] : HostDefinitions) {
-      // The device may call a function that the host never emits.
-      if (isUsed(*Function) || Function->isReferenced())
-        Definition->addAttr(UsedAttr::CreateImplicit(CI.getASTContext()));
-      CI.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Definition));
-    }
-  }
-
-private:
-  bool isUsed(const FunctionDecl &Function) {
-    return Function.isUsed() ||
-           CI.getASTContext().DeclMustBeEmitted(&Function) ||
-           (Function.isExternallyVisible() && !Function.isInlined());
-  }
-
-  void visitChildren(Stmt &S) {
-    if (auto *Lambda = dyn_cast<LambdaExpr>(&S)) {
-      for (Expr *Init : Lambda->capture_inits())
-        if (Init)
-          visitChildren(*Init);
-      if (!Lambda->isGenericLambda())
-        lowerFunction(*Lambda->getCallOperator());
-      return;
-    }
-    auto *Directive = dyn_cast<OMPExecutableDirective>(&S);
-    if (Directive &&
-        isOpenMPTargetExecutionDirective(Directive->getDirectiveKind())) {
-      llvm::SaveAndRestore InTarget(Where.Target, Directive);
-      llvm::SaveAndRestore Used(Where.UsedOnDevice, {});
-      collectDeviceVariables(Directive, Where.UsedOnDevice);
-      return forEachChild(S, [&](Stmt *&Child) { visit(Child); });
-    }
-    size_t NumMappers = Where.Mappers.size();
-    forEachChild(S, [&](Stmt *&Child) { visit(Child); });
-    if (auto *Loops = dyn_cast<OMPLoopTransformationDirective>(&S))
-      if (Stmt *Transformed = Loops->getTransformedStmt())
-        visitChildren(*Transformed);
-    Where.Mappers.resize(NumMappers);
-    if (auto *Declarations = dyn_cast<DeclStmt>(&S))
-      for (Decl *D : Declarations->decls())
-        if (auto *Declared = dyn_cast<OMPDeclareMapperDecl>(D))
-          Where.Mappers.push_back(Declared);
-  }
-
-  void visit(Stmt *&S) {
-    OMPParallelDirective *Carrier = asCarrier(S);
-    if (!Carrier)
-      return visitChildren(*S);
-    // A transformed loop shares its body with the original.
-    auto [Entry, IsNew] = Replacements.try_emplace(Carrier);
-    if (IsNew)
-      Entry->second = lower(*Carrier);
-    // After an error, clang's later checks would take the body for device code.
-    S = Entry->second ? Entry->second
-                      : new (CI.getASTContext())
-                            NullStmt(Carrier->getBeginLoc());
-  }
-
-  /// Null after an error.
-  Stmt *lower(OMPParallelDirective &Carrier) {
-    bool IsBroken = false;
-    walk(&Carrier, [&](Stmt *S) {
-      IsBroken |= isa<Expr>(S) && cast<Expr>(S)->containsErrors();
-      return !IsBroken;
-    });
-    if (IsBroken)
-      return nullptr;
-    if (CI.getLangOpts().OpenMPIRBuilder ||
-        CI.getLangOpts().isCompilingModule())
-      error(CI.getDiagnostics(), Carrier.getBeginLoc(),
-            "reverse offload is not supported in a module, or with "
-            "-fopenmp-enable-irbuilder");
-    Region R = analyzeRegion(Carrier, Where, Mappers);
-    // Clang generates no code after such an error either.
-    if (CI.getDiagnostics().hasUnrecoverableErrorOccurred())
-      return nullptr;
-
-    if (CI.getLangOpts().OpenMPIsTargetDevice) {
-      std::optional<uint64_t> Id = Ids.findForDevice(R);
-      if (!Id)
-        MissingOnHost.emplace_back(R.Function, Carrier.getBeginLoc());
-      return lowerForDevice(R, Id.value_or(0), Expanders);
-    }
-    auto [Id, Name] = Ids.nameForHost(R);
-    HostCode Code = lowerForHost(R, Id, Name);
-    HostDefinitions.emplace_back(R.Function, Code.Definition);
-    return Code.InPlace;
-  }
-
-  CompilerInstance &CI;
-  MapperTable Mappers;
-  MapperFunctions Expanders;
-  RegionIds Ids;
-  Surroundings Where;
-  llvm::DenseMap<Stmt *, Stmt *> Replacements;
-  std::vector<std::pair<FunctionDecl *, FunctionDecl *>> HostDefinitions;
-  std::vector<std::pair<FunctionDecl *, SourceLocation>> MissingOnHost;
-};
 
 /// Runs ahead of clang's own consumer.
 class ReverseOffloadConsumer final : public ASTConsumer, DirectiveContext {

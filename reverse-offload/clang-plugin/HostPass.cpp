@@ -69,39 +69,42 @@ void letExceptionsEscape(Function &Body) {
   }
 }
 
+void callInTeamOfOne(IRBuilder<> &B, Value *Location, Function &Body,
+                     ArrayRef<Value *> Arguments) {
+  Module &M = *Body.getParent();
+  Value *Thread =
+      B.CreateCall(M.getOrInsertFunction("__kmpc_global_thread_num",
+                                         B.getInt32Ty(), B.getPtrTy()),
+                   Location);
+  auto CallRuntime = [&](StringRef Name) {
+    B.CreateCall(M.getOrInsertFunction(Name, B.getVoidTy(), B.getPtrTy(),
+                                       B.getInt32Ty()),
+                 {Location, Thread});
+  };
+  B.CreateStore(Thread, Arguments[0]);
+  CallRuntime("__kmpc_serialized_parallel");
+  B.CreateCall(&Body, Arguments);
+  CallRuntime("__kmpc_end_serialized_parallel");
+}
+
 /// Runs the parallel region of \p Entry on the calling thread alone.
 void callBodyDirectly(Function &Entry) {
   CallBase *Fork = callsIn(Entry, [](StringRef Name) {
                      return Name == "__kmpc_fork_call";
                    }).front();
   auto &Body = *cast<Function>(Fork->getArgOperand(ForkBody));
-  Value *Location = Fork->getArgOperand(ForkLocation);
   IRBuilder<> B(&Entry.getEntryBlock().front());
   SmallVector<Value *> Arguments{B.CreateAlloca(B.getInt32Ty()),
                                  B.CreateAlloca(B.getInt32Ty())};
   append_range(Arguments, drop_begin(Fork->args(), ForkFirstCapture));
 
   B.SetInsertPoint(Fork);
-  Module &M = *Entry.getParent();
   // A body with OpenMP constructs of its own needs a team that they can bind
   // to. Any other runs without libomp.
-  if (isRead(*Body.getArg(0))) {
-    Value *Thread =
-        B.CreateCall(M.getOrInsertFunction("__kmpc_global_thread_num",
-                                           B.getInt32Ty(), B.getPtrTy()),
-                     Location);
-    auto CallRuntime = [&](StringRef Name) {
-      B.CreateCall(M.getOrInsertFunction(Name, B.getVoidTy(), B.getPtrTy(),
-                                         B.getInt32Ty()),
-                   {Location, Thread});
-    };
-    B.CreateStore(Thread, Arguments[0]);
-    CallRuntime("__kmpc_serialized_parallel");
+  if (isRead(*Body.getArg(0)))
+    callInTeamOfOne(B, Fork->getArgOperand(ForkLocation), Body, Arguments);
+  else
     B.CreateCall(&Body, Arguments);
-    CallRuntime("__kmpc_end_serialized_parallel");
-  } else {
-    B.CreateCall(&Body, Arguments);
-  }
   Fork->eraseFromParent();
   Entry.removeFnAttr(Attribute::NoUnwind);
   letExceptionsEscape(Body);

@@ -1,12 +1,15 @@
-//===- ListItems.h - Read list items and find their mappers -----*- C++ -*-===//
+//===- ListItems.h - Read the list items of map clauses ---------*- C++ -*-===//
 
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_LISTITEMS_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_LISTITEMS_H
 
 #include "reverse-offload/clang-plugin/Model.h"
 
-#include <deque>
 #include <optional>
+
+namespace clang {
+class CXXBaseSpecifier;
+} // namespace clang
 
 namespace backhaul::plugin {
 
@@ -22,6 +25,12 @@ std::optional<ListItem> readMemberUse(clang::ASTContext &Context,
 /// The item as the user wrote it.
 std::string spellListItem(clang::ASTContext &Context, clang::Expr *Item);
 
+/// In bytes.
+int64_t sizeOf(clang::ASTContext &Context, clang::QualType Type);
+int64_t offsetOfBase(clang::ASTContext &Context,
+                     const clang::RecordDecl *Derived,
+                     const clang::CXXBaseSpecifier &Base);
+
 /// `char[Size]`, the type of an item that is only a range of bytes.
 clang::QualType bytesType(clang::ASTContext &Context, int64_t Size);
 
@@ -30,33 +39,6 @@ clang::QualType bytesType(clang::ASTContext &Context, int64_t Size);
 std::vector<ListItem> carveOut(clang::ASTContext &Context,
                                const ListItem &Whole,
                                std::vector<ByteRange> Holes);
-
-/// The mappers of one translation unit.
-class MapperTable {
-public:
-  explicit MapperTable(clang::ASTContext &Context) : Context(Context) {}
-
-  /// Gives \p Item the mapper called \p Name, or else its type's default one if
-  /// it has any. Returns false after an error.
-  bool apply(ListItem &Item, llvm::StringRef Name, const Surroundings &Where,
-             clang::SourceLocation Loc);
-
-private:
-  clang::OMPDeclareMapperDecl *lookUp(llvm::StringRef Name,
-                                      clang::QualType Type,
-                                      const Surroundings &Where,
-                                      clang::SourceLocation Loc);
-  const Mapper *getDefault(clang::QualType Type, const Surroundings &Where,
-                           clang::SourceLocation Loc);
-  const Mapper *getImplied(clang::QualType Type, const Surroundings &Where,
-                           clang::SourceLocation Loc);
-  const Mapper *getDeclared(clang::OMPDeclareMapperDecl &Declaration,
-                            const Surroundings &Where);
-
-  clang::ASTContext &Context;
-  std::deque<Mapper> Storage;
-  llvm::DenseMap<clang::OMPDeclareMapperDecl *, const Mapper *> Declared;
-};
 
 } // namespace backhaul::plugin
 

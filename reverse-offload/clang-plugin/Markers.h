@@ -3,12 +3,12 @@
 // Clang knows nothing of reverse offload, so a region travels through it in
 // disguise:
 //
-//  1. Directives turns the directive into `parallel`, the carrier. Clang then
-//     parses the body, finds its captures and instantiates it in templates.
-//     BodyScope has clang check that body as host code.
+//  1. Directives finds the directive, and Carrier turns it into `parallel`.
+//     Clang then parses the body, finds its captures and instantiates it in
+//     templates. BodyScope has clang check that body as host code.
 //  2. Analysis reads the carrier and applies OpenMP's data rules.
-//  3. DeviceLowering and HostLowering replace the carrier, before clang
-//     generates code, with ordinary statements and marker calls.
+//  3. RegionLowerer replaces the carrier, before clang generates code, with the
+//     ordinary statements and marker calls of DeviceLowering or HostLowering.
 //  4. DevicePass and HostPass turn those calls into what Region.h describes.
 //
 // No marker reaches an object file.

@@ -25,6 +25,8 @@ class VarDecl;
 
 namespace backhaul::plugin {
 
+constexpr uint64_t ItemToFrom = reverse::ItemTo | reverse::ItemFrom;
+
 /// The part of ItemTy::Type that names the item.
 constexpr uint64_t NameBits = ~uint64_t(0) << reverse::ItemNameShift;
 
@@ -134,6 +136,8 @@ struct Argument {
   /// The name bits of ItemTy::Type.
   uint64_t Name = 0;
 
+  /// Otherwise the host gets a copy.
+  bool isTranslated() const { return Kind == Pointer || Kind == Mapped; }
   bool isThis() const { return !Variable && !BoundOf; }
 };
 

@@ -8,10 +8,14 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
 
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 namespace backhaul::plugin {
+
+/// Assumptions that OpenMPOpt knows.
+constexpr char SpmdAmenable[] = "ompx_spmd_amenable";
+constexpr char NoOpenMP[] = "omp_no_openmp";
 
 /// Turns each function with an EntryMarker into a RegionTy::Entry, and
 /// announces it. Must run before anything is inlined.
@@ -28,6 +32,18 @@ bool lowerDeviceCalls(llvm::Module &M);
 
 /// Links in as much of the device client as a device module refers to.
 bool linkClient(llvm::Module &M);
+
+/// The arguments are a region's id, its items and their number.
+inline void callClient(llvm::IRBuilder<> &B,
+                       llvm::ArrayRef<llvm::Value *> Arguments) {
+  llvm::Module &M = *B.GetInsertBlock()->getModule();
+  llvm::CallInst *Call = B.CreateCall(
+      M.getOrInsertFunction("__backhaul_reverse_call", B.getVoidTy(),
+                            B.getInt64Ty(), B.getPtrTy(), B.getInt64Ty()),
+      Arguments);
+  Call->setDoesNotThrow();
+  Call->setConvergent();
+}
 
 inline llvm::SmallVector<llvm::CallBase *> callsOf(llvm::Module &M,
                                                    llvm::StringRef Name) {

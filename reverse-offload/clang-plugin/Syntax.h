@@ -86,7 +86,6 @@ inline void forEachChild(clang::Stmt &S,
     for (Stmt *&Child : Lambda->children()) {
       bool IsBody = Capture == Lambda->capture_end();
       if (Child && (IsBody || Lambda->isInitCapture(Capture) ||
-
                     Capture->getCaptureKind() == LCK_StarThis))
         Visit(Child);
       Capture += !IsBody;
@@ -107,26 +106,36 @@ inline void walk(clang::Stmt *S,
     forEachChild(*S, [&](clang::Stmt *Child) { walk(Child, Visit); });
 }
 
-/// The variable that \p S names, if it is such a name and needs the storage.
-inline clang::VarDecl *variableUsedBy(clang::Stmt *S) {
-  clang::ValueDecl *Named = nullptr;
+/// Whether \p IsWanted holds for \p S or any part of it.
+inline bool contains(clang::Stmt *S,
+                     llvm::function_ref<bool(clang::Stmt *)> IsWanted) {
+  bool Found = false;
+  walk(S, [&](clang::Stmt *Part) {
+    Found = Found || IsWanted(Part);
+    return !Found;
+  });
+  return Found;
+}
+
+/// What \p S names, if it is a name that needs the storage or the code.
+inline clang::ValueDecl *declarationUsedBy(clang::Stmt *S) {
   if (auto *Name = dyn_cast<clang::DeclRefExpr>(S);
       Name && !Name->isNonOdrUse())
-    Named = Name->getDecl();
+    return Name->getDecl();
   if (auto *Member = dyn_cast<clang::MemberExpr>(S);
       Member && !Member->isNonOdrUse())
-    Named = Member->getMemberDecl();
-  auto *Variable = dyn_cast_or_null<clang::VarDecl>(Named);
+    return Member->getMemberDecl();
+  return nullptr;
+}
+
+inline clang::VarDecl *variableUsedBy(clang::Stmt *S) {
+  auto *Variable = dyn_cast_or_null<clang::VarDecl>(declarationUsedBy(S));
   return Variable ? Variable->getCanonicalDecl() : nullptr;
 }
 
 inline bool mentions(clang::Stmt *S, const clang::VarDecl *Variable) {
-  bool Found = false;
-  walk(S, [&](clang::Stmt *Part) {
-    Found |= variableUsedBy(Part) == Variable;
-    return !Found;
-  });
-  return Found;
+  return contains(
+      S, [&](clang::Stmt *Part) { return variableUsedBy(Part) == Variable; });
 }
 
 } // namespace backhaul::plugin

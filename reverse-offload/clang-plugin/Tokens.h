@@ -19,6 +19,10 @@ inline llvm::StringRef wordOf(const clang::Token &T) {
   return T.getIdentifierInfo()->getName();
 }
 
+inline llvm::StringRef soleWordOf(Tokens Input) {
+  return Input.size() == 1 ? wordOf(Input.front()) : "";
+}
+
 inline bool isOpener(const clang::Token &T) {
   using namespace clang::tok;
   return T.isOneOf(l_paren, l_square, l_brace);

@@ -1,0 +1,132 @@
+//===- RegionLowerer.cpp - Replace the carriers in functions --------------===//
+
+#include "reverse-offload/clang-plugin/RegionLowerer.h"
+
+#include "reverse-offload/clang-plugin/Analysis.h"
+#include "reverse-offload/clang-plugin/Error.h"
+#include "reverse-offload/clang-plugin/Syntax.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclOpenMP.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace backhaul::plugin;
+
+namespace {
+
+bool isBroken(Stmt *S) {
+  return isa<Expr>(S) && cast<Expr>(S)->containsErrors();
+}
+
+void collectDeviceVariables(Stmt *S,
+                            llvm::DenseSet<const VarDecl *> &Variables) {
+  if (VarDecl *Variable = variableUsedBy(S))
+    Variables.insert(Variable);
+  Stmt *Body = asCarrier(S) ? asCarrier(S)->getAssociatedStmt() : nullptr;
+  forEachChild(*S, [&](Stmt *Child) {
+    if (Child != Body)
+      collectDeviceVariables(Child, Variables);
+  });
+}
+
+} // namespace
+
+void RegionLowerer::lowerFunction(FunctionDecl &Function) {
+  llvm::SaveAndRestore InFunction(Where.Function, &Function);
+  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    for (CXXCtorInitializer *Initializer : Constructor->inits())
+      visitChildren(*Initializer->getInit());
+  visitChildren(*Function.getBody());
+}
+
+void RegionLowerer::finish() {
+  for (auto [Function, Loc] : MissingOnHost)
+    if (isUsed(*Function))
+      error(CI.getDiagnostics(), Loc,
+            "the host compilation lacks this region, or gives it other "
+            "variables; it must be the same code for host and device");
+  for (auto [Function, Definition] : HostDefinitions) {
+    // The device may call a function that the host never emits.
+    if (isUsed(*Function) || Function->isReferenced())
+      Definition->addAttr(UsedAttr::CreateImplicit(CI.getASTContext()));
+    CI.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Definition));
+  }
+}
+
+bool RegionLowerer::isUsed(const FunctionDecl &Function) {
+  return Function.isUsed() || CI.getASTContext().DeclMustBeEmitted(&Function) ||
+         (Function.isExternallyVisible() && !Function.isInlined());
+}
+
+void RegionLowerer::visitLambda(LambdaExpr &Lambda) {
+  for (Expr *Init : Lambda.capture_inits())
+    if (Init)
+      visitChildren(*Init);
+  if (!Lambda.isGenericLambda())
+    lowerFunction(*Lambda.getCallOperator());
+}
+
+void RegionLowerer::visitTarget(OMPExecutableDirective &Target) {
+  llvm::SaveAndRestore InTarget(Where.Target, &Target);
+  llvm::SaveAndRestore Used(Where.UsedOnDevice, {});
+  collectDeviceVariables(&Target, Where.UsedOnDevice);
+  forEachChild(Target, [&](Stmt *&Child) { visit(Child); });
+}
+
+void RegionLowerer::visitChildren(Stmt &S) {
+  if (auto *Lambda = dyn_cast<LambdaExpr>(&S))
+    return visitLambda(*Lambda);
+  auto *Directive = dyn_cast<OMPExecutableDirective>(&S);
+  if (Directive &&
+      isOpenMPTargetExecutionDirective(Directive->getDirectiveKind()))
+    return visitTarget(*Directive);
+  size_t NumMappers = Where.Mappers.size();
+  forEachChild(S, [&](Stmt *&Child) { visit(Child); });
+  if (auto *Loops = dyn_cast<OMPLoopTransformationDirective>(&S))
+    if (Stmt *Transformed = Loops->getTransformedStmt())
+      visitChildren(*Transformed);
+  Where.Mappers.resize(NumMappers);
+  if (auto *Declarations = dyn_cast<DeclStmt>(&S))
+    for (Decl *D : Declarations->decls())
+      if (auto *Declared = dyn_cast<OMPDeclareMapperDecl>(D))
+        Where.Mappers.push_back(Declared);
+}
+
+void RegionLowerer::visit(Stmt *&S) {
+  OMPParallelDirective *Carrier = asCarrier(S);
+  if (!Carrier)
+    return visitChildren(*S);
+  // A transformed loop shares its body with the original.
+  auto [Entry, IsNew] = Replacements.try_emplace(Carrier);
+  if (IsNew)
+    Entry->second = lower(*Carrier);
+  // After an error, clang's later checks would take the body for device code.
+  S = Entry->second ? Entry->second
+                    : new (CI.getASTContext()) NullStmt(Carrier->getBeginLoc());
+}
+
+Stmt *RegionLowerer::lower(OMPParallelDirective &Carrier) {
+  if (contains(&Carrier, isBroken))
+    return nullptr;
+  if (CI.getLangOpts().OpenMPIRBuilder || CI.getLangOpts().isCompilingModule())
+    error(CI.getDiagnostics(), Carrier.getBeginLoc(),
+          "reverse offload is not supported in a module, or with "
+          "-fopenmp-enable-irbuilder");
+  Region R = analyzeRegion(Carrier, Where, Mappers);
+  // Clang generates no code after such an error either.
+  if (CI.getDiagnostics().hasUnrecoverableErrorOccurred())
+    return nullptr;
+
+  if (CI.getLangOpts().OpenMPIsTargetDevice) {
+    std::optional<uint64_t> Id = Ids.findForDevice(R);
+    if (!Id)
+      MissingOnHost.emplace_back(R.Function, Carrier.getBeginLoc());
+    return lowerForDevice(R, Id.value_or(0), Expanders);
+  }
+  auto [Id, Name] = Ids.nameForHost(R);
+  HostCode Code = lowerForHost(R, Id, Name);
+  HostDefinitions.emplace_back(R.Function, Code.Definition);
+  return Code.InPlace;
+}
