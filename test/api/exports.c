@@ -6,7 +6,7 @@
 // RUN: %t libomptarget.so.22.1 < %S/Inputs/llvm-22-exports.txt
 //
 // RUN: %if stock22 %{ llvm-nm -D --defined-only -j %stock22-lib/libomptarget.so.22.1 \
-// RUN:   | sed -n 's/@@VERS1.0$//p' | grep -v ^VERS | diff - %S/Inputs/llvm-22-exports.txt %}
+// RUN:   | sed -n 's/@@VERS1.0$//p' | grep -v ^VERS | LC_ALL=C sort | diff - %S/Inputs/llvm-22-exports.txt %}
 
 #define _GNU_SOURCE
 #include "Offload.h"

@@ -28,19 +28,12 @@ void addTen(int *Value) {
   *Value += 10;
 }
 
-static void *findKernel(const struct Descriptor *D) {
-  for (const struct Entry *E = D->EntriesBegin; E != D->EntriesEnd; ++E)
-    if (strstr(E->Name, "addTen"))
-      return E->Address;
-  abort();
-}
-
 int main(void) {
   __tgt_rtl_init();
   __tgt_register_requires(RequiresNothing);
   registerByHand(&Descriptors[0]);
   __tgt_init_all_rtls();
-  void *Kernel = findKernel(&Descriptors[0]);
+  void *Kernel = findKernel(&Descriptors[0], "addTen");
 
   int X = 1;
   void *Address = &X;

@@ -55,6 +55,15 @@ void __tgt_register_lib(struct Descriptor *D) {
 void __tgt_unregister_lib(struct Descriptor *D) { (void)D; }
 // NOLINTEND(misc-definitions-in-headers)
 
+/// The key of the first region in \p Function.
+static inline void *findKernel(const struct Descriptor *D,
+                               const char *Function) {
+  for (const struct Entry *E = D->EntriesBegin; E != D->EntriesEnd; ++E)
+    if (strstr(E->Name, Function))
+      return E->Address;
+  abort();
+}
+
 static inline void callRuntime(const char *Name, struct Descriptor *D) {
   void *Function = dlsym(RTLD_NEXT, Name);
   EXPECT(Function);

@@ -1,0 +1,32 @@
+// Clang 22 launches CUDA kernels through libomptarget with -foffload-via-llvm.
+//
+// REQUIRES: clang22, nvcc
+// UNSUPPORTED: double
+//
+// Clang asks for OpenMP's device runtime, of which these kernels need nothing.
+// RUN: printf '!<arch>\n' > libompdevice.a
+// RUN: %via-llvm %s -Xoffload-linker -L. -o %t
+// RUN: %if gpu %{ %t %} %else %{ not %backhaul info %t | grep "sm_90 image" %}
+
+#include "Expect.h"
+
+extern "C" void *llvm_omp_target_alloc_shared(size_t Size, int Device);
+
+/// The parameters have padding between them and at the end.
+__global__ void number(char Scale, int *Values, short Offset) {
+#ifdef __CUDA_ARCH__
+  int Index = __nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() +
+              __nvvm_read_ptx_sreg_tid_x();
+  Values[Index] = Scale * Index + Offset;
+#endif
+}
+
+int main() {
+  constexpr int Blocks = 3, Threads = 40;
+  constexpr int Count = Blocks * Threads;
+  auto *Values =
+      static_cast<int *>(llvm_omp_target_alloc_shared(Count * sizeof(int), 0));
+  number<<<Blocks, Threads>>>(2, Values, 5);
+  for (int I = 0; I < Count; ++I)
+    EXPECT_EQ(Values[I], 2 * I + 5);
+}
