@@ -156,7 +156,8 @@ static void reductions() {
 }
 
 static void interop() {
-  omp_interop_t Handles = omp_interop_none, Sync = omp_interop_none;
+  // libomptarget has no way to give a stream back, so these stay.
+  static omp_interop_t Handles = omp_interop_none, Sync = omp_interop_none;
 #pragma omp interop init(target : Handles)
 #pragma omp interop init(targetsync : Sync)
   int Code = 0;
