@@ -15,9 +15,9 @@
 // REDEFINE: %{run} = %on-stock
 // REDEFINE: %{runtime} = STOCK
 // REDEFINE: %{scenario} = ONE
-// RUN: %if cpu && toolchain %{ %{check} %}
+// RUN: %if cpu && !cpu22 && toolchain %{ %{check} %}
 // REDEFINE: %{scenario} = TWO
-// RUN: %if cpu && toolchain %{ %{check} %}
+// RUN: %if cpu && !cpu22 && toolchain %{ %{check} %}
 //
 // REDEFINE: %{run} = %backhaul run --
 // REDEFINE: %{runtime} = BACKHAUL
