@@ -21,12 +21,18 @@ __global__ void number(char Scale, int *Values, short Offset) {
 #endif
 }
 
+/// A launch may be among another's arguments.
+static short launchAndReturn(short Value, int *Scratch) {
+  number<<<1, 2>>>(1, Scratch, 0);
+  return Value;
+}
+
 int main() {
   constexpr int Blocks = 3, Threads = 40;
   constexpr int Count = Blocks * Threads;
   auto *Values =
       static_cast<int *>(llvm_omp_target_alloc_shared(Count * sizeof(int), 0));
-  number<<<Blocks, Threads>>>(2, Values, 5);
+  number<<<Blocks, Threads>>>(2, Values, launchAndReturn(5, Values));
   for (int I = 0; I < Count; ++I)
     EXPECT_EQ(Values[I], 2 * I + 5);
 }
