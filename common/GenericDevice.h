@@ -42,6 +42,8 @@ struct DeviceInfoTy {
 
 /// Also known without starting the device, but slow to find out.
 struct DeviceDetailsTy {
+  /// As the driver gives it: 13000 for CUDA 13.0.
+  int DriverVersion = 0;
   uint32_t MaxThreadsPerBlock = 1;
   std::array<uint32_t, 3> MaxThreads = {1, 1, 1};
   std::array<uint32_t, 3> MaxBlocks = {1, 1, 1};

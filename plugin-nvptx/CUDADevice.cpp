@@ -95,6 +95,8 @@ Expected<DeviceDetailsTy> CUDADeviceTy::queryDetails() const {
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &Details.MemoryClockKHz}};
   if (Error Err = readAttributes(Ordinal, Attributes))
     return Err;
+  if (Error Err = check(CUDA_CALL(cuDriverGetVersion, &Details.DriverVersion)))
+    return Err;
   return Details;
 }
 

@@ -182,7 +182,7 @@ Error CUDAStreamTy::sendKernel() {
 
 Error CUDAStreamTy::sendDownloads() {
   ArrayRef<SegmentTy> Segments = Downloads.getSegments();
-  if (Tail == TailTy::Kernel || isWorthAKernel(Segments))
+  if (Tail == TailTy::Kernel ? isInPool(Segments) : isWorthAKernel(Segments))
     return Device.getSegmentCopier().startGather(prepareGather(), Handle);
   PacketTy &Packet = getPackets().Download;
   AreDownloadsSent = true;
@@ -190,8 +190,12 @@ Error CUDAStreamTy::sendDownloads() {
   for (const SegmentTy &Segment : Segments)
     if (Error Err = Context.check(
             CUDA_CALL(cuMemcpyDtoHAsync, Packet.Data + Segment.Offset,
-                      Segment.Device, Segment.Size, Handle)))
+                      Segment.Device, Segment.Size, Handle))) {
+      // The stream may be used again, when the destinations are long gone.
+      Downloads.clear();
+      AreDownloadsSent = false;
       return Err;
+    }
   return Error::success();
 }
 

@@ -64,6 +64,10 @@ void DownloadBatchTy::deliverFrom(const char *Buffer) {
   for (const DestinationTy &Destination : Destinations)
     std::memcpy(Destination.Host, Buffer + Destination.Offset,
                 Destination.Size);
+  clear();
+}
+
+void DownloadBatchTy::clear() {
   Destinations.clear();
   Layout.clear();
   resetBudget();

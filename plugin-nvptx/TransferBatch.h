@@ -82,6 +82,7 @@ public:
   /// Empties the batch, copying from \p Buffer, which holds the segments, to
   /// the destinations.
   void deliverFrom(const char *Buffer);
+  void clear();
 
 private:
   struct DestinationTy {

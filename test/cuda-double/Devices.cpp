@@ -84,7 +84,7 @@ CUresult cuDeviceGetName(char *Name, int Size, CUdevice Ordinal) {
 CUresult cuDeviceGetUuid_v2(CUuuid *Uuid, CUdevice Ordinal) {
   return serve(__func__, Ordinal, [&](CallTy &, CUctx_st &Device) {
     std::iota(std::begin(Uuid->bytes), std::end(Uuid->bytes),
-              Device.PhysicalIndex);
+              1 + Device.PhysicalIndex);
     return CUDA_SUCCESS;
   });
 }

@@ -1,0 +1,15 @@
+add_library(backhaul-liboffload OBJECT
+  Allocations.cpp
+  DeviceCalls.cpp
+  EntryPoints.cpp
+  Errors.cpp
+  LockedRanges.cpp
+  MemoryCalls.cpp
+  Program.cpp
+  ProgramCalls.cpp
+  Queue.cpp
+  QueueCalls.cpp
+  Session.cpp)
+# Not the folder above, which may hold the rest of LLVM 22's headers.
+target_include_directories(backhaul-liboffload SYSTEM PRIVATE ${BACKHAUL_OFFLOAD_INCLUDE_DIR}/offload)
+target_link_libraries(backhaul-liboffload PRIVATE backhaul-plugins backhaul-server)

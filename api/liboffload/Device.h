@@ -1,0 +1,34 @@
+//===- Device.h - Platforms and their devices -------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_LIBOFFLOAD_DEVICE_H
+#define BACKHAUL_API_LIBOFFLOAD_DEVICE_H
+
+#include "api/liboffload/Errors.h"
+#include "common/GenericPlugin.h"
+
+#include "llvm/Support/CBindingWrapping.h"
+
+namespace backhaul::liboffload {
+
+/// A platform is a plugin.
+inline bool isHost(const GenericPluginTy &Plugin) {
+  return Plugin.getName() == "CPU";
+}
+
+inline bool isHost(const GenericDeviceTy &Device) {
+  return isHost(Device.getPlugin());
+}
+
+/// Gives \p Err the code that blames the caller, unless the device is at fault.
+inline Error blame(const GenericDeviceTy &Device, ol_errc_t Code, Error Err) {
+  if (Device.hasFaulted())
+    return Err;
+  return withCode(Code, std::move(Err));
+}
+
+DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericPluginTy, ol_platform_handle_t)
+DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericDeviceTy, ol_device_handle_t)
+
+} // namespace backhaul::liboffload
+
+#endif // BACKHAUL_API_LIBOFFLOAD_DEVICE_H

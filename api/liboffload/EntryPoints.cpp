@@ -1,0 +1,129 @@
+//===- EntryPoints.cpp - The exported functions ---------------------------===//
+
+#include "api/liboffload/Calls.h"
+#include "api/liboffload/Session.h"
+#include "common/Process.h"
+#include "common/Settings.h"
+#include "common/Trace.h"
+
+#include <OffloadPrint.hpp>
+
+using namespace backhaul;
+using namespace backhaul::liboffload;
+
+// These are constants, since a forked child may find any lock taken.
+static constexpr ol_error_struct_t Forked = {
+    OL_ERRC_BACKEND_FAILURE,
+    "liboffload cannot be used in a process that was forked after its parent "
+    "used a device; fork earlier, or call exec"};
+static constexpr ol_error_struct_t Exiting = {
+    OL_ERRC_BACKEND_FAILURE, "another thread is ending the process"};
+static constexpr ol_error_struct_t InHostFunction = {
+    OL_ERRC_UNSUPPORTED,
+    "liboffload cannot be used in a function that a kernel has called, since "
+    "the kernel is waiting"};
+
+/// Runs \p Body if the state of the process allows, and has exit wait for it.
+static ol_result_t admit(function_ref<Error()> Body) {
+  process::ActivityTy Activity;
+  process::PhaseTy Phase = process::getPhase();
+  if (Phase == process::PhaseTy::Forked)
+    return &Forked;
+  if (Phase == process::PhaseTy::Exiting && !process::isExitingThread())
+    return &Exiting;
+  if (IsKernelWaitingForThread)
+    return &InHostFunction;
+  Error Err = Body();
+  return Err ? toResult(std::move(Err)) : OL_SUCCESS;
+}
+
+template <typename T> static std::string print(const T &Value) {
+  std::string Text;
+  llvm::raw_string_ostream Stream(Text);
+  Stream << Value;
+  return Text;
+}
+
+template <typename ParamsTy>
+[[gnu::cold]] static std::string printArguments(ol_result_t Result,
+                                                auto... Arguments) {
+  ParamsTy Params = {&Arguments...};
+  // The printer would read a value that is not there, or not whole.
+  if constexpr (requires { Params.pPropValue; })
+    if (void *Value = Result ? std::exchange(*Params.pPropValue, {}) : nullptr)
+      return StringRef(print(&Params)).drop_back(strlen("nullptr")).str() +
+             print(Value);
+  return print(&Params);
+}
+
+[[gnu::cold]] static void printCall(StringRef Name, StringRef Arguments,
+                                    const ol_code_location_t *Location,
+                                    ol_result_t Result) {
+  trace::printLine(
+      formatText("---> {0}({1})-> {2}", Name, Arguments, print(Result)));
+  if (Result)
+    trace::printLine(formatText("     *Error Details* {0}", Result->Details));
+  if (Location)
+    trace::printLine(formatText("     *Code Location* {0}:{1}:{2} in {3}",
+                                StringRef(Location->SourceFile),
+                                Location->LineNumber, Location->ColumnNumber,
+                                StringRef(Location->FunctionName)));
+}
+
+static ol_result_t runBare(StringRef Name, const ol_code_location_t *Location,
+                           Error (*Function)()) {
+  ol_result_t Result = admit(Function);
+  if (settings().OffloadTrace)
+    printCall(Name, "", Location, Result);
+  return Result;
+}
+
+template <typename ParamsTy>
+static ol_result_t run(StringRef Name, const ol_code_location_t *Location,
+                       function_ref<Error(SessionTy &)> Body,
+                       auto... Arguments) {
+  ol_result_t Result = admit([Body] { return withSession(Body); });
+  if (settings().OffloadTrace)
+    printCall(Name, printArguments<ParamsTy>(Result, Arguments...), Location,
+              Result);
+  return Result;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
+
+#define OFFLOAD_BARE_CALL(Name, Function)                                      \
+  BACKHAUL_EXPORT ol_result_t ol##Name##WithCodeLoc(                           \
+      ol_code_location_t *CodeLocation) {                                      \
+    return runBare("ol" #Name, CodeLocation, Function);                        \
+  }                                                                            \
+  BACKHAUL_EXPORT ol_result_t ol##Name() {                                     \
+    return ol##Name##WithCodeLoc(nullptr);                                     \
+  }
+
+OFFLOAD_BARE_CALL(Init, joinSession)
+OFFLOAD_BARE_CALL(ShutDown, leaveSession)
+
+#define REFUSE(Code, Condition)                                                \
+  if (Condition)                                                               \
+    return fail(OL_ERRC_##Code, "validation failure: " #Condition);
+#define HANDLE(Name) REFUSE(INVALID_NULL_HANDLE, NULL == Name)
+#define POINTER(Name) REFUSE(INVALID_NULL_POINTER, NULL == Name)
+
+#define OFFLOAD_CALL(Name, name, Function, Parameters, Arguments, Checks)      \
+  BACKHAUL_EXPORT ol_result_t ol##Name##WithCodeLoc(                           \
+      BACKHAUL_UNPARENTHESIZE Parameters, ol_code_location_t *CodeLocation) {  \
+    auto Body = [&](SessionTy &Session) -> Error {                             \
+      if (settings().OffloadValidation) {                                      \
+        Checks                                                                 \
+      }                                                                        \
+      return Function(Session, BACKHAUL_UNPARENTHESIZE Arguments);             \
+    };                                                                         \
+    return run<ol_##name##_params_t>("ol" #Name, CodeLocation, Body,           \
+                                     BACKHAUL_UNPARENTHESIZE Arguments);       \
+  }                                                                            \
+  BACKHAUL_EXPORT ol_result_t ol##Name Parameters {                            \
+    return ol##Name##WithCodeLoc(BACKHAUL_UNPARENTHESIZE Arguments, nullptr);  \
+  }
+#include "api/liboffload/Calls.def"
+
+// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)

@@ -1,0 +1,71 @@
+//===- LockedRanges.cpp - The memory given to olMemRegister ---------------===//
+
+#include "api/liboffload/LockedRanges.h"
+
+namespace backhaul::liboffload {
+
+/// This cannot be put off, since the memory may be freed next.
+static Error unlock(GenericDeviceTy *Locker, uintptr_t Begin) {
+  if (!Locker)
+    return Error::success();
+  KernelGateTy::QuietTy Quiet = Locker->getGate().acquireQuiet();
+  Error Err = Locker->unlockHostMemory(toPointer(Begin));
+  if (!Locker->hasFaulted())
+    return Err;
+  llvm::consumeError(std::move(Err));
+  return Error::success();
+}
+
+LockedRangesTy::~LockedRangesTy() {
+  for (auto &[Begin, Range] : Ranges)
+    llvm::consumeError(unlock(Range.Locker, Begin));
+}
+
+LockedRangesTy::TableTy::iterator LockedRangesTy::findOverlap(uintptr_t Begin,
+                                                              size_t Size) {
+  auto Last = Ranges.upper_bound(Begin + (Size - 1));
+  if (Last == Ranges.begin())
+    return Ranges.end();
+  --Last;
+  return Last->first + Last->second.Size > Begin ? Last : Ranges.end();
+}
+
+Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
+                                     size_t Size) {
+  uintptr_t Begin = toAddress(Pointer);
+  if (Size > UINTPTR_MAX - Begin)
+    return fail(OL_ERRC_INVALID_SIZE, "the range passes the end of memory");
+  std::lock_guard Guard(Lock);
+  auto Found = findOverlap(Begin, Size);
+  if (Found == Ranges.end())
+    Found = Ranges.emplace(Begin, RangeTy{Size, toPointer(Begin)}).first;
+  auto &[Base, Range] = *Found;
+  if (Begin < Base || Begin + Size > Base + Range.Size)
+    return fail(OL_ERRC_INVALID_ARGUMENT,
+                "the range overlaps a registered one, but is not inside it");
+
+  if (!Range.Locker && !Device.isPageLocked(toPointer(Base), Range.Size)) {
+    if (Error Err = Device.lockHostMemory(toPointer(Base), Range.Size)
+                        .moveInto(Range.DeviceAddress)) {
+      if (!Range.NumUsers)
+        Ranges.erase(Found);
+      return Err;
+    }
+    Range.Locker = &Device;
+  }
+  ++Range.NumUsers;
+  return advance(Range.DeviceAddress, Begin - Base);
+}
+
+Error LockedRangesTy::remove(void *Address) {
+  std::lock_guard Guard(Lock);
+  auto Found = findOverlap(toAddress(Address), 1);
+  if (Found == Ranges.end())
+    return fail(OL_ERRC_INVALID_ARGUMENT, "the address is not registered");
+  if (--Found->second.NumUsers > 0)
+    return Error::success();
+  auto Node = Ranges.extract(Found);
+  return unlock(Node.mapped().Locker, Node.key());
+}
+
+} // namespace backhaul::liboffload

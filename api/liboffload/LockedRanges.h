@@ -1,0 +1,44 @@
+//===- LockedRanges.h - The memory given to olMemRegister -------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_LIBOFFLOAD_LOCKEDRANGES_H
+#define BACKHAUL_API_LIBOFFLOAD_LOCKEDRANGES_H
+
+#include "api/liboffload/Device.h"
+
+#include <map>
+
+namespace backhaul::liboffload {
+
+/// Memory that one GPU has page-locked serves them all, so there is one table.
+/// Safe from any thread.
+class LockedRangesTy {
+public:
+  ~LockedRangesTy();
+
+  /// Returns the address for kernels. \p Device has been started.
+  Expected<void *> add(GenericDeviceTy &Device, void *Begin, size_t Size);
+
+  /// Undoes one add() of the range that holds \p Address.
+  Error remove(void *Address);
+
+private:
+  struct RangeTy {
+    size_t Size;
+    void *DeviceAddress;
+    /// Null if no device has had to page-lock the memory.
+    GenericDeviceTy *Locker = nullptr;
+    size_t NumUsers = 0;
+  };
+  using TableTy = std::map<uintptr_t, RangeTy>;
+
+  TableTy::iterator findOverlap(uintptr_t Begin, size_t Size);
+
+  /// Held across the driver's calls, so that those for one range are in order.
+  /// No other call of the interface takes it.
+  std::mutex Lock;
+  TableTy Ranges;
+};
+
+} // namespace backhaul::liboffload
+
+#endif // BACKHAUL_API_LIBOFFLOAD_LOCKEDRANGES_H

@@ -1,0 +1,134 @@
+//===- MemoryCalls.cpp - Allocating, copying and filling ------------------===//
+
+#include "api/liboffload/Calls.h"
+#include "api/liboffload/Session.h"
+#include "common/ParallelCopy.h"
+
+namespace backhaul::liboffload {
+
+Error allocateMemory(SessionTy &Session, ol_device_handle_t Device,
+                     ol_alloc_type_t Type, size_t Size, void **AllocationOut) {
+  if (Type >= OL_ALLOC_TYPE_LAST)
+    return refuseEnumerator(Type, "ol_alloc_type_t");
+  if (Error Err = unwrap(Device)->start())
+    return Err;
+  return Session.Allocations.allocate(*unwrap(Device), Type, Size)
+      .moveInto(*AllocationOut);
+}
+
+Error freeMemory(SessionTy &Session, void *Address) {
+  return Session.Allocations.free(Address);
+}
+
+Expected<PropertyTy> describe(SessionTy &Session, const void *Ptr,
+                              ol_mem_info_t Name) {
+  std::optional<ExtentTy> Extent = Session.Allocations.find(Ptr);
+  if (!Extent)
+    return fail(OL_ERRC_NOT_FOUND, "the memory is not from olMemAlloc");
+  switch (Name) {
+  case OL_MEM_INFO_DEVICE:
+    return makeProperty<ol_device_handle_t>(wrap(Extent->Device));
+  case OL_MEM_INFO_BASE:
+    return makeProperty<void *>(Extent->Base);
+  case OL_MEM_INFO_SIZE:
+    return makeProperty<size_t>(Extent->Size);
+  case OL_MEM_INFO_TYPE:
+    return makeProperty<ol_alloc_type_t>(Extent->Type);
+  default:
+    return refuseEnumerator(Name, "ol_mem_info_t");
+  }
+}
+
+Error registerMemory(SessionTy &Session, ol_device_handle_t Device, void *Ptr,
+                     size_t Size, ol_memory_register_flags_t /*Flags*/,
+                     void **PinnedPtr) {
+  if (Error Err = unwrap(Device)->start())
+    return Err;
+  return Session.LockedRanges.add(*unwrap(Device), Ptr, Size)
+      .moveInto(*PinnedPtr);
+}
+
+Error unregisterMemory(SessionTy &Session, ol_device_handle_t /*Device*/,
+                       void *Ptr) {
+  return Session.LockedRanges.remove(Ptr);
+}
+
+namespace {
+struct CopyTy {
+  Error operator()(GenericStreamTy &Stream) const {
+    return (Stream.*Copier)(To, From, Size);
+  }
+
+  GenericStreamTy::CopierTy Copier;
+  void *To;
+  const void *From;
+  size_t Size;
+};
+} // namespace
+
+/// As in CUDA, page-locked memory is read or written when the copy's turn
+/// comes, and the caller is done with any other memory on return.
+static Error enqueue(QueueTy &Queue, CopyTy Copy) {
+  bool IsDownload = Copy.Copier == &GenericStreamTy::download;
+  if (Copy.Copier == &GenericStreamTy::copy ||
+      Queue.getDevice().isPageLocked(IsDownload ? Copy.To : Copy.From,
+                                     Copy.Size)) {
+    Copy.Copier = &GenericStreamTy::copy;
+    return Queue.submit(Copy);
+  }
+  return IsDownload ? Queue.submitAndWait(Copy) : Queue.submit(Copy);
+}
+
+/// \p Queue may be null, or of a device that has no part in the copy.
+static Error run(QueueTy *Queue, GenericDeviceTy &Device, CopyTy Copy) {
+  if (Queue && &Queue->getDevice() == &Device)
+    return enqueue(*Queue, Copy);
+  if (Error Err = Queue ? Queue->synchronize() : Error::success())
+    return Err;
+  return Device.runOnStream(Copy);
+}
+
+Error copyMemory(SessionTy &, ol_queue_handle_t Handle, void *DstPtr,
+                 ol_device_handle_t DstDevice, const void *SrcPtr,
+                 ol_device_handle_t SrcDevice, size_t Size) {
+  QueueTy *Queue = unwrap(Handle);
+  GenericDeviceTy *To = unwrap(DstDevice);
+  GenericDeviceTy *From = unwrap(SrcDevice);
+  if (isHost(*To) && isHost(*From)) {
+    if (Queue)
+      return fail(OL_ERRC_INVALID_ARGUMENT,
+                  "a copy from the host to the host cannot have a queue");
+    parallelCopy(DstPtr, SrcPtr, Size);
+    return Error::success();
+  }
+
+  for (GenericDeviceTy *Device : {To, From})
+    if (Error Err = isHost(*Device) ? Error::success() : Device->start())
+      return Err;
+  if (isHost(*From))
+    return run(Queue, *To, {&GenericStreamTy::upload, DstPtr, SrcPtr, Size});
+  if (isHost(*To))
+    return run(Queue, *From,
+               {&GenericStreamTy::download, DstPtr, SrcPtr, Size});
+  To->connectPeer(*From);
+  return run(Queue, Queue && &Queue->getDevice() == From ? *From : *To,
+             {&GenericStreamTy::copy, DstPtr, SrcPtr, Size});
+}
+
+Error fillMemory(SessionTy &Session, ol_queue_handle_t Queue, void *Ptr,
+                 size_t PatternSize, const void *PatternPtr, size_t FillSize) {
+  StringRef Pattern(static_cast<const char *>(PatternPtr), PatternSize);
+  auto Fill = [&](GenericStreamTy &Stream) {
+    return Stream.fillWithPattern(Ptr, Pattern, FillSize);
+  };
+  if (FillSize == 0)
+    return Error::success();
+  if (Queue)
+    return unwrap(Queue)->submit(Fill);
+  if (std::optional<ExtentTy> Extent = Session.Allocations.find(Ptr))
+    return Extent->Device->runOnStream(Fill);
+  return fail(OL_ERRC_INVALID_ARGUMENT,
+              "without a queue, the memory has to be from olMemAlloc");
+}
+
+} // namespace backhaul::liboffload

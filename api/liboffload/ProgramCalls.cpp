@@ -1,0 +1,158 @@
+//===- ProgramCalls.cpp - Programs, symbols and launches ------------------===//
+
+#include "api/liboffload/Calls.h"
+#include "api/liboffload/Session.h"
+#include "reverse-offload/server/RunningKernel.h"
+
+namespace backhaul::liboffload {
+
+static StringRef view(const void *Data, size_t Size) {
+  return {static_cast<const char *>(Data), Size};
+}
+
+Error isValidBinary(SessionTy &, ol_device_handle_t Device,
+                    const void *ProgData, size_t ProgDataSize, bool *Valid) {
+  // The user's bytes need not be aligned.
+  StringRef Bytes = view(ProgData, ProgDataSize);
+  std::vector<char> Copy(Bytes.begin(), Bytes.end());
+  *Valid = !llvm::errorToBool(identifyFor(*unwrap(Device), Copy).takeError());
+  return Error::success();
+}
+
+Error createProgram(SessionTy &Session, ol_device_handle_t Device,
+                    const void *ProgData, size_t ProgDataSize,
+                    ol_program_handle_t *Program) {
+  if (Error Err = unwrap(Device)->start())
+    return Err;
+  Expected<std::unique_ptr<ProgramTy>> Loaded =
+      ProgramTy::load(*unwrap(Device), view(ProgData, ProgDataSize));
+  if (Loaded)
+    *Program = wrap(Session.Programs.add(std::move(*Loaded)));
+  return Loaded.takeError();
+}
+
+// If waiting is not safe, the gate puts the unloading off.
+Error destroyProgram(SessionTy &Session, ol_program_handle_t Handle) {
+  std::unique_ptr<ProgramTy> Program = Session.Programs.take(unwrap(Handle));
+  if (!Program)
+    return fail(OL_ERRC_INVALID_ARGUMENT, "there is no such program");
+  for (const TicketTy &Ticket : Session.Queues.getBusy())
+    if (&Ticket.Queue->getDevice() == &Program->getDevice())
+      Ticket.awaitIfSafe();
+  return Error::success();
+}
+
+Error getSymbol(SessionTy &, ol_program_handle_t Program, const char *Name,
+                ol_symbol_kind_t Kind, ol_symbol_handle_t *Symbol) {
+  if (Kind >= OL_SYMBOL_KIND_LAST)
+    return refuseEnumerator(Kind, "ol_symbol_kind_t");
+  Expected<SymbolTy *> Found = unwrap(Program)->getSymbol(Name, Kind);
+  if (Found)
+    *Symbol = wrap(*Found);
+  return Found.takeError();
+}
+
+Expected<PropertyTy> describe(SessionTy &, ol_symbol_handle_t Symbol,
+                              ol_symbol_info_t Name) {
+  if (Name >= OL_SYMBOL_INFO_LAST)
+    return refuseEnumerator(Name, "ol_symbol_info_t");
+  auto *Global = std::get_if<DeviceGlobalTy>(unwrap(Symbol));
+  if (Name == OL_SYMBOL_INFO_KIND)
+    return makeProperty<ol_symbol_kind_t>(
+        Global ? OL_SYMBOL_KIND_GLOBAL_VARIABLE : OL_SYMBOL_KIND_KERNEL);
+  if (!Global)
+    return fail(OL_ERRC_SYMBOL_KIND, "the symbol is not a global variable");
+  return Name == OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS
+             ? makeProperty<void *>(Global->Address)
+             : makeProperty<size_t>(Global->Size);
+}
+
+static Expected<KernelTy &> getKernel(ol_device_handle_t Device,
+                                      ol_symbol_handle_t Symbol) {
+  auto *Kernel = std::get_if<KernelTy>(unwrap(Symbol));
+  if (!Kernel)
+    return fail(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
+  if (Kernel->Device != unwrap(Device))
+    return fail(OL_ERRC_INVALID_DEVICE, "the kernel is of another device");
+  return *Kernel;
+}
+
+Error calculateOccupancy(SessionTy &, ol_device_handle_t Device,
+                         ol_symbol_handle_t Symbol, size_t SharedMemory,
+                         size_t *GroupSize) {
+  Expected<KernelTy &> Kernel = getKernel(Device, Symbol);
+  if (!Kernel)
+    return Kernel.takeError();
+  return Kernel->Code->queryBestBlockSize(SharedMemory).moveInto(*GroupSize);
+}
+
+/// As in LLVM, all three dimensions count, whatever Sizes.Dimensions is.
+static Expected<LaunchGeometryTy>
+toGeometry(const ol_kernel_launch_size_args_t &Sizes) {
+  const auto &[Dimensions, Groups, Group, SharedMemory] = Sizes;
+  LaunchGeometryTy Geometry = {{Groups.x, Groups.y, Groups.z},
+                               {Group.x, Group.y, Group.z},
+                               static_cast<uint32_t>(SharedMemory)};
+  if (llvm::is_contained(Geometry.Blocks, 0) ||
+      llvm::is_contained(Geometry.Threads, 0))
+    return fail(OL_ERRC_INVALID_SIZE,
+                "NumGroups or GroupSize has a zero; set unused sizes to 1");
+  if (SharedMemory > UINT32_MAX)
+    return fail(OL_ERRC_INVALID_SIZE, "DynSharedMemory is too large");
+  return Geometry;
+}
+
+/// Drops the padding at the end of a structure, which the driver refuses.
+static Expected<StringRef> trimParameters(const KernelTy &Kernel,
+                                          StringRef Given) {
+  size_t Size = Kernel.ParameterSize.value_or(Given.size());
+  if (Given.size() < Size)
+    return fail(OL_ERRC_INVALID_ARGUMENT,
+                "the kernel takes {0} bytes of arguments, not {1}", Size,
+                Given.size());
+  return Given.take_front(Size);
+}
+
+/// Nothing shows which kernels call the host, so with a server all of them may.
+static Error run(QueueTy *Queue, GenericDeviceTy &Device,
+                 QueueTy::WorkTy Launch) {
+  reverse::ServerTy *Server = reverse::findServer(Device);
+  if (!Server)
+    return Queue ? Queue->submit(Launch) : Device.runOnStream(Launch);
+  if (Queue && !reverse::ServerTy::servesOnLauncher())
+    return Queue->submitCallingKernel(Launch);
+
+  auto LaunchAndServe = [&](GenericStreamTy &Stream) -> Error {
+    reverse::RunningKernelTy Running(Stream, Server, nullptr, nullptr);
+    if (Error Err = Launch(Stream))
+      return Err;
+    if (Error Err = Running.markLaunched())
+      return Err;
+    return Running.wait();
+  };
+  return Queue ? Queue->submitAndWait(LaunchAndServe)
+               : Device.runOnStream(LaunchAndServe);
+}
+
+Error launchKernel(SessionTy &, ol_queue_handle_t Queue,
+                   ol_device_handle_t Device, ol_symbol_handle_t Symbol,
+                   const void *ArgumentsData, size_t ArgumentsSize,
+                   const ol_kernel_launch_size_args_t *LaunchSizeArgs) {
+  if (Queue && &unwrap(Queue)->getDevice() != unwrap(Device))
+    return fail(OL_ERRC_INVALID_DEVICE, "the queue is of another device");
+  Expected<KernelTy &> Kernel = getKernel(Device, Symbol);
+  if (!Kernel)
+    return Kernel.takeError();
+  Expected<LaunchGeometryTy> Geometry = toGeometry(*LaunchSizeArgs);
+  if (!Geometry)
+    return Geometry.takeError();
+  Expected<StringRef> Parameters =
+      trimParameters(*Kernel, view(ArgumentsData, ArgumentsSize));
+  if (!Parameters)
+    return Parameters.takeError();
+  return run(unwrap(Queue), *unwrap(Device), [&](GenericStreamTy &Stream) {
+    return Stream.launchFlat(*Kernel->Code, *Geometry, *Parameters);
+  });
+}
+
+} // namespace backhaul::liboffload

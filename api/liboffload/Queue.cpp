@@ -1,0 +1,208 @@
+//===- Queue.cpp - A stream that threads share ----------------------------===//
+
+#include "api/liboffload/Queue.h"
+
+namespace backhaul::liboffload {
+
+/// Asking the stream is quicker than recording an event, but only an event can
+/// be waited for without the lock.
+static constexpr DurationTy StreamPollTime = std::chrono::microseconds(100);
+
+QueueTy::~QueueTy() {
+  if (!llvm::expectedToOptional(isEmpty()).value_or(false))
+    (void)Stream.release();
+}
+
+Error QueueTy::send(WorkTy Work) {
+  ++NumSubmitted;
+  IsStreamIdle = false;
+  if (Error Err = Work(*Stream))
+    return Err;
+  return Stream->flush();
+}
+
+Error QueueTy::submit(WorkTy Work) {
+  std::lock_guard Guard(Lock);
+  return send(Work);
+}
+
+Error QueueTy::submitCallingKernel(WorkTy Launch) {
+  // A pass may wait as it is made and as it ends, so neither is under the lock.
+  MarkTy End;
+  PassTy Other =
+      std::make_unique<KernelGateTy::CallingKernelTy>(Device.getGate());
+  std::lock_guard Guard(Lock);
+  if (Error Err = send(Launch))
+    return Err;
+  if (Error Err = record().moveInto(End))
+    return Err;
+  if (End.Event)
+    Other->setEndEvent(*End.Event);
+  std::swap(Pass, Other);
+  std::swap(PassEnd, End);
+  return Error::success();
+}
+
+Error QueueTy::submitAndWait(WorkTy Work) {
+  GuardTy Guard(Lock);
+  if (Error Err = send(Work))
+    return Err;
+  if (Error Err = Stream->synchronize())
+    return Err;
+  IsStreamIdle = true;
+  advance(std::move(Guard), NumSubmitted);
+  return Error::success();
+}
+
+Expected<MarkTy> QueueTy::record() {
+  if (NumDone == NumSubmitted)
+    return MarkTy{NumSubmitted, nullptr};
+  if (Latest.Count == NumSubmitted)
+    return Latest;
+  Expected<EventLoanTy> Event = Device.acquireEvent(EventKindTy::Waking);
+  if (!Event)
+    return Event.takeError();
+  if (Error Err = Stream->record(**Event))
+    return Err;
+  return Latest = {NumSubmitted, std::move(*Event)};
+}
+
+Expected<MarkTy> QueueTy::mark() {
+  std::lock_guard Guard(Lock);
+  return record();
+}
+
+void QueueTy::advance(GuardTy Guard, uint64_t Count) {
+  uint64_t Known = NumDone;
+  while (Known < Count && !NumDone.compare_exchange_weak(Known, Count)) {
+  }
+  if (!Guard || !Pass || PassEnd.Count > NumDone)
+    return;
+  MarkTy End = std::exchange(PassEnd, {});
+  PassTy Ended = std::move(Pass);
+  Guard.unlock();
+}
+
+// Whoever holds the lock has more work for the queue, or is polling it.
+void QueueTy::noteReached(uint64_t Count) {
+  advance(GuardTy(Lock, std::try_to_lock), Count);
+}
+
+Expected<bool> QueueTy::isReached(const MarkTy &Mark) {
+  if (NumDone >= Mark.Count)
+    return true;
+  Expected<bool> IsReached = Mark.Event->isReached();
+  if (IsReached && *IsReached)
+    noteReached(Mark.Count);
+  return IsReached;
+}
+
+Error QueueTy::waitFor(const MarkTy &Mark) {
+  if (Error Err = Mark.Event ? Mark.Event->synchronize() : Error::success())
+    return Err;
+  noteReached(Mark.Count);
+  return Error::success();
+}
+
+Expected<bool> QueueTy::poll(GuardTy Guard) {
+  if (Device.hasFaulted())
+    return Device.checkUsable();
+  if (!IsStreamIdle)
+    if (Error Err = Stream->query().moveInto(IsStreamIdle))
+      return Err;
+  if (!IsStreamIdle)
+    return false;
+  advance(std::move(Guard), NumSubmitted);
+  return true;
+}
+
+Expected<bool> QueueTy::isEmpty() {
+  if (GuardTy Guard{Lock, std::try_to_lock})
+    return poll(std::move(Guard));
+  return NumDone == NumSubmitted;
+}
+
+Error QueueTy::synchronize() {
+  uint64_t Count = NumSubmitted;
+  for (BackoffTy Backoff;
+       NumSubmitted == Count && Backoff.elapsed() < StreamPollTime;
+       Backoff.pause())
+    if (Expected<bool> IsIdle = poll(GuardTy(Lock)); !IsIdle || *IsIdle)
+      return IsIdle.takeError();
+
+  Expected<MarkTy> End = mark();
+  if (!End)
+    return End.takeError();
+  if (Error Err = waitFor(*End))
+    return Err;
+  // A stream gives back what it has borrowed when it finds itself idle.
+  return isEmpty().takeError();
+}
+
+// The same mark is asked until it is reached, as the latest one may never be.
+void QueueTy::probe() {
+  GuardTy Guard(Lock, std::try_to_lock);
+  if (!Guard ||
+      (Probe.Count <= NumDone && llvm::errorToBool(record().moveInto(Probe))))
+    return;
+  MarkTy Mark = Probe;
+  Guard.unlock();
+  llvm::consumeError(isReached(Mark).takeError());
+}
+
+void TicketTy::awaitIfSafe() const {
+  if (isKnownDone() ||
+      !Queue->getDevice().getGate().acquireQuiet(DurationTy::zero()))
+    return;
+  llvm::consumeError(Queue->synchronize());
+}
+
+Expected<QueueTy *> QueueSetTy::open(GenericDeviceTy &Device) {
+  dropFinished();
+  Expected<StreamLoanTy> Stream = Device.acquireStream();
+  if (!Stream)
+    return Stream.takeError();
+  auto Queue = std::make_shared<QueueTy>(Device, std::move(*Stream));
+  std::lock_guard Guard(Lock);
+  Open[Queue.get()] = Queue;
+  return Queue.get();
+}
+
+bool QueueSetTy::close(QueueTy *Queue) {
+  {
+    std::lock_guard Guard(Lock);
+    auto Found = Open.find(Queue);
+    if (Found == Open.end())
+      return false;
+    Closed.push_back(std::move(Found->second));
+    Open.erase(Found);
+  }
+  dropFinished();
+  return true;
+}
+
+void QueueSetTy::dropFinished() {
+  std::unique_lock Guard(Lock);
+  SmallVector<std::shared_ptr<QueueTy>> Finished(Closed.begin(), Closed.end());
+  Guard.unlock();
+  llvm::erase_if(Finished, [](const std::shared_ptr<QueueTy> &Queue) {
+    return !llvm::expectedToOptional(Queue->isEmpty()).value_or(true);
+  });
+  std::lock_guard Again(Lock);
+  for (const std::shared_ptr<QueueTy> &Queue : Finished)
+    llvm::erase(Closed, Queue);
+}
+
+TicketsTy QueueSetTy::getBusy() {
+  TicketsTy Tickets;
+  std::lock_guard Guard(Lock);
+  auto Add = [&](const std::shared_ptr<QueueTy> &Queue) {
+    if (uint64_t Count = Queue->getNumSubmitted(); Queue->getNumDone() < Count)
+      Tickets.push_back({Queue, Count});
+  };
+  llvm::for_each(llvm::make_second_range(Open), Add);
+  llvm::for_each(Closed, Add);
+  return Tickets;
+}
+
+} // namespace backhaul::liboffload

@@ -1,0 +1,128 @@
+//===- QueueCalls.cpp - Queues and events ---------------------------------===//
+
+#include "api/liboffload/Calls.h"
+#include "api/liboffload/Session.h"
+#include "reverse-offload/server/Server.h"
+
+namespace backhaul::liboffload {
+
+static Expected<PropertyTy> makeFlagProperty(Expected<bool> Flag) {
+  if (!Flag)
+    return Flag.takeError();
+  return makeProperty<bool>(*Flag);
+}
+
+Error createQueue(SessionTy &Session, ol_device_handle_t Device,
+                  ol_queue_handle_t *Queue) {
+  if (Error Err = unwrap(Device)->start())
+    return Err;
+  Expected<QueueTy *> Opened = Session.Queues.open(*unwrap(Device));
+  if (Opened)
+    *Queue = wrap(*Opened);
+  return Opened.takeError();
+}
+
+Error destroyQueue(SessionTy &Session, ol_queue_handle_t Queue) {
+  if (!Session.Queues.close(unwrap(Queue)))
+    return fail(OL_ERRC_INVALID_QUEUE, "there is no such queue");
+  return Error::success();
+}
+
+/// Where the launcher serves, each launch has done this already.
+static Error finishPosts(const QueueTy &Queue) {
+  reverse::ServerTy *Server = reverse::findServer(Queue.getDevice());
+  if (!Server || reverse::ServerTy::servesOnLauncher())
+    return Error::success();
+  return Server->finishPosts();
+}
+
+Error syncQueue(SessionTy &, ol_queue_handle_t Queue) {
+  if (Error Err = unwrap(Queue)->synchronize())
+    return Err;
+  return finishPosts(*unwrap(Queue));
+}
+
+Error launchHostFunction(SessionTy &, ol_queue_handle_t Queue,
+                         ol_host_function_cb_t Callback, void *UserData) {
+  return unwrap(Queue)->submit([&](GenericStreamTy &Stream) {
+    return Stream.callHost(Callback, UserData);
+  });
+}
+
+Expected<PropertyTy> describe(SessionTy &, ol_queue_handle_t Queue,
+                              ol_queue_info_t Name) {
+  switch (Name) {
+  case OL_QUEUE_INFO_DEVICE:
+    return makeProperty<ol_device_handle_t>(wrap(&unwrap(Queue)->getDevice()));
+  case OL_QUEUE_INFO_EMPTY:
+    return makeFlagProperty(unwrap(Queue)->isEmpty());
+  default:
+    return refuseEnumerator(Name, "ol_queue_info_t");
+  }
+}
+
+Error createEvent(SessionTy &Session, ol_queue_handle_t Queue,
+                  ol_event_handle_t *Event) {
+  Expected<MarkTy> Mark = unwrap(Queue)->mark();
+  if (!Mark)
+    return Mark.takeError();
+  *Event = wrap(Session.Events.add(std::make_unique<EventTy>(
+      unwrap(Queue)->shared_from_this(), std::move(*Mark))));
+  return Error::success();
+}
+
+Error destroyEvent(SessionTy &Session, ol_event_handle_t Event) {
+  if (!Session.Events.take(unwrap(Event)))
+    return fail(OL_ERRC_INVALID_EVENT, "there is no such event");
+  return Error::success();
+}
+
+Error syncEvent(SessionTy &, ol_event_handle_t Event) {
+  auto &[Queue, Mark] = *unwrap(Event);
+  if (Error Err = Queue->waitFor(Mark))
+    return Err;
+  return finishPosts(*Queue);
+}
+
+static Error checkAwaitable(const QueueTy &Queue, const EventTy *Event) {
+  if (!Event)
+    return fail(OL_ERRC_INVALID_NULL_HANDLE, "one of the events is null");
+  if (&Event->Queue->getDevice().getPlugin() != &Queue.getDevice().getPlugin())
+    return fail(OL_ERRC_INVALID_EVENT,
+                "one of the events is of another platform than the queue");
+  return Error::success();
+}
+
+Error waitEvents(SessionTy &, ol_queue_handle_t Handle,
+                 ol_event_handle_t *Events, size_t NumEvents) {
+  QueueTy &Queue = *unwrap(Handle);
+  for (ol_event_handle_t Event : ArrayRef(Events, NumEvents))
+    if (Error Err = checkAwaitable(Queue, unwrap(Event)))
+      return Err;
+  for (ol_event_handle_t Event : ArrayRef(Events, NumEvents)) {
+    const EventTy &Awaited = *unwrap(Event);
+    if (Awaited.Queue.get() == &Queue ||
+        Awaited.Queue->getNumDone() >= Awaited.Mark.Count)
+      continue;
+    if (Error Err = Queue.submit([&](GenericStreamTy &Stream) {
+          return Stream.waitFor(*Awaited.Mark.Event);
+        }))
+      return Err;
+  }
+  return Error::success();
+}
+
+Expected<PropertyTy> describe(SessionTy &, ol_event_handle_t Event,
+                              ol_event_info_t Name) {
+  auto &[Queue, Mark] = *unwrap(Event);
+  switch (Name) {
+  case OL_EVENT_INFO_QUEUE:
+    return makeProperty<ol_queue_handle_t>(wrap(Queue.get()));
+  case OL_EVENT_INFO_IS_COMPLETE:
+    return makeFlagProperty(Queue->isReached(Mark));
+  default:
+    return refuseEnumerator(Name, "ol_event_info_t");
+  }
+}
+
+} // namespace backhaul::liboffload

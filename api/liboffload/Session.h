@@ -1,0 +1,59 @@
+//===- Session.h - From olInit to the last olShutDown -----------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_LIBOFFLOAD_SESSION_H
+#define BACKHAUL_API_LIBOFFLOAD_SESSION_H
+
+#include "api/liboffload/Allocations.h"
+#include "api/liboffload/LockedRanges.h"
+#include "api/liboffload/Program.h"
+
+namespace backhaul::liboffload {
+
+/// Owns the objects behind one kind of handle. Safe from any thread.
+template <typename T> class OwnerTy {
+public:
+  T *add(std::unique_ptr<T> Object) {
+    T *Key = Object.get();
+    std::lock_guard Guard(Lock);
+    Objects[Key] = std::move(Object);
+    return Key;
+  }
+
+  /// Null if there is no such object.
+  std::unique_ptr<T> take(T *Key) {
+    std::lock_guard Guard(Lock);
+    auto Found = Objects.find(Key);
+    if (Found == Objects.end())
+      return nullptr;
+    std::unique_ptr<T> Object = std::move(Found->second);
+    Objects.erase(Found);
+    return Object;
+  }
+
+private:
+  std::mutex Lock;
+  llvm::DenseMap<T *, std::unique_ptr<T>> Objects;
+};
+
+/// Everything that the user has made. Devices outlive it, as OpenMP and later
+/// sessions use them too.
+struct SessionTy {
+  /// Waits for the queues, and then releases everything.
+  ~SessionTy();
+
+  QueueSetTy Queues;
+  AllocationsTy Allocations{Queues};
+  LockedRangesTy LockedRanges;
+  OwnerTy<ProgramTy> Programs;
+  OwnerTy<EventTy> Events;
+};
+
+Error joinSession();
+Error leaveSession();
+
+/// Fails if there is no session. It does not end while \p Body runs.
+Error withSession(function_ref<Error(SessionTy &)> Body);
+
+} // namespace backhaul::liboffload
+
+#endif // BACKHAUL_API_LIBOFFLOAD_SESSION_H

@@ -1,0 +1,50 @@
+// A process that uses OpenMP and liboffload has one runtime, whichever of them
+// starts it.
+//
+// UNSUPPORTED: cpu22
+// RUN: %cc %s %liboffload -o %t
+// RUN: env LIBOMPTARGET_DEBUG=1 %t openmp 2>&1 | FileCheck %s
+// RUN: env LIBOMPTARGET_DEBUG=1 %t liboffload 2>&1 | FileCheck %s
+//
+// CHECK:     Starting {{.*}} ({{sm_[0-9]+|x86-64}})
+// CHECK-NOT: Starting {{.*}} ({{sm_[0-9]+|x86-64}})
+// CHECK:     passed
+
+#include "Inputs/Fixture.h"
+
+#include <omp.h>
+
+static void doubleInPlace(long *OnDevice) {
+#pragma omp target is_device_ptr(OnDevice)
+  *OnDevice *= 2;
+}
+
+int main(int Argc, char **Argv) {
+  long Mapped = 1;
+  if (strcmp(Argv[1], "liboffload") == 0)
+    start();
+#pragma omp target enter data map(to : Mapped)
+  if (!Queue)
+    start();
+
+  // Each uses the other's memory.
+  long *Allocated = allocate(OL_ALLOC_TYPE_DEVICE, 8);
+  OK(olMemcpy(NULL, Allocated, Device, omp_get_mapped_ptr(&Mapped, 0), Device,
+              8));
+  doubleInPlace(Allocated);
+  EXPECT_EQ(readWord(Allocated), 2);
+
+  // They share one pool.
+  OK(olMemFree(Allocated));
+  long *Again = omp_target_alloc(8, 0);
+  EXPECT(Again == Allocated);
+
+  // The device outlives the session.
+  writeWord(Again, 21);
+  OK(olShutDown());
+  doubleInPlace(Again);
+#pragma omp target is_device_ptr(Again) map(always, from : Mapped)
+  Mapped = *Again;
+  EXPECT_EQ(Mapped, 42);
+  fputs("passed\n", stderr);
+}
