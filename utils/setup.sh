@@ -72,7 +72,7 @@ unpack_packages() {
   local folder=$1 package status=0
   shift
   [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]] || return 0
-  say "These packages cannot be installed beside libomp-19-dev, and will be unpacked in $folder: $*"
+  say "LLVM's runtimes exclude one another, so these will be unpacked in $folder: $*"
   local downloads=$folder/downloads
   local apt=(apt-get -q -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads"
     -o "APT::Sandbox::User=$(id -un)")
