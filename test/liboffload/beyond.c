@@ -2,7 +2,7 @@
 // answer.
 //
 // RUN: %host-cc %s %liboffload -o %t
-// RUN: %if gpu %{ %clang-kernels -c %} %else %{ %x86-kernels %} \
+// RUN: %if gpu %{ %clang-kernels %} %else %{ %x86-kernels %} \
 // RUN:   %S/Inputs/kernels.cu -o %t.image
 // RUN: %if double %{ %disguise %t.image %}
 //

@@ -1,0 +1,5 @@
+//===- kernels.cu - The kernels that workloads.c launches -----------------===//
+
+extern "C" __global__ void doNothing() {}
+
+extern "C" __global__ void add(long *Value, long Amount) { *Value += Amount; }
