@@ -2,6 +2,7 @@
 
 #include "common/Image.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELF.h"
 
 using namespace llvm::ELF;
@@ -179,6 +180,24 @@ static bool isVariable(const ELFFileTy::Elf_Sym &Symbol, const ELFFileTy &File,
          !Name.starts_with(".nv.constant0");
 }
 
+/// The indices of the symbols that relocations name.
+static llvm::DenseSet<uint64_t>
+findRelocated(const ELFFileTy &File, ELFFileTy::Elf_Shdr_Range Sections) {
+  llvm::DenseSet<uint64_t> Indices;
+  auto Add = [&](auto Relocations) {
+    if (auto Valid = llvm::expectedToOptional(std::move(Relocations)))
+      for (const auto &Relocation : *Valid)
+        Indices.insert(Relocation.getSymbol(/*isMips64EL=*/false));
+  };
+  for (const auto &Section : Sections) {
+    if (Section.sh_type == SHT_RELA)
+      Add(File.relas(Section));
+    else if (Section.sh_type == SHT_REL)
+      Add(File.rels(Section));
+  }
+  return Indices;
+}
+
 Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
   ImageSymbolsTy Result;
   if (Kind != KindTy::Cubin && Kind != KindTy::Host)
@@ -186,6 +205,7 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
 
   ELFFileTy File = llvm::cantFail(ELFFileTy::create(Bytes));
   auto Sections = llvm::cantFail(File.sections());
+  llvm::DenseSet<uint64_t> Relocated = findRelocated(File, Sections);
   for (const auto &Table : Sections) {
     if (Table.sh_type != SHT_SYMTAB && Table.sh_type != SHT_DYNSYM)
       continue;
@@ -203,6 +223,8 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
                            readContents(Symbol, Sections, Bytes),
                            Symbol.isDefined(),
                            isVariable(Symbol, File, Sections)};
+      New.IsUsed = Kind != KindTy::Cubin ||
+                   Relocated.contains(&Symbol - Symbols->begin());
       auto [Entry, IsFirst] = Result.try_emplace(*Name, New);
       // A shared object lists its globals in both tables.
       if (IsFirst || (Table.sh_type == SHT_SYMTAB &&

@@ -20,6 +20,8 @@ struct ImageSymbolTy {
   bool IsVariable = false;
   /// Whether the name also belongs to another symbol, and either is such data.
   bool HidesVariable = false;
+  /// False if nothing in a cubin refers to it.
+  bool IsUsed = true;
 };
 
 using ImageSymbolsTy = llvm::StringMap<ImageSymbolTy>;

@@ -28,7 +28,8 @@ static bool readInitialValue(const DeviceImageTy &Image, StringRef Name,
 /// Such an image's kernels would wait for ever.
 static Error checkNeedsNoRPC(const DeviceImageTy &Image) {
   for (StringRef Client : {"__llvm_libc_rpc_client", "__llvm_rpc_client"})
-    if (Image.findSymbol(Client))
+    if (const ImageSymbolTy *Symbol = Image.findSymbol(Client);
+        Symbol && Symbol->IsUsed)
       return makeError(
           "it needs the RPC server of LLVM's libc ({0}), which Backhaul does "
           "not have; "
