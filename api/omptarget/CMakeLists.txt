@@ -14,6 +14,7 @@ add_library(backhaul-omptarget OBJECT
   DataEntry.cpp
   DataExit.cpp
   DataUpdate.cpp
+  DataUpload.cpp
   DeferredRegion.cpp
   Device.cpp
   DeviceRoutines.cpp

@@ -41,13 +41,17 @@ Error DataEnvironmentTy::checkFit(const MapItemTy &Item,
                    Mapping.getSize(), toPointer(Mapping.HostBegin));
 }
 
-DataEnvironmentTy::UseTy &DataEnvironmentTy::bind(MapItemTy &Item,
-                                                  MappingRefTy Mapping) {
-  Item.Shift = Mapping->getShift();
+int32_t DataEnvironmentTy::addUse(MappingRefTy Mapping) {
   auto [Entry, IsFirst] = UseIndices.try_emplace(Mapping.get(), Uses.size());
   if (IsFirst)
     Uses.push_back({std::move(Mapping)});
-  Item.Use = Entry->second;
+  return Entry->second;
+}
+
+DataEnvironmentTy::UseTy &DataEnvironmentTy::bind(MapItemTy &Item,
+                                                  MappingRefTy Mapping) {
+  Item.Shift = Mapping->getShift();
+  Item.Use = addUse(std::move(Mapping));
   return Uses[Item.Use];
 }
 
@@ -131,198 +135,64 @@ Error DataEnvironmentTy::acquireStorage(MapItemTy &Item) {
   }
 }
 
-/// A pointer to nothing that is mapped keeps its value.
-Error DataEnvironmentTy::acquirePointee(MapItemTy &Item) {
+/// Returns false if the item points to nothing that is mapped.
+bool DataEnvironmentTy::acquirePointee(MapItemTy &Item) {
   while (MappingRefTy Mapping = Device.getMappings().findForPointer(Item.Begin))
     if (tryAcquire(Item, Mapping))
-      return Error::success();
-  if (Item.Role == RoleTy::Attach)
-    return Error::success();
+      return true;
+  return false;
+}
+
+/// The pointer keeps its value, unless its pointee has to be present.
+Error DataEnvironmentTy::reportDangling(const MapItemTy &Item) {
   BACKHAUL_TRACE(EmptyMapping, Device.getNumber(),
                  "variable {0} does not have a valid device counterpart",
                  Item.getName());
   return reportAbsent(Item);
 }
 
-Error DataEnvironmentTy::acquire() {
+static bool isStorage(const MapItemTy &Item) {
+  return Item.Role == RoleTy::Mapped && Item.Size;
+}
+
+/// Finds the mapping that holds the item's pointer, and the one it points into.
+Error DataEnvironmentTy::resolvePointers(MapItemTy &Item) {
+  if (Item.Pointer && Item.Role != RoleTy::PrivateAttach)
+    if (MappingRefTy Holder =
+            Device.getMappings().findPresent(Item.Pointer, Item.PointerSize))
+      Item.HolderUse = addUse(std::move(Holder));
+  if (isStorage(Item) || Item.Role == RoleTy::Literal ||
+      Item.Role == RoleTy::Private)
+    return Error::success();
+  if (Item.Role != RoleTy::Attach)
+    return acquirePointee(Item) ? Error::success() : reportDangling(Item);
+  if (Item.HolderUse >= 0 && acquirePointee(Item)) {
+    Item.Base = *toPointer<uintptr_t>(Item.Pointer);
+    if (Uses[Item.Use].IsNew && !Uses[Item.HolderUse].IsNew)
+      Uses[Item.Use].Mapping->setBeingAttached(true);
+  }
+  return Error::success();
+}
+
+Error DataEnvironmentTy::acquireItems() {
+  for (MapItemTy &Item : Items)
+    if (Error Err = isStorage(Item) ? acquireStorage(Item) : Error::success())
+      return Err;
   // Pointers come second, since they may lead to the construct's own storage.
-  for (bool IsSecondPass : {false, true}) {
-    for (MapItemTy &Item : Items) {
-      bool IsStorage = Item.Role == RoleTy::Mapped && Item.Size;
-      if (IsStorage == IsSecondPass || Item.Role == RoleTy::Literal ||
-          Item.Role == RoleTy::Private)
-        continue;
-      if (Error Err = IsStorage ? acquireStorage(Item) : acquirePointee(Item)) {
-        rollBack();
-        return Err;
-      }
-    }
-  }
-  return Error::success();
-}
-
-void DataEnvironmentTy::rollBack() {
-  for (UseTy &Use : Uses)
-    Use.IsLast = Use.Mapping->release(Use.Change);
-  removeLeaving();
-}
-
-/// OpenMP attaches a pointer only if it or its pointee is new on the device.
-bool DataEnvironmentTy::isAttachmentDue(const MapItemTy &Item,
-                                        bool IsHolderNew) const {
-  return Item.Use >= 0 && (IsHolderNew || Uses[Item.Use].IsNew ||
-                           Item.has(OMP_MAP_ALWAYS) || settings().AlwaysAttach);
-}
-
-/// A descriptor's bounds belong with its pointer, so each of their words is
-/// kept on both sides just as that is.
-Error DataEnvironmentTy::attachBounds(const MapItemTy &Item,
-                                      MappingTy &Holder) {
-  for (size_t At = sizeof(void *); At + sizeof(void *) <= Item.PointerSize;
-       At += sizeof(void *)) {
-    uintptr_t Word = *toPointer<uintptr_t>(Item.Pointer + At);
-    Holder.attach({Item.Pointer + At, Word});
-    if (Error Err =
-            Transfers.writePointer(Item.Pointer + At + Holder.getShift(), Word))
-      return Err;
-  }
-  return Error::success();
-}
-
-Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
-  if (!Item.Pointer || Item.Role == RoleTy::PrivateAttach)
-    return Error::success();
-  MappingRefTy Holder =
-      Device.getMappings().findPresent(Item.Pointer, Item.PointerSize);
-  if (!Holder)
-    return Error::success();
-  auto Entry = UseIndices.find(Holder.get());
-  UseTy *Use = Entry != UseIndices.end() ? &Uses[Entry->second] : nullptr;
-  if ((Use && Use->IsNew) != IntoNewMappings ||
-      (Item.Role == RoleTy::Attach && !isAttachmentDue(Item, IntoNewMappings)))
-    return Error::success();
-  if (Use)
-    Use->HasUploads = true;
-  else if (Error Err = Device.getBacklog().reveal(*Holder))
-    return Err;
-
-  // It is written even if it has that value already, since the write that gave
-  // it the value may be another thread's, and still on its way.
-  uintptr_t Value = Item.Base + Item.Shift;
-  if (Item.Use < 0)
-    Holder->detach(Item.Pointer);
-  else
-    Holder->attach({Item.Pointer, Value});
-  if (Error Err =
-          Transfers.writePointer(Item.Pointer + Holder->getShift(), Value))
-    return Err;
-  return attachBounds(Item, *Holder);
-}
-
-Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
-  for (const MapItemTy &Item : Items) {
-    if (Item.Role != RoleTy::Mapped || Item.Use < 0 || !Item.Size ||
-        !Item.has(OMP_MAP_TO))
-      continue;
-    UseTy &Use = Uses[Item.Use];
-    if (Use.IsNew != IntoNewMappings ||
-        (!Use.IsNew && !Item.has(OMP_MAP_ALWAYS)))
-      continue;
-    Use.HasUploads = true;
-    if (Error Err = Transfers.upload(*Use.Mapping, Item.Begin, Item.Size))
-      return Err;
-  }
-  for (const MapItemTy &Item : Items)
-    if (Error Err = attach(Item, IntoNewMappings))
+  for (MapItemTy &Item : Items)
+    if (Error Err = resolvePointers(Item))
       return Err;
   return Error::success();
 }
 
-/// Lets other threads use the new mappings without any more help from this one.
-Error DataEnvironmentTy::publishArrivals(bool IsWaitNext) {
-  for (UseTy &Use : Uses) {
-    if (Use.IsNew && !Use.HasUploads)
-      Use.Mapping->markPresent();
-    if (!Use.IsNew || !Use.HasUploads || !IsWaitNext)
-      continue;
-    if (!UploadsDone) {
-      if (Error Err = Device.getGeneric().acquireEvent().moveInto(UploadsDone))
-        return Err;
-      if (Error Err =
-              llvm::cantFail(Transfers.getStream()).record(*UploadsDone))
-        return Err;
-    }
-    Use.Mapping->markUploading(*UploadsDone);
+Error DataEnvironmentTy::acquire() {
+  Error Err = acquireItems();
+  if (Err) {
+    for (UseTy &Use : Uses)
+      Use.IsLast = Use.Mapping->release(Use.Change);
+    removeLeaving();
   }
-  return Error::success();
-}
-
-Error DataEnvironmentTy::upload(bool IsKernelNext) {
-  if (Error Err = uploadItems(/*IntoNewMappings=*/true))
-    return Err;
-  auto IsAwaited = [](const UseTy &Use) {
-    return !Use.IsNew && !Use.Mapping->hasArrived();
-  };
-  if (Error Err =
-          publishArrivals(IsKernelNext || llvm::any_of(Uses, IsAwaited)))
-    return Err;
-  for (const UseTy &Use : Uses)
-    if (Error Err =
-            Use.IsNew ? Error::success() : Device.awaitData(*Use.Mapping))
-      return Err;
-  return uploadItems(/*IntoNewMappings=*/false);
-}
-
-/// Whether the construct touches only new and hidden mappings, and tells nobody
-/// where they are.
-bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
-  auto IsHidden = [Epoch](const UseTy &Use) {
-    return Use.IsNew ||
-           (Use.Mapping->hasArrived() && Use.Mapping->HiddenIn == Epoch);
-  };
-  auto KeepsHidden = [this](const MapItemTy &Item) {
-    // A large upload would overtake the small ones that are held.
-    if (Item.has(OMP_MAP_RETURN_PARAM) ||
-        (Item.has(OMP_MAP_ALWAYS) && Item.Size > HeldUploadsTy::MaxSize))
-      return false;
-    MappingRefTy Holder =
-        Item.Pointer ? Device.getMappings().findPresent(Item.Pointer) : nullptr;
-    return !Holder || UseIndices.contains(Holder.get());
-  };
-  return llvm::all_of(Uses, IsHidden) && llvm::all_of(Items, KeepsHidden);
-}
-
-Error DataEnvironmentTy::finishUploads() {
-  BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
-  HeldUploadsTy Held;
-  bool StaysHidden = canStayHidden(Epoch) &&
-                     !llvm::errorToBool(Device.getGeneric().checkUsable());
-  if (StaysHidden) {
-    Transfers.holdSmallUploads(&Held);
-    for (bool IntoNewMappings : {true, false})
-      if (Error Err = uploadItems(IntoNewMappings))
-        return Err;
-    Transfers.holdSmallUploads(nullptr);
-  } else if (Error Err = upload(/*IsKernelNext=*/false)) {
-    return Err;
-  }
-  if (Error Err = Transfers.finish())
-    return Err;
-  if (StaysHidden) {
-    if (Error Err = Device.getBacklog().add(Epoch, Held))
-      return Err;
-    for (const UseTy &Use : Uses)
-      if (Use.IsNew)
-        Use.Mapping->HiddenIn = Epoch;
-  }
-  markPresent();
-  return Error::success();
-}
-
-void DataEnvironmentTy::markPresent() {
-  for (const UseTy &Use : Uses)
-    if (Use.IsNew)
-      Use.Mapping->markPresent();
+  return Err;
 }
 
 } // namespace backhaul::omptarget

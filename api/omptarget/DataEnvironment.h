@@ -55,7 +55,8 @@ public:
   Error release();
 
 private:
-  /// What the construct does with one mapping.
+  /// What the construct does with one mapping. Even with no change to the
+  /// counts, it waits for the mapping's data and keeps its storage alive.
   struct UseTy {
     MappingRefTy Mapping;
     MappingTy::ChangeTy Change = {};
@@ -67,19 +68,22 @@ private:
 
   Error checkFit(const MapItemTy &Item, const MappingTy &Mapping);
   Error reportAbsent(const MapItemTy &Item);
+  int32_t addUse(MappingRefTy Mapping);
   UseTy &bind(MapItemTy &Item, MappingRefTy Mapping);
   bool tryAcquire(MapItemTy &Item, const MappingRefTy &Mapping);
   Error acquireStorage(MapItemTy &Item);
   Expected<AllocationTy> allocate(const MapItemTy &Item, size_t Padding);
   Expected<MappingRefTy> create(MapItemTy &Item);
-  Error acquirePointee(MapItemTy &Item);
-  void rollBack();
+  bool acquirePointee(MapItemTy &Item);
+  Error reportDangling(const MapItemTy &Item);
+  Error resolvePointers(MapItemTy &Item);
+  Error acquireItems();
 
   bool canStayHidden(BacklogTy::EpochTy Epoch);
   Error upload(bool IsKernelNext);
   Error uploadItems(bool IntoNewMappings);
   Error attach(const MapItemTy &Item, bool IntoNewMappings);
-  bool isAttachmentDue(const MapItemTy &Item, bool IsHolderNew) const;
+  bool isAttachmentDue(const MapItemTy &Item) const;
   Error attachBounds(const MapItemTy &Item, MappingTy &Holder);
   Error publishArrivals(bool IsWaitNext);
 

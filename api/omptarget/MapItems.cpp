@@ -111,11 +111,16 @@ void DecoderTy::addCapture(MapItemTy Item) {
 void DecoderTy::addAttachment(MapItemTy Item) {
   if (Construct == ConstructTy::ExitData || Construct == ConstructTy::Update)
     return;
-  MapItemTy Pointee = {
-      *toPointer<uintptr_t>(Item.Base), Item.Begin,    0,
-      Item.Type & OMP_MAP_ALWAYS,       Item.Name,     Item.Base,
-      static_cast<uint32_t>(Item.Size), RoleTy::Attach};
+  MapItemTy Pointee = {.Base = 0,
+                       .Begin = Item.Begin,
+                       .Size = 0,
+                       .Type = Item.Type & OMP_MAP_ALWAYS,
+                       .Name = Item.Name,
+                       .Pointer = Item.Base,
+                       .PointerSize = static_cast<uint32_t>(Item.Size),
+                       .Role = RoleTy::Attach};
   if (Item.Role == RoleTy::Private) {
+    Pointee.Base = *toPointer<uintptr_t>(Item.Base);
     Pointee.Role = RoleTy::PrivateAttach;
     Pointee.Parent = static_cast<int32_t>(Items.size());
     Item.Begin = Item.Base;

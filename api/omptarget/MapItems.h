@@ -18,9 +18,10 @@ struct MapItemTy {
     /// Begin is the value itself.
     Literal,
     Private,
-    /// As Lookup, for the sake of attaching Pointer.
+    /// As Lookup, for the sake of attaching Pointer. Base is read from there
+    /// only if that is mapped, as a deferred construct may outlive the pointer.
     Attach,
-    /// As Attach, but Pointer lies in the private item Parent.
+    /// As Lookup, for the sake of a Pointer in the private item Parent.
     PrivateAttach,
     /// Begin leads to an array of DimensionTy.
     Strided,
@@ -49,7 +50,9 @@ struct MapItemTy {
   int32_t Parent = -1;
 
   // What mapping the item has found out.
+  /// Which of the construct's mappings hold the item and its Pointer; else -1.
   int32_t Use = -1;
+  int32_t HolderUse = -1;
   /// The device address minus the host address.
   uintptr_t Shift = 0;
   /// Its data, if that is being read ahead behind a kernel.

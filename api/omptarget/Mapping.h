@@ -87,6 +87,15 @@ public:
   /// The caller's own new mappings must be past their first step.
   Error awaitArrival() const;
 
+  /// Whether its maker may still be attaching an older mapping's pointer to it,
+  /// which can last beyond its arrival.
+  bool isBeingAttached() const {
+    return IsBeingAttached.load(std::memory_order_acquire);
+  }
+  void setBeingAttached(bool Value) {
+    IsBeingAttached.store(Value, std::memory_order_release);
+  }
+
   void attach(AttachmentTy Attachment);
   void detach(uintptr_t Pointer);
   /// Appends those whose pointer begins in the range, in order.
@@ -130,6 +139,7 @@ private:
   std::unique_ptr<std::map<uintptr_t, uintptr_t>> Attachments;
   CountsTy Counts;
   std::atomic<StageTy> Stage;
+  std::atomic<bool> IsBeingAttached = false;
   /// Guards Counts, Attachments, and the step to StageTy::Leaving.
   ByteLockTy Lock;
 };

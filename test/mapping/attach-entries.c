@@ -7,6 +7,7 @@
 // RUN: %cc-22 %s -o %t
 // RUN: %t rules
 // RUN: env LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS=1 %t always
+// RUN: %t threads
 //
 // LLVM's runtime does the same.
 // RUN: %if stock22 && toolchain && cpu %{ %on-stock22 %t rules %}
@@ -14,6 +15,8 @@
 // RUN:   env LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS=1 %on-stock22 %t always %}
 
 #include "Offload.h"
+
+#include <sys/mman.h>
 
 struct Vector {
   int *Data;
@@ -108,6 +111,102 @@ static void rules(void) {
 
 static void always(void) { EXPECT(attachesWhenNeitherIsNew()); }
 
+/// A construct uploads this before it attaches a pointer that is present, which
+/// gives another thread time to come between.
+static char Ballast[32 << 20];
+
+/// Whoever finds the pointee present must also find it attached.
+static void pointeeOfAnotherThread(void) {
+  struct Vector V = {Data, 0};
+#pragma omp target data map(to : V)
+#pragma omp parallel num_threads(2)
+  {
+    if (omp_get_thread_num() == 0) {
+#pragma omp target enter data map(alloc : V.Data[0 : 4])                       \
+    map(always, to : Ballast)
+    } else {
+      while (!isPresent(Data)) {
+      }
+#pragma omp target data map(alloc : V.Data[0 : 4])
+      EXPECT(isAttached(&V.Data));
+    }
+  }
+#pragma omp target exit data map(release : Data)
+}
+
+/// The attachment must not land in storage that the pointer has left.
+static void pointerOfAnotherThread(void) {
+  int *Pointer = Data;
+  long Successor = 42;
+#pragma omp target enter data map(to : Pointer)
+#pragma omp parallel num_threads(2)
+  {
+    if (omp_get_thread_num() == 0) {
+#pragma omp target enter data map(alloc : Pointer[0 : 4])                      \
+    map(always, to : Ballast)
+    } else {
+      while (!isPresent(Data)) {
+      }
+#pragma omp target exit data map(release : Pointer)
+#pragma omp target enter data map(to : Successor)
+      EXPECT(deviceAddressOf(&Successor));
+    }
+  }
+#pragma omp target exit data map(from : Successor) map(release : Data)
+  EXPECT_EQ(Successor, 42);
+}
+
+/// Nor may the pointer's own upload land on top of it.
+static void pointerOnItsWay(void) {
+  static struct {
+    char Ballast[sizeof Ballast];
+    int *Data;
+  } Large;
+  Large.Data = Data;
+#pragma omp parallel num_threads(2)
+  {
+    if (omp_get_thread_num() == 0) {
+#pragma omp target enter data map(to : Large)
+    } else {
+      while (!isPresent(&Large)) {
+      }
+#pragma omp target enter data map(to : Large.Data[0 : 4])
+    }
+  }
+  EXPECT(isAttached(&Large.Data));
+#pragma omp target exit data map(release : Large, Data)
+}
+
+/// A deferred construct needs the pointee, but not the pointer.
+static void pointerThatHasGone(void) {
+  struct Vector *V = mmap(NULL, sizeof *V, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  V->Data = Data;
+  _Atomic bool HasGone = false;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task depend(out : Data)
+    while (!HasGone) {
+    }
+#pragma omp target enter data map(to : V->Data[0 : 4]) nowait depend(in : Data)
+    EXPECT_EQ(mprotect(V, sizeof *V, PROT_NONE), 0);
+    HasGone = true;
+  }
+  EXPECT_EQ(deviceCopyOf(&Data[3]), 4);
+#pragma omp target exit data map(release : Data)
+}
+
+static void threads(void) {
+  pointerThatHasGone();
+#pragma omp target data map(alloc : Ballast)
+  for (int Round = 0; Round < 3; ++Round) {
+    pointeeOfAnotherThread();
+    pointerOfAnotherThread();
+    pointerOnItsWay();
+  }
+}
+
 int main(int Argc, char **Argv) {
-  RUN_SCENARIO(Argv[1], SCENARIO(rules), SCENARIO(always));
+  RUN_SCENARIO(Argv[1], SCENARIO(rules), SCENARIO(always), SCENARIO(threads));
 }
