@@ -7,8 +7,8 @@ target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-openmp)
 add_library(backhaul-omptarget OBJECT
   Admission.cpp
   Backlog.cpp
-  CompilerInterface.cpp
   CompiledImages.cpp
+  CompilerInterface.cpp
   Constructs.cpp
   CopyRoutines.cpp
   DataEntry.cpp
@@ -35,6 +35,7 @@ add_library(backhaul-omptarget OBJECT
   OMPT.cpp
   Program.cpp
   ProgramSet.cpp
+  ProgramStartup.cpp
   Routine.cpp
   Runtime.cpp
   TargetRegion.cpp

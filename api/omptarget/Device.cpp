@@ -3,9 +3,10 @@
 #include "api/omptarget/Device.h"
 
 #include "api/omptarget/Failure.h"
-
-#include "api/omptarget/OMPT.h"
+#include "api/omptarget/MappingTrace.h"
+#include "api/omptarget/Observation.h"
 #include "api/omptarget/Runtime.h"
+#include "common/LoaderLock.h"
 #include "common/profile/Profile.h"
 
 #include <sys/uio.h>
@@ -16,14 +17,29 @@ namespace backhaul::omptarget {
 Error DeviceTy::startAndAnnounce() {
   if (Error Err = Generic.start())
     return Err;
-  profile::start();
-  ompt::connect();
-  std::call_once(AnnounceOnce, [this] {
-    ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(),
-                            this);
-    IsAnnounced.store(true, std::memory_order_release);
+  // Tools load libraries, and a constructor may be waiting for this device.
+  underLoaderLock([this] {
+    std::call_once(AnnounceOnce, [this] {
+      profile::start();
+      ompt::connect();
+      ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(),
+                              this);
+      IsAnnounced.store(true, std::memory_order_release);
+    });
   });
   return Error::success();
+}
+
+void DeviceTy::dropLibraryData(uintptr_t Begin, uintptr_t End) {
+  // A failure stays with the device, for its next user.
+  llvm::consumeError(Backlog.revealAll());
+  ObservationTy Observation("dlclose");
+  ObservationTy::ScopeTy Scope(&Observation);
+  for (const MappingRefTy &Mapping : Mappings.removeLibrary(Begin, End)) {
+    traceRemoved(Number, *Mapping);
+    if (Mapping->Kind == MappingTy::KindTy::Counted)
+      DataOperationTy::noteRelease(Mapping->DeviceBegin, Number);
+  }
 }
 
 void DeviceTy::reportEnd() {

@@ -31,6 +31,9 @@ public:
   /// Tells an OMPT tool that the images and the device are going.
   void reportEnd();
 
+  /// Unmaps what lies in a library whose memory is about to go.
+  void dropLibraryData(uintptr_t Begin, uintptr_t End);
+
   /// Whether `requires unified_shared_memory` is in force.
   bool sharesHostMemory() const;
 

@@ -84,11 +84,8 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
       continue;
     if (Error Err = Device->getPrograms().remove(*Library))
       die(*Device, std::move(Err));
-    if (!IsUnmapping)
-      continue;
-    // A failure stays with the device, for its next user.
-    llvm::consumeError(Device->getBacklog().revealAll());
-    Device->getMappings().removeLibrary(Begin, End);
+    if (IsUnmapping)
+      Device->dropLibraryData(Begin, End);
   }
 }
 

@@ -55,7 +55,8 @@ void MappingTableTy::remove(MappingTy &Mapping) {
   Mapping.Release();
 }
 
-void MappingTableTy::removeLibrary(uintptr_t Begin, uintptr_t End) {
+SmallVector<MappingRefTy, 0> MappingTableTy::removeLibrary(uintptr_t Begin,
+                                                           uintptr_t End) {
   auto IsInside = [=](uintptr_t Address) {
     return Address >= Begin && Address < End;
   };
@@ -64,9 +65,12 @@ void MappingTableTy::removeLibrary(uintptr_t Begin, uintptr_t End) {
       Mapping.Name = nullptr;
     return IsInside(Mapping.HostBegin);
   };
-  for (const MappingRefTy &Mapping : ByHost.collect(IsLibraryData))
-    if (Mapping->evict())
-      remove(*Mapping);
+  SmallVector<MappingRefTy, 0> Removed = ByHost.collect(IsLibraryData);
+  llvm::erase_if(Removed,
+                 [](const MappingRefTy &Mapping) { return !Mapping->evict(); });
+  for (const MappingRefTy &Mapping : Removed)
+    remove(*Mapping);
+  return Removed;
 }
 
 SmallVector<MappingRefTy, 0> MappingTableTy::getAll() {

@@ -36,9 +36,9 @@ public:
   /// For whoever made the mapping leave.
   void remove(MappingTy &Mapping);
 
-  /// Removes the mappings of a library's own data, and forgets the names that
-  /// are in the library.
-  void removeLibrary(uintptr_t Begin, uintptr_t End);
+  /// Removes and returns the mappings of a library's own data, and forgets the
+  /// names that are in the library.
+  SmallVector<MappingRefTy, 0> removeLibrary(uintptr_t Begin, uintptr_t End);
 
   /// By host address.
   SmallVector<MappingRefTy, 0> getAll();

@@ -7,6 +7,8 @@
 
 #include "api/omptarget/OMPT.h"
 
+#include "api/openmp/ABI.h"
+
 #include <mutex>
 
 extern "C" void ompt_libomp_connect(
@@ -53,6 +55,8 @@ static ompt_id_t makeId() {
 void reportConstruct(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                      ompt_target_t Kind, int Device) {
   if (Endpoint == ompt_scope_begin) {
+    // libomp has neither of the two for a thread that it has not met.
+    __kmpc_global_thread_num(nullptr);
     Region.Task = GetTaskData();
     Region.TargetTask = GetTargetTaskData();
     Region.Id = makeId();
@@ -105,8 +109,6 @@ void reportDeviceEnd(int Device) {
 }
 
 uint64_t reportLoad(int Device, StringRef Image) {
-  if (!hasTool())
-    return 0;
   ompt_id_t Module = makeId();
   if (auto Callback = CALLBACK(device_load))
     Callback(Device, nullptr, -1, nullptr, Image.size(),

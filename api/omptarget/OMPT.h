@@ -48,13 +48,13 @@ void reportDataOperation(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
 void reportSubmission(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                       ompt_id_t &Id, unsigned NumTeams);
 bool watchesData();
+/// Returns the module's id.
+uint64_t reportLoad(int Device, StringRef Image);
 
 // These do nothing without one.
 
 void reportDeviceStart(int Device, const char *Type, void *Handle);
 void reportDeviceEnd(int Device);
-/// Returns the module's id, or zero without a tool.
-uint64_t reportLoad(int Device, StringRef Image);
 void reportUnload(int Device, uint64_t Module);
 
 } // namespace backhaul::omptarget::ompt

@@ -1,12 +1,12 @@
-//===- Program.cpp - One library on one device ----------------------------===//
+//===- Program.cpp - Loading and unloading a library's image --------------===//
 
 #include "api/omptarget/Program.h"
 
 #include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
+#include "common/LoaderLock.h"
 #include "common/Trace.h"
 #include "common/profile/Profile.h"
-#include "reverse-offload/server/RunningKernel.h"
 
 #include "llvm/Support/Path.h"
 
@@ -32,8 +32,8 @@ static Error checkNeedsNoRPC(const DeviceImageTy &Image) {
         Symbol && Symbol->IsUsed)
       return makeError(
           "it needs the RPC server of LLVM's libc ({0}), which Backhaul does "
-          "not have; "
-          "build it without the GPU libc, and call the host by reverse offload",
+          "not have; build it without the GPU libc, and call the host by "
+          "reverse offload",
           Client);
   return Error::success();
 }
@@ -59,29 +59,30 @@ Expected<std::unique_ptr<ProgramTy>> ProgramTy::open(DeviceTy &Device,
         .Site = llvm::sys::path::filename(Library->getName()).str(),
         .Device = Device.getNumber(),
         .Bytes = Bytes.size()});
-  auto Load = [&]() -> Error {
-    if ((*Chosen)->getKind() == ImageTy::KindTy::Bitcode)
-      if (Error Err = Library->CompiledImages
-                          .get({Bytes.data(), Bytes.size()},
-                               Device.getGeneric().getInfo().Architecture)
-                          .moveInto(Bytes))
-        return Err;
-    Expected<ImageTy> Copy = ImageTy::identify({Bytes.data(), Bytes.size()});
-    if (!Copy)
-      return Copy.takeError();
-    if (Error Err =
-            Device.getGeneric().loadImage(*Copy).moveInto(Program->Image))
-      return Err;
-    if (Error Err = checkNeedsNoRPC(*Program->Image))
-      return Err;
-    if (Error Err = Program->loadKernels())
-      return Err;
-    return Program->startServer();
-  };
-  if (Error Err = Load())
+  if (Error Err = Program->loadImage(std::move(Bytes), (*Chosen)->getKind()))
     return makeError("{0}: {1}", Library->getName(),
                      llvm::toString(std::move(Err)));
   return Program;
+}
+
+Error ProgramTy::loadImage(std::vector<char> Bytes, ImageTy::KindTy Kind) {
+  GenericDeviceTy &Generic = Device.getGeneric();
+  if (Kind == ImageTy::KindTy::Bitcode)
+    if (Error Err = Library->CompiledImages
+                        .get({Bytes.data(), Bytes.size()},
+                             Generic.getInfo().Architecture)
+                        .moveInto(Bytes))
+      return Err;
+  Expected<ImageTy> Copy = ImageTy::identify({Bytes.data(), Bytes.size()});
+  if (!Copy)
+    return Copy.takeError();
+  if (Error Err = Generic.loadImage(*Copy).moveInto(Image))
+    return Err;
+  if (Error Err = checkNeedsNoRPC(*Image))
+    return Err;
+  if (Error Err = loadKernels())
+    return Err;
+  return startServer();
 }
 
 Error ProgramTy::loadKernels() {
@@ -108,152 +109,14 @@ Error ProgramTy::startServer() {
   return Device.startServer().moveInto(Server);
 }
 
-Error ProgramTy::writeGlobal(GenericStreamTy &Stream, StringRef Name,
-                             const void *Value, size_t Size) {
-  Expected<DeviceGlobalTy> Global = Image->getGlobal(Name);
-  if (!Global)
-    return Global.takeError();
-  if (Global->Size != Size)
-    return makeError("'{0}' has {1} bytes instead of {2}, which is the unknown "
-                     "ABI version of another compiler; {3}",
-                     Name, Global->Size, Size, UseKnownCompiler);
-  return Stream.upload(Global->Address, Value, Size);
-}
-
-/// The device runtime bisects pairs of host and device addresses.
-Error ProgramTy::writeIndirectCalls(GenericStreamTy &Stream) {
-  ArrayRef<LibraryTy::EntryTy> Functions = Library->IndirectFunctions;
-  if (Functions.empty())
-    return Error::success();
-  if (Error Err = Device.getGeneric()
-                      .allocate(2 * sizeof(void *) * Functions.size())
-                      .moveInto(IndirectCalls))
-    return Err;
-  auto **Pair = static_cast<void **>(IndirectCalls.get());
-  for (const LibraryTy::EntryTy &Function : Functions) {
-    Expected<DeviceGlobalTy> Holder = Image->getGlobal(Function.Name);
-    if (!Holder)
-      return Holder.takeError();
-    if (Error Err = Stream.upload(Pair++, &Function.Address, sizeof(void *)))
-      return Err;
-    if (Error Err = Stream.copy(Pair++, Holder->Address, sizeof(void *)))
-      return Err;
-  }
-  return Error::success();
-}
-
-Error ProgramTy::writeEnvironment(GenericStreamTy &Stream) {
-  Image->setDeviceNumber(Device.getNumber());
-  if (Server) {
-    ImageNumber = Server->getTargets().addImage(Library->ReverseRegions);
-    reverse::ChannelTy Channel = Server->getChannel(ImageNumber);
-    if (Error Err = writeGlobal(Stream, reverse::ChannelSymbol, &Channel,
-                                sizeof(Channel)))
-      return Err;
-  }
-
-  constexpr StringRef Name = "__omp_rtl_device_environment";
-  if (!Image->findSymbol(Name))
-    return Error::success();
-  if (Error Err = writeIndirectCalls(Stream))
-    return Err;
-  const DeviceInfoTy &Info = Device.getGeneric().getInfo();
-  DeviceEnvironmentTy Environment = {
-      .DebugKind = settings().DeviceRuntimeDebug,
-      .NumDevices =
-          static_cast<uint32_t>(getRuntime().getDevicesSoFar().size()),
-      .DeviceNumber = static_cast<uint32_t>(Device.getNumber()),
-      .DynamicSharedMemory = static_cast<uint32_t>(settings().SharedMemorySize),
-      .ClockFrequency = std::nano::den,
-      .IndirectCalls = IndirectCalls.get(),
-      .NumIndirectCalls = Library->IndirectFunctions.size(),
-      .ResidentWarps = uint64_t{Info.NumMultiprocessors} *
-                       Info.MaxThreadsPerMultiprocessor / Info.WarpSize};
-  return writeGlobal(Stream, Name, &Environment, sizeof(Environment));
-}
-
-Error ProgramTy::mapVariables(GenericStreamTy &Stream) {
-  for (const LibraryTy::EntryTy &Entry : Library->Variables) {
-    // The device compilation drops a variable that its code cannot use.
-    if (!Image->findSymbol(Entry.Name))
-      continue;
-    Expected<DeviceGlobalTy> Global = Image->getGlobal(Entry.Name);
-    if (!Global)
-      return Global.takeError();
-    if (Global->Size < Entry.Size)
-      return makeError("'{0}' has {1} bytes on the host but {2} on the device; "
-                       "give it the same type on both",
-                       Entry.Name, Entry.Size, Global->Size);
-    // The device reaches the variable itself through such a pointer.
-    if (Library->RequiresSharedMemory &&
-        StringRef(Entry.Name).ends_with("_decl_tgt_ref_ptr"))
-      if (Error Err = Stream.upload(Global->Address, Entry.Address, Entry.Size))
-        return Err;
-
-    uintptr_t Host = toAddress(Entry.Address);
-    auto Mapping = llvm::makeIntrusiveRefCnt<MappingTy>(
-        MappingTy::KindTy::Global, Host, Host, Entry.Size,
-        toAddress(Global->Address), Entry.EncodedName.c_str());
-    BACKHAUL_DEBUG("Add mapping from host {0:x} to device {1:x} with size {2}, "
-                   "name \"{3}\"",
-                   Entry.Address, Global->Address, Entry.Size, Entry.Name);
-    // Of libraries that share a variable on the host, the first one has it.
-    if (!Device.getMappings().insert(*Mapping))
-      Variables.push_back(std::move(Mapping));
-  }
-  return Error::success();
-}
-
-Error ProgramTy::runCode(const char *Name,
-                         Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
-  return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) -> Error {
-    reverse::RunningKernelTy Running(Stream, Server, Name, nullptr);
-    if (Error Err = ((*Image).*Launch)(Stream))
-      return Err;
-    if (Error Err = Running.markLaunched())
-      return Err;
-    return Running.wait();
-  });
-}
-
-void ProgramTy::dumpEntries() const {
-  trace::printLine(
-      formatText("Device {0} offload entries:", Device.getNumber()));
-  for (const LibraryTy::EntryTy &Entry : Library->Variables)
-    trace::printLine("  global var.: " + Entry.Name);
-  for (const LibraryTy::EntryTy &Entry : Library->Kernels)
-    trace::printLine("       kernel: " + Entry.Name);
-}
-
-Error ProgramTy::initialize() {
-  if (Error Err = Device.getGeneric().runOnStream(
-          [this](GenericStreamTy &Stream) -> Error {
-            if (Error Err = writeEnvironment(Stream))
-              return Err;
-            return mapVariables(Stream);
-          }))
-    return makeError("{0}: {1}", Library->getName(),
-                     llvm::toString(std::move(Err)));
-  ToolModule = ompt::reportLoad(Device.getNumber(), HostImage);
-  if (settings().DumpEntries)
-    dumpEntries();
-  if (Error Err = runCode("the device constructors",
-                          &DeviceImageTy::launchConstructors))
-    return Err;
-  AreDestructorsDue = Image->hasDestructors();
-  return Error::success();
-}
-
-Error ProgramTy::runDestructors() {
-  if (!AreDestructorsDue.exchange(false))
-    return Error::success();
-  // If the device has gone, so have the objects.
-  std::string Obstacle = llvm::toString(Device.getGeneric().checkUsable());
-  BACKHAUL_DEBUG("Device destructors of {0}: {1}", Library->getName(),
-                 Obstacle.empty() ? "running" : Obstacle);
-  if (!Obstacle.empty())
-    return Error::success();
-  return runCode("the device destructors", &DeviceImageTy::launchDestructors);
+// Tools call dladdr, which waits for the loader's lock. Its holder may be
+// waiting for a pin, so that lock comes first.
+void ProgramTy::reportLoad() {
+  if (ompt::hasTool())
+    underLoaderLock([this] {
+      if (LibraryTy::PinTy Pin = Library->pin())
+        ToolModule = ompt::reportLoad(Device.getNumber(), HostImage);
+    });
 }
 
 void ProgramTy::reportUnload() {

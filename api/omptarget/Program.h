@@ -28,6 +28,9 @@ public:
   static Expected<std::unique_ptr<ProgramTy>> open(DeviceTy &Device,
                                                    LibraryRefTy Library);
 
+  /// Tells an OMPT tool. As for open(), the library must not be pinned.
+  void reportLoad();
+
   /// Maps the variables and runs the constructors. Needs a pin.
   Error initialize();
 
@@ -49,6 +52,7 @@ private:
   ProgramTy(DeviceTy &Device, LibraryRefTy Library)
       : Device(Device), Library(std::move(Library)) {}
 
+  Error loadImage(std::vector<char> Bytes, ImageTy::KindTy Kind);
   Error loadKernels();
   Error startServer();
   Error writeGlobal(GenericStreamTy &Stream, StringRef Name, const void *Value,

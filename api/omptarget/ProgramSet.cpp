@@ -68,6 +68,8 @@ void ProgramSetTy::load(const LibraryRefTy &Library,
   std::string Failure =
       llvm::toString(ProgramTy::open(Device, Library).moveInto(Program));
   Quiet = nullptr;
+  if (Program)
+    Program->reportLoad();
 
   LibraryTy::PinTy Pin = Library->pin();
   if (Pin && advanceTo(Library, StageTy::Initializing) == StageTy::Opening) {

@@ -10,8 +10,6 @@ void backhaul::profile::endNvtxRange(uint64_t) {}
 
 #else
 
-#include "common/LoaderLock.h"
-
 #include <nvtx3/nvToolsExt.h>
 
 namespace backhaul::profile {
@@ -21,7 +19,7 @@ static nvtxDomainHandle_t getDomain() {
   return Domain;
 }
 
-void startNvtx() { underLoaderLock(getDomain); }
+void startNvtx() { getDomain(); }
 
 uint64_t beginNvtxRange(const LabelTy &Label) {
   std::string Text = formatText("{0} {1}", Label.What,

@@ -37,8 +37,10 @@ struct OutputsTy {
 } // namespace
 
 void start() {
- if (settings().Nvtx) startNvtx();
- immortal<OutputsTy>(); }
+  if (settings().Nvtx)
+    startNvtx();
+  immortal<OutputsTy>();
+}
 
 void finish() {
   // A forked child shares the file, and has a copy of its parent's records.

@@ -21,7 +21,8 @@ inline bool isOn() {
   return LLVM_UNLIKELY(IsOn.load(std::memory_order_relaxed));
 }
 
-/// Opens the outputs that the settings ask for, on the first call.
+/// Opens the outputs that the settings ask for, on the first call. The caller
+/// holds the loader's lock, since this may load a profiler's library.
 void start();
 
 /// Completes the outputs. Later spans are dropped.
