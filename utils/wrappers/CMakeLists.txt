@@ -1,5 +1,5 @@
 # The compilers' configuration files, and the wrappers that use them. The
-# templates read `version`, `folder` and `runtime`.
+# templates read the variables that are set for each version below.
 
 function(backhaul_add_configuration file)
   configure_file(${file}.in ${PROJECT_BINARY_DIR}/${folder}/${file} @ONLY)
@@ -30,6 +30,7 @@ endfunction()
 set(version 19)
 set(folder ${BACKHAUL_CLANG19_FOLDER})
 set(runtime <CFGDIR>)
+set(gpu_needs "GPU code needs the CUDA Toolkit.")
 set(debian_options "# Debian's clang does not search its own folder for the NVPTX device runtime.
 \"--libomptarget-nvptx-bc-path=${LLVM_LIBRARY_DIR}\"")
 backhaul_add_clang()
@@ -42,6 +43,7 @@ endif()
 set(version 22)
 set(folder ${BACKHAUL_CLANG22_FOLDER})
 set(runtime <CFGDIR>/..)
+set(gpu_needs "GPU code needs a device runtime that Debian's LLVM 22 lacks.")
 set(debian_options "# Debian's package with <omp.h> cannot be installed beside that of LLVM 19.
 -isystem <CFGDIR>/include")
 backhaul_add_clang()
