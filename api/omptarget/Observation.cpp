@@ -107,6 +107,9 @@ void DataOperationTy::begin(ObservationTy &Whole,
 }
 
 void DataOperationTy::end() {
+  // An allocation that has failed takes time, but no bytes.
+  if (State->Span && !State->Operation.Destination)
+    State->Span->setBytes(0);
   State->Span.reset();
   if (ompt::hasTool())
     ompt::reportDataOperation(ompt_scope_end, State->Whole.Region, State->Id,

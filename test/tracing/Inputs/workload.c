@@ -45,6 +45,11 @@ static void forkAndExit(void) {
   EXPECT(wait(NULL) > 0);
 }
 
+static void allocateTooMuch(void) {
+  omp_target_free(omp_target_alloc(100, 0), 0);
+  EXPECT(!omp_target_alloc((size_t)1 << 50, 0));
+}
+
 static const char *Self;
 
 /// Another process runs while this one has the profile open.
@@ -59,5 +64,5 @@ static void nested(void) {
 int main(int Argc, char **Argv) {
   Self = Argv[0];
   RUN_SCENARIO(Argv[1], SCENARIO(work), SCENARIO(fail), SCENARIO(forkAndExit),
-               SCENARIO(nested));
+               SCENARIO(nested), SCENARIO(allocateTooMuch));
 }
