@@ -99,6 +99,34 @@ static void chainWithAnOffset(void) {
   EXPECT(V.Data == Data);
 }
 
+void __tgt_target_data_begin(int64_t Device, int32_t Count, void **Bases,
+                             void **Begins, int64_t *Sizes, int64_t *Types);
+
+/// An entry that is larger than a pointer is a Fortran descriptor. Each side
+/// keeps the bounds that go with its pointer.
+static void descriptor(void) {
+  enum { DefaultDevice = -1, To = 1, Attach = 0x4000 };
+  struct {
+    int *Data;
+    long Extent;
+  } Array = {NULL, 0}, OnDevice;
+#pragma omp target enter data map(to : Array)
+  Array.Data = Data;
+  Array.Extent = 4;
+  __tgt_target_data_begin(
+      DefaultDevice, 2, (void *[]){Data, &Array}, (void *[]){Data, Data},
+      (int64_t[]){sizeof Data, sizeof Array}, (int64_t[]){To, Attach});
+  copyFromDevice(&OnDevice, deviceAddressOf(&Array), sizeof Array);
+  EXPECT(OnDevice.Data == deviceAddressOf(Data));
+  EXPECT_EQ(OnDevice.Extent, 4);
+
+  OnDevice.Extent = 2;
+  copyToDevice(deviceAddressOf(&Array), &OnDevice, sizeof Array);
+#pragma omp target exit data map(from : Array) map(release : Data)
+  EXPECT(Array.Data == Data);
+  EXPECT_EQ(Array.Extent, 4);
+}
+
 static void rules(void) {
   absentPointerStaysAbsent();
   newPointee();
@@ -107,6 +135,7 @@ static void rules(void) {
   pointerKeepsItsCount();
   emptySection();
   chainWithAnOffset();
+  descriptor();
 }
 
 static void always(void) { EXPECT(attachesWhenNeitherIsNew()); }
