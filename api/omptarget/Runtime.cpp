@@ -5,7 +5,6 @@
 #include "api/Plugins.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Lifetime.h"
-
 #include "common/Trace.h"
 
 namespace backhaul::omptarget {
@@ -26,7 +25,6 @@ Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
 
 static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 findDevices(GenericPluginTy &Plugin) {
-
   auto Devices = Plugin.getDevices();
   if (Devices)
     noteDriverStarted(Plugin);
@@ -47,62 +45,72 @@ void RuntimeTy::enroll(GenericDeviceTy &Generic) {
   NumDevices.store(Count + 1, std::memory_order_release);
 }
 
-void RuntimeTy::enrollDevices() {
-  uint64_t Generation = Libraries.getGeneration();
-  std::vector<LibraryRefTy> All = Libraries.snapshot();
-  if (getOffloadPolicy() == OffloadPolicyTy::Disabled)
-    All.clear();
-  else
-    checkSettings();
+/// Fails, with the last one's reason, unless the device can run some library.
+static Error checkRunsAny(const GenericDeviceTy &Device,
+                          ArrayRef<const LibraryTy *> Libraries) {
+  for (const LibraryTy *Library : Libraries.drop_back())
+    if (!llvm::errorToBool(chooseImage(*Library, Device).takeError()))
+      return Error::success();
+  return chooseImage(*Libraries.back(), Device).takeError();
+}
 
-  // A device that is there but cannot be used matters more than a missing one.
-  std::string Unusable;
-  std::string Missing;
-  for (GenericPluginTy *Plugin : getPlugins()) {
-    SmallVector<const LibraryTy *> Candidates;
-    for (const LibraryRefTy &Library : All)
-      if (llvm::any_of(Library->getImages(), [&](const ImageTy &Image) {
-            return Plugin->isOwnKind(Image);
-          }))
-        Candidates.push_back(Library.get());
-    if (Candidates.empty())
-      continue;
+void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
+                                ArrayRef<LibraryRefTy> All,
+                                ObstaclesTy &Obstacles) {
+  SmallVector<const LibraryTy *> Candidates;
+  for (const LibraryRefTy &Library : All)
+    if (llvm::any_of(Library->getImages(), [&](const ImageTy &Image) {
+          return Plugin.isOwnKind(Image);
+        }))
+      Candidates.push_back(Library.get());
+  if (Candidates.empty())
+    return;
 
-    Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
-        findDevices(*Plugin);
-    if (!Found) {
-      std::string Reason = llvm::toString(Found.takeError());
-      (Plugin->isHardwarePresent() ? Unusable : Missing) = Reason;
-      continue;
-    }
-
-    for (const std::unique_ptr<GenericDeviceTy> &Device : *Found) {
-      std::string Reason;
-      if (llvm::any_of(Candidates, [&](const LibraryTy *Library) {
-            Reason = llvm::toString(chooseImage(*Library, *Device).takeError());
-            return Reason.empty();
-          }))
-        enroll(*Device);
-      else
-        Unusable = Reason;
-    }
+  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
+      findDevices(Plugin);
+  if (!Found) {
+    (Plugin.isHardwarePresent() ? Obstacles.Unusable : Obstacles.Missing) =
+        llvm::toString(Found.takeError());
+    return;
   }
-  // If offloading is mandatory, a construct that has nowhere to run says why,
-  // and
-  // a warning would only repeat it.
+  for (const std::unique_ptr<GenericDeviceTy> &Device : *Found) {
+    if (Error Err = checkRunsAny(*Device, Candidates))
+      Obstacles.Unusable = llvm::toString(std::move(Err));
+    else
+      enroll(*Device);
+  }
+}
+
+// If offloading is mandatory, a construct that has nowhere to run says why, and
+// a warning would only repeat it.
+void RuntimeTy::explainAbsences(ArrayRef<LibraryRefTy> All,
+                                ObstaclesTy Obstacles) {
+  auto &[Unusable, Missing] = Obstacles;
   bool IsMandatory = getOffloadPolicy() == OffloadPolicyTy::Mandatory;
   for (const LibraryRefTy &Library : All)
     if (Unusable.empty() && !Library->getRejections().empty() &&
         !(IsMandatory && NumDevices && Library->getImages().empty()))
       Unusable = formatText("{0}: {1}", Library->getName(),
                             Library->getRejections().front());
-
   {
     std::lock_guard Guard(Lock);
     AbsenceReason = Unusable.empty() ? Missing : Unusable;
   }
   if (!Unusable.empty() && (NumDevices || !IsMandatory))
     warnOnce(Unusable, NumDevices ? "" : HostFallbackNote);
+}
+
+void RuntimeTy::enrollDevices() {
+  uint64_t Generation = Libraries.getGeneration();
+  std::vector<LibraryRefTy> All;
+  if (getOffloadPolicy() != OffloadPolicyTy::Disabled) {
+    All = Libraries.snapshot();
+    checkSettings();
+  }
+  ObstaclesTy Obstacles;
+  for (GenericPluginTy *Plugin : getPlugins())
+    enrollDevicesOf(*Plugin, All, Obstacles);
+  explainAbsences(All, std::move(Obstacles));
   EnrolledGeneration.store(Generation, std::memory_order_release);
 }
 

@@ -41,7 +41,17 @@ public:
   bool isSharedMemoryRequired() const { return IsSharedMemoryRequired; }
 
 private:
+  /// Why devices are left out. One that is there but cannot be used matters
+  /// more than a missing one.
+  struct ObstaclesTy {
+    std::string Unusable;
+    std::string Missing;
+  };
+
   void enrollDevices();
+  void enrollDevicesOf(GenericPluginTy &Plugin, ArrayRef<LibraryRefTy> All,
+                       ObstaclesTy &Obstacles);
+  void explainAbsences(ArrayRef<LibraryRefTy> All, ObstaclesTy Obstacles);
   void enroll(GenericDeviceTy &Generic);
 
   ImageRegistryTy<LibraryTy> Libraries;
