@@ -40,6 +40,7 @@ public:
       : Device(Device), Context(Context) {}
 
   Expected<ModuleTy> load(const ImageTy &Image);
+  /// The module's kernels have ended. Unlike the driver, this need not wait.
   void unload(ModuleTy Module);
 
   /// Unloads the modules that are not in use.

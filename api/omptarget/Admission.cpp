@@ -57,8 +57,7 @@ Expected<DeviceTy *> findDevice(int Number) {
   ArrayRef<DeviceTy *> Devices = getRuntime().getDevices();
   if (Number < 0 || Number > std::ssize(Devices))
     return makeError(
-        "there is no device {0}; use a number from 0 to {1}, which "
-        "is the host",
+        "there is no device {0}; use a number from 0 to {1}, which is the host",
         Number, Devices.size());
   return Number < std::ssize(Devices) ? Devices[Number] : nullptr;
 }

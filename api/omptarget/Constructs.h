@@ -12,9 +12,8 @@ namespace backhaul::omptarget {
 int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
                     const KernelArgumentsTy &Request);
 
-/// Even with nowait, this returns when the copies are done. The task that it
-/// runs in is deferred already, and most of a copy's time is the CPU's own
-/// work.
+/// Even with nowait, this returns when the copies are done. Its task is
+/// deferred already, and most of a copy's time is the CPU's own work.
 void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
                       int64_t DeviceNumber, const MapArraysTy &Arrays,
                       bool IsNoWait);

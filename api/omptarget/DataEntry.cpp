@@ -17,10 +17,9 @@ DataEnvironmentTy::DataEnvironmentTy(DeviceTy &Device, MapItemsTy Items)
 Error checkAbsent(const DeviceTy &Device, const MapItemTy &Item) {
   if (!Item.has(OMP_MAP_PRESENT) || Device.sharesHostMemory())
     return Error::success();
-  return makeError(
-      "'{0}' ({1} bytes at {2:x}) has the 'present' modifier but is "
-      "not mapped; map it first, or drop the modifier",
-      Item.getName(), Item.Size, toPointer(Item.Begin));
+  return makeError("'{0}' ({1} bytes at {2:x}) has the 'present' modifier but "
+                   "is not mapped; map it first, or drop the modifier",
+                   Item.getName(), Item.Size, toPointer(Item.Begin));
 }
 
 Error DataEnvironmentTy::reportAbsent(const MapItemTy &Item) {

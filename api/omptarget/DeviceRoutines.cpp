@@ -63,7 +63,6 @@ static constexpr int AllDevices = -11;
 
 // libomp's omp_pause_resource. Even a hard pause may keep the program's data.
 BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
-
   return !runRoutine("omp_pause_resource", [Number]() -> Error {
     if (Error Err = Number == AllDevices ? Error::success()
                                          : findDevice(Number).takeError())
@@ -76,8 +75,7 @@ BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
   });
 }
 
-// The runtime starts when it is needed, and stays usable until the process
-// ends.
+// The runtime starts when it is needed, and stays usable until the very end.
 BACKHAUL_EXPORT void __tgt_rtl_init() {}
 BACKHAUL_EXPORT void __tgt_rtl_deinit() {
   tgt_pause_resource(omp_pause_soft, AllDevices);

@@ -7,8 +7,7 @@
 
 namespace backhaul::omptarget {
 
-/// Visits OpenMP's entries, all in the layout of clang 19, until \p Visit
-/// fails.
+/// Visits OpenMP's entries, in clang 19's layout, until \p Visit fails.
 Error readEntries(const BinaryDescriptorTy &Descriptor,
                   function_ref<Error(const OffloadEntryTy &)> Visit);
 

@@ -1,8 +1,7 @@
 //===- KernelLanguage.cpp - Launches of -foffload-via-llvm ----------------===//
 //
 // Clang 22 turns `kernel<<<...>>>(...)` into these calls. The kernel runs on
-// the default device, and has ended when the launch returns, so its stream is
-// moot.
+// the default device. Its stream is moot, as the launch waits for its end.
 //
 //===----------------------------------------------------------------------===//
 

@@ -16,9 +16,8 @@ Error checkProtocolVersion(uint32_t Version) {
   if (Version == reverse::ProtocolVersion)
     return Error::success();
   return makeError(
-      "it uses version {0} of the reverse-offload protocol, and "
-      "this Backhaul knows only {1}; run it with the Backhaul that "
-      "built it, or a newer one",
+      "it uses version {0} of the reverse-offload protocol, and this Backhaul "
+      "knows only {1}; run it with the Backhaul that built it, or a newer one",
       Version, reverse::ProtocolVersion);
 }
 

@@ -164,8 +164,7 @@ static void skipLibompDestructor() {
 }
 
 /// Runs after the exit handlers, and after the destructors of every library
-/// that links this one. It destroys nothing: the calling thread can still
-/// offload.
+/// that links this one. It destroys nothing, so the thread can still offload.
 [[gnu::destructor]] static void shutDown() {
   if (process::getPhase() == PhaseTy::Forked)
     return skipLibompDestructor();

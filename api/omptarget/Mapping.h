@@ -63,8 +63,7 @@ public:
   /// that, since the host's data is not final until it has left.
   bool acquire(ChangeTy Change);
 
-  /// Returns true if the mapping is now leaving, and the caller has to remove
-  /// it.
+  /// Returns true if the mapping is now leaving; the caller then removes it.
   bool release(ChangeTy Change);
 
   /// As release(), but whatever the counts and the kind.

@@ -30,10 +30,9 @@ static Error allocateInHostFunction(const reverse::CurrentCallTy &Call,
   Pointer = Call.Server.getHeap().allocate(Size);
   Operation.setAllocated(Pointer);
   if (!Pointer)
-    return makeError(
-        "the memory reserved for host functions has no room for {0} "
-        "bytes; raise BACKHAUL_REVERSE_POOL",
-        Size);
+    return makeError("the memory reserved for host functions has no room for "
+                     "{0} bytes; raise BACKHAUL_REVERSE_POOL",
+                     Size);
   ++llvm::cantFail(findDevice(Number))->NumUserAllocations;
   return Error::success();
 }
@@ -88,10 +87,9 @@ static Error freeOnDevice(void *Pointer, int Number, MemoryKindTy Kind) {
   if (!Device->getGeneric().isStarted() ||
       !(Device->getGeneric().getPool(Kind).adopt(Pointer) ||
         (Server && Server->getHeap().free(Pointer))))
-    return makeError(
-        "{0:x} is not a live allocation of this kind on device {1}; "
-        "free each pointer once, on its own device",
-        Pointer, Number);
+    return makeError("{0:x} is not a live allocation of this kind on device "
+                     "{1}; free each pointer once, on its own device",
+                     Pointer, Number);
   --Device->NumUserAllocations;
   return Error::success();
 }

@@ -86,8 +86,7 @@ void ProgramSetTy::load(const LibraryRefTy &Library,
       HasFailures = true;
     }
   }
-  // Unloading may wait for the loader's lock, whose holder may wait for the
-  // pin.
+  // Unloading may need the loader's lock, whose holder may wait for the pin.
   Pin = nullptr;
   if (Program)
     ProgramTy::discard(std::move(Program));
@@ -127,15 +126,14 @@ ProgramSetTy::findKernel(const void *Key) {
     if (!Library->Defect.empty())
       return makeError("{0}: {1}", Library->getName(), Library->Defect);
     if (HasKernel(*Library))
-      return makeError(
-          "the image of {0} lacks this target region; build all its "
-          "files with {1}",
-          Library->getName(), Device.getGeneric().getInfo().CompilerOption);
+      return makeError("the image of {0} lacks this target region; build all "
+                       "its files with {1}",
+                       Library->getName(),
+                       Device.getGeneric().getInfo().CompilerOption);
   }
   return makeError(
-      "no registered image has this target region; link its library "
-      "with clang and -fopenmp-targets, and do not use it after it "
-      "is closed");
+      "no registered image has this target region; link its library with clang "
+      "and -fopenmp-targets, and do not use it after it is closed");
 }
 
 Error ProgramSetTy::remove(const LibraryTy &Library) {

@@ -126,8 +126,8 @@ BACKHAUL_DEVICE void makeCopies(SlotTy &Slot, ControlTy &Control,
   }
 }
 
-/// Returns the upper half of the slot's AnswerTy, once that is about \p
-/// Sequence and is no longer \p Known. Counts the polls that came too soon.
+/// Returns the upper half of the slot's AnswerTy, once that is about
+/// \p Sequence and is no longer \p Known. Counts the polls that came too soon.
 BACKHAUL_DEVICE uint32_t awaitAnswer(const SlotTy &Slot, uint32_t Sequence,
                                      uint32_t Known, uint32_t &Misses) {
   for (Misses = 0;; ++Misses) {

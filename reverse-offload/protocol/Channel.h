@@ -6,9 +6,8 @@
 //  2. Each lane writes its call into its column of the slot's cells.
 //  3. The leader rings the slot's doorbell with the next sequence number.
 //  4. For data that is not in the cells, the server announces steps: copies
-//  that
-//     one lane makes between its memory and the window. So the host needs no
-//     driver call, and reaches the lane's stack and shared memory too.
+//     that one lane makes between its memory and the window. So the host needs
+//     no driver call, and reaches the lane's stack and shared memory too.
 //  5. The server writes each lane's results over its column, and answers.
 //
 // The bus has no atomics, so each word that one side polls is written by the
@@ -63,8 +62,7 @@ constexpr uint32_t MaxInlineItems = 64;
 /// ItemsElsewhere and row 1 holds their address and number.
 ///
 /// In the reply, row 0 is a mask of the items whose data the lane is to store.
-/// The data of each item that is ItemInline and ItemFrom follows, stored or
-/// not.
+/// Stored or not, the data of each ItemInline and ItemFrom item follows.
 struct alignas(16) CallHeaderTy {
   /// A region's id, or for image 0, a registered function's.
   uint64_t Id;

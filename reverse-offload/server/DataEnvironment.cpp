@@ -136,7 +136,6 @@ Error DataEnvironmentTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
 /// The storage that holds the byte at \p Device.
 std::optional<DataEnvironmentTy::StorageTy>
 DataEnvironmentTy::findStorage(uintptr_t Device) {
-
   const auto *After = llvm::partition_point(
       Blocks, [&](const StorageTy &Block) { return Block.Begin <= Device; });
   if (After != Blocks.begin() && Device < std::prev(After)->End)

@@ -130,7 +130,7 @@ Error DispatcherTy::serveCalls(SlotTy &Slot, SlotCallerTy &Caller) {
 
 static profile::LabelTy makeLabel(StringRef What, const TargetTy &Target,
                                   int Device, size_t Bytes) {
-  // The description is of the address just before the one given.
+  // describeCall() names the byte before its argument.
   std::string Site =
       Target.Region ? trace::SourceLocationTy(Target.Region->Location).str()
                     : profile::describeCall(advance(

@@ -20,8 +20,7 @@ struct HostMappingTy {
 /// driver, or wait for a thread that does.
 class HostEnvironmentTy {
 public:
-  /// A mapping whose storage overlaps the range; its first, if there are
-  /// several.
+  /// The first mapping whose storage overlaps the range.
   virtual std::optional<HostMappingTy> findMapping(uintptr_t DeviceBegin,
                                                    size_t Size) = 0;
 

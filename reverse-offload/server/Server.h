@@ -84,10 +84,9 @@ private:
   BulkJobsTy BulkJobs;
   TargetTableTy Targets;
   ReservedHeapTy Heap;
-  /// Temporary host storage. Fresh pages would cost more than filling them
-  /// does. No kernel stands in the way of freeing it, so its gate is always
-  /// open.
+  /// Always open, as no kernel stands in the way of freeing host memory.
   KernelGateTy ScratchGate;
+  /// Temporary host storage. Fresh pages would cost more than filling them.
   MemoryPoolTy Scratch;
   WorkerPoolTy Workers;
 };

@@ -141,10 +141,8 @@ void WorkerPoolTy::reportStall(WorkerTy &Worker) {
   if (Worker.Target.Region || Worker.Target.Function)
     trace::printWarning(formatText(
         "{0} has kept its kernel waiting for {1} s. If it waits for the GPU, "
-        "as "
-        "cudaFree, cudaDeviceSynchronize and loading a module do, it will "
-        "never "
-        "return; move that call out of it. If it is just slow, raise "
+        "as cudaFree, cudaDeviceSynchronize and loading a module do, it will "
+        "never return; move that call out of it. If it is just slow, raise "
         "BACKHAUL_REVERSE_STALL_SECONDS",
         Worker.Target.describe(), settings().ReverseStallSeconds));
 }
