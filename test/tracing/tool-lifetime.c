@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 static const char *LibraryPath;
-static ompt_finalize_tool_t finalizeTool;
+static ompt_finalize_tool_t FinalizeTool;
 static atomic_int NumBegun, NumEnded, NumBlocks, NumImages;
 static atomic_bool IsFinalized;
 
@@ -67,7 +67,7 @@ static void onDataOp(ompt_id_t TargetId, ompt_id_t Id,
 
 static int initialize(ompt_function_lookup_t LookUp, int InitialDevice,
                       ompt_data_t *Data) {
-  finalizeTool = (ompt_finalize_tool_t)LookUp("ompt_finalize_tool");
+  FinalizeTool = (ompt_finalize_tool_t)LookUp("ompt_finalize_tool");
   ompt_set_callback_t Set = (ompt_set_callback_t)LookUp("ompt_set_callback");
   Set(ompt_callback_device_initialize, (ompt_callback_t)onStart);
   Set(ompt_callback_device_load, (ompt_callback_t)onLoad);
@@ -103,7 +103,7 @@ static void unknownThread(void) {
 
 static void finalizedEarly(void) {
   EXPECT(runsOnDevice());
-  finalizeTool();
+  FinalizeTool();
   EXPECT(IsFinalized);
   EXPECT(runsOnDevice());
   EXPECT_EQ(NumEnded, 1);
