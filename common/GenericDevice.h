@@ -52,8 +52,9 @@ struct DeviceDetailsTy {
   uint32_t MemoryClockKHz = 0;
 };
 
-/// A thread that waits long for an event naps between looks at it, unless the
-/// event wakes it. That costs the device an interrupt at each recording.
+/// A thread that waits for a polled event spins and then naps. One that waits
+/// for a waking event sleeps at once, but recording that takes a microsecond
+/// more.
 enum class EventKindTy : bool { Polled, Waking };
 
 enum class MemoryKindTy : uint8_t {

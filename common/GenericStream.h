@@ -36,8 +36,11 @@ public:
   /// Whether the work before the latest recording is done.
   virtual Expected<bool> isReached() = 0;
 
-  /// Spins and then sleeps until isReached() would return true.
+  /// Waits until isReached() would return true.
   virtual Error synchronize();
+
+  /// Once it is reached, writes out what the kernels before it have printed.
+  virtual Error printOutput() { return Error::success(); }
 };
 
 /// Work runs in the order in which it was given, but a stream may hold it back

@@ -19,7 +19,7 @@ static constexpr DurationTy ExitPatience = std::chrono::seconds(2);
 // Both are sequentially consistent: an activity that begins either is counted
 // by awaitActivities() or sees the new phase.
 static std::atomic<PhaseTy> Phase = PhaseTy::Running;
-alignas(CacheLineSize) static std::atomic<unsigned> NumActivities = 0;
+alignas(CacheLineSize) static std::atomic<unsigned> NumActivities[2] = {};
 
 static std::atomic<bool> HasDriverShutDown = false;
 static thread_local bool IsExitingThread = false;
@@ -33,11 +33,14 @@ void noteUnforkableState() {
   });
 }
 
-ActivityTy::ActivityTy() { ++NumActivities; }
+ActivityTy::ActivityTy(ActivityKindTy Kind)
+    : Count(&NumActivities[static_cast<size_t>(Kind)]) {
+  ++*Count;
+}
 
 ActivityTy::~ActivityTy() {
-  if (IsCounted)
-    --NumActivities;
+  if (Count)
+    --*Count;
 }
 
 void beginExit() {
@@ -46,7 +49,14 @@ void beginExit() {
 }
 
 bool awaitActivities() {
-  return waitUntil([] { return NumActivities.load() == 0; }, ExitPatience);
+  return awaitActivities(ActivityKindTy::General) &&
+         awaitActivities(ActivityKindTy::Liboffload);
+}
+
+bool awaitActivities(ActivityKindTy Kind) {
+  return waitUntil(
+      [Kind] { return NumActivities[static_cast<size_t>(Kind)] == 0; },
+      ExitPatience);
 }
 
 bool isExitingThread() { return IsExitingThread; }

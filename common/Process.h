@@ -22,17 +22,22 @@ PhaseTy getPhase();
 /// Call before starting anything that a child of fork() could not use.
 void noteUnforkableState();
 
+/// liboffload's calls are counted apart, since its last olShutDown waits for
+/// them too.
+enum class ActivityKindTy : bool { General, Liboffload };
+
 /// Marks work that exit should let finish. An activity may change threads.
 class ActivityTy {
 public:
   /// The caller has to look at the phase afterwards.
-  ActivityTy();
+  ActivityTy() : ActivityTy(ActivityKindTy::General) {}
+  explicit ActivityTy(ActivityKindTy Kind);
   ActivityTy(ActivityTy &&Other) noexcept
-      : IsCounted(std::exchange(Other.IsCounted, false)) {}
+      : Count(std::exchange(Other.Count, nullptr)) {}
   ~ActivityTy();
 
 private:
-  bool IsCounted = true;
+  std::atomic<unsigned> *Count;
 };
 
 /// Enters PhaseTy::Exiting.
@@ -40,6 +45,7 @@ void beginExit();
 
 /// Gives activities a moment to end, and returns whether they all did.
 bool awaitActivities();
+bool awaitActivities(ActivityKindTy Kind);
 
 /// Whether the calling thread is the one that called beginExit().
 bool isExitingThread();

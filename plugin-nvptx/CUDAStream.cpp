@@ -23,14 +23,6 @@ static constexpr unsigned FlagOnlyPolls = 256;
 /// Waking from a sleep takes some tens of microseconds, a few percent of this.
 static constexpr DurationTy SpinTime = std::chrono::microseconds(750);
 
-/// Spins until \p IsDone, but for no longer than SpinTime.
-static Expected<bool> spinUntil(function_ref<Expected<bool>()> IsDone) {
-  for (BackoffTy Backoff;; Backoff.pause())
-    if (Expected<bool> Done = IsDone();
-        !Done || *Done || Backoff.elapsed() >= SpinTime)
-      return Done;
-}
-
 static Error createEvent(ContextTy &Context, EventKindTy Kind, CUevent &Event) {
   unsigned Flags = Kind == EventKindTy::Waking ? CU_EVENT_BLOCKING_SYNC : 0;
   return Context.check(
@@ -47,7 +39,8 @@ CUDAEventTy::create(ContextTy &Context, EventKindTy Kind) {
       new CUDAEventTy(Context, Handle, Kind));
 }
 
-Error CUDAEventTy::record(CUstream Stream) {
+Error CUDAEventTy::record(CUstream Stream, bool FollowsPrinting) {
+  MayHaveOutput.store(FollowsPrinting, std::memory_order_relaxed);
   return Context.check(CUDA_CALL(cuEventRecord, Handle, Stream));
 }
 
@@ -56,14 +49,20 @@ Expected<bool> CUDAEventTy::isReached() {
       [this] { return Context.checkReady(CUDA_CALL(cuEventQuery, Handle)); });
 }
 
-Error CUDAEventTy::synchronize() {
-  if (Kind == EventKindTy::Polled)
-    return GenericEventTy::synchronize();
-  if (Error Err = spinUntil([this] { return isReached(); }).takeError())
-    return Err;
-  // Even if it is reached, for this prints the output of kernels.
+Error CUDAEventTy::awaitInDriver() {
   return Context.enter(
       [this] { return Context.check(CUDA_CALL(cuEventSynchronize, Handle)); });
+}
+
+Error CUDAEventTy::synchronize() {
+  return Kind == EventKindTy::Waking ? awaitInDriver()
+                                     : GenericEventTy::synchronize();
+}
+
+// The driver prints only from a call that could wait.
+Error CUDAEventTy::printOutput() {
+  return MayHaveOutput.load(std::memory_order_relaxed) ? awaitInDriver()
+                                                       : Error::success();
 }
 
 Error CUDAStreamTy::HandlesTy::create(ContextTy &Context) {
@@ -170,11 +169,11 @@ Error CUDAStreamTy::sendKernel() {
   SmallVector<const LaunchTy *, 2> Chain = {&Kernel};
   if (Uploads.isEmpty() && hasUnsentDownloads())
     Chain.push_back(&Gather.emplace(prepareGather()));
-  if (Error Err = Device.getGraphs(Chain.size())
-                      .tryLaunch(Handle, Chain)
-                      .moveInto(Graph);
-      Err || Graph)
-    return Err;
+  if (Expected<bool> IsLaunched =
+          Device.getGraphs(Chain.size())
+              .tryLaunch(Handle, Chain, Graphs[Chain.size() - 1]);
+      !IsLaunched || *IsLaunched)
+    return IsLaunched.takeError();
   if (Error Err = Kernel.start(Context, Handle); Err || !Gather)
     return Err;
   return Device.getSegmentCopier().startGather(*Gather, Handle);
@@ -265,14 +264,15 @@ Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
     if (Error Err = Function.prepare(Geometry, Parameters, Kernel))
       return Err;
     // A graph is wasted on a kernel that runs only once.
-    IsKernelHeld = Function.isRepeated() && !Graph;
+    IsKernelHeld = Function.isRepeated();
     return IsKernelHeld ? Error::success() : Kernel.start(Context, Handle);
   });
 }
 
 Error CUDAStreamTy::record(GenericEventTy &Event) {
-  return submit(
-      [&] { return static_cast<CUDAEventTy &>(Event).record(Handle); });
+  return submit([&] {
+    return static_cast<CUDAEventTy &>(Event).record(Handle, MayHavePrinted);
+  });
 }
 
 Error CUDAStreamTy::callHost(void (*Function)(void *), void *Argument) {
@@ -309,7 +309,8 @@ Error CUDAStreamTy::complete() {
   Tail = TailTy::Other;
   IsUploadPacketInUse = AreDownloadsSent = false;
   NumPolls = 0;
-  Graph = nullptr;
+  for (GraphPoolTy::HeldTy &Held : Graphs)
+    Held.clear();
   Rings = {};
   if (!std::exchange(MayHavePrinted, false))
     return Error::success();
@@ -330,10 +331,12 @@ Expected<bool> CUDAStreamTy::query() {
 }
 
 Error CUDAStreamTy::synchronize() {
-  for (;;) {
-    Expected<bool> IsDone = spinUntil([this] { return query(); });
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    Expected<bool> IsDone = query();
     if (!IsDone || *IsDone)
       return IsDone.takeError();
+    if (Backoff.elapsed() < SpinTime)
+      continue;
     if (Error Err = Context.enter([this]() -> Error {
           if (Error Err =
                   Context.check(CUDA_CALL(cuEventRecord, Alarm, Handle)))
@@ -341,6 +344,7 @@ Error CUDAStreamTy::synchronize() {
           return Context.check(CUDA_CALL(cuEventSynchronize, Alarm));
         }))
       return Err;
+    Backoff = {};
   }
 }
 

@@ -19,17 +19,21 @@ public:
   CUevent getHandle() const { return Handle; }
 
   /// The context has to be current.
-  Error record(CUstream Stream);
+  Error record(CUstream Stream, bool FollowsPrinting = false);
   Expected<bool> isReached() override;
   Error synchronize() override;
+  Error printOutput() override;
 
 private:
   CUDAEventTy(ContextTy &Context, CUevent Handle, EventKindTy Kind)
       : Context(Context), Handle(Handle), Kind(Kind) {}
 
+  Error awaitInDriver();
+
   ContextTy &Context;
   const CUevent Handle;
   const EventKindTy Kind;
+  std::atomic<bool> MayHaveOutput = false;
 };
 
 /// Collects small copies into batches, and stages large ones. It spins or
@@ -111,7 +115,8 @@ private:
   bool AreDownloadsSent = false;
   bool MayHavePrinted = false;
   unsigned NumPolls = 0;
-  GraphPoolTy::LoanTy Graph;
+  /// By their length.
+  std::array<GraphPoolTy::HeldTy, 2> Graphs;
   std::array<StagingPoolTy::LoanTy, 2> Rings;
 };
 

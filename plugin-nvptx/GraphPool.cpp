@@ -80,22 +80,34 @@ Error GraphPoolTy::retarget(GraphTy &Graph,
   return Error::success();
 }
 
-Expected<GraphPoolTy::LoanTy>
-GraphPoolTy::tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches) {
-  LoanTy Graph = acquire(Stream, *Launches.front());
+GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
+                                         HeldTy &Held) {
+  for (auto &[Graph, Function, Geometry] : Held)
+    if (Function == First.Function && Geometry == First.Geometry)
+      return Graph->IsClaimed.exchange(true) ? nullptr : Graph.get();
+  LoanTy Graph = Held.size() < MaxHeld ? acquire(Stream, First) : nullptr;
   if (!Graph)
     return nullptr;
-  auto Unclaim = llvm::make_scope_exit([&IsClaimed = Graph->IsClaimed] {
-    IsClaimed.store(false, std::memory_order_release);
-  });
+  Held.push_back({std::move(Graph), First.Function, First.Geometry});
+  return Held.back().Graph.get();
+}
+
+Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
+                                      ArrayRef<const LaunchTy *> Launches,
+                                      HeldTy &Held) {
+  GraphTy *Graph = claim(Stream, *Launches.front(), Held);
+  if (!Graph)
+    return false;
+  auto Unclaim = llvm::make_scope_exit(
+      [Graph] { Graph->IsClaimed.store(false, std::memory_order_release); });
   // A node cannot change to a kernel that launches kernels, for one. If the
   // launch itself is at fault, the plain one will say so.
   if (llvm::errorToBool(retarget(*Graph, Launches)))
-    return nullptr;
+    return false;
   if (Error Err =
           Context.check(CUDA_CALL(cuGraphLaunch, Graph->Executable, Stream)))
     return Err;
-  return Graph;
+  return true;
 }
 
 Error GraphPoolTy::forget(CUmodule Module) {

@@ -24,19 +24,32 @@ class GraphPoolTy {
     void operator()(GraphTy *Graph) const;
   };
 
-public:
-  /// To be held until the launches are done.
   using LoanTy = std::unique_ptr<GraphTy, ReturnTy>;
+
+  /// The graph was given this kernel and geometry last.
+  struct HeldGraphTy {
+    LoanTy Graph;
+    CUfunction Function;
+    LaunchGeometryTy Geometry;
+  };
+
+  static constexpr size_t MaxHeld = 4;
+
+public:
+  /// The graphs that one stream has launched. It keeps them until it is idle,
+  /// and meanwhile launches them again, which takes two thirds of the time of a
+  /// plain launch.
+  using HeldTy = SmallVector<HeldGraphTy, MaxHeld>;
 
   explicit GraphPoolTy(ContextTy &Context) : Context(Context) {}
 
   /// \p Placeholder is any launch that stays valid. It is never run.
   Error create(size_t Length, const LaunchTy &Placeholder);
 
-  /// Queues the launches; or returns null, having queued nothing, if no graph
+  /// Queues the launches; or returns false, having queued nothing, if no graph
   /// is free or can take them.
-  Expected<LoanTy> tryLaunch(CUstream Stream,
-                             ArrayRef<const LaunchTy *> Launches);
+  Expected<bool> tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches,
+                           HeldTy &Held);
 
   /// Call before unloading \p Module. Launches so far are not affected.
   Error forget(CUmodule Module);
@@ -50,10 +63,10 @@ private:
   };
 
   struct GraphTy {
-    /// Its launches would wait for one another, so it serves one at a time.
+    /// Its launches would wait for one another, so it serves one stream.
     std::atomic<bool> IsInUse = false;
-    /// Set under the lock. Until it is cleared, its setter alone may touch the
-    /// executable and the nodes.
+    /// Until it is cleared, its setter alone may touch the executable and the
+    /// nodes. Setting it needs the lock or the loan.
     std::atomic<bool> IsClaimed = false;
     CUgraphExec Executable = nullptr;
     SmallVector<NodeTy, 2> Nodes;
@@ -64,11 +77,12 @@ private:
   };
 
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
+  GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
 
   ContextTy &Context;
   LaunchTy Placeholder;
-  /// Held while a graph that is not claimed is looked at.
+  /// Held while a graph that is neither in use nor claimed is looked at.
   std::mutex Lock;
   std::deque<GraphTy> Graphs;
   uint64_t NumUses = 0;

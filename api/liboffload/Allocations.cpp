@@ -19,7 +19,7 @@ static MemoryKindTy toKind(ol_alloc_type_t Type) {
 
 Expected<void *> AllocationsTy::allocate(GenericDeviceTy &Device,
                                          ol_alloc_type_t Type, size_t Size) {
-  // The pool would not notice that its memory has gone.
+  // The pool would not notice that its memory has gone with the context.
   if (Error Err = Device.checkUsable())
     return Err;
   Expected<AllocationTy> Storage = Device.allocate(Size, toKind(Type));

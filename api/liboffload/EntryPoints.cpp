@@ -24,8 +24,9 @@ static constexpr ol_error_struct_t InHostFunction = {
     "the kernel is waiting"};
 
 /// Runs \p Body if the state of the process allows, and has exit wait for it.
-static ol_result_t admit(function_ref<Error()> Body) {
-  process::ActivityTy Activity;
+static ol_result_t admit(process::ActivityKindTy Kind,
+                         function_ref<Error()> Body) {
+  process::ActivityTy Activity(Kind);
   process::PhaseTy Phase = process::getPhase();
   if (Phase == process::PhaseTy::Forked)
     return &Forked;
@@ -72,7 +73,7 @@ template <typename ParamsTy>
 
 static ol_result_t runBare(StringRef Name, const ol_code_location_t *Location,
                            Error (*Function)()) {
-  ol_result_t Result = admit(Function);
+  ol_result_t Result = admit(process::ActivityKindTy::General, Function);
   if (settings().OffloadTrace)
     printCall(Name, "", Location, Result);
   return Result;
@@ -82,7 +83,10 @@ template <typename ParamsTy>
 static ol_result_t run(StringRef Name, const ol_code_location_t *Location,
                        function_ref<Error(SessionTy &)> Body,
                        auto... Arguments) {
-  ol_result_t Result = admit([Body] { return withSession(Body); });
+  ol_result_t Result = admit(process::ActivityKindTy::Liboffload, [Body] {
+    SessionTy *Session = CurrentSession;
+    return Session ? Body(*Session) : refuseWithoutSession();
+  });
   if (settings().OffloadTrace)
     printCall(Name, printArguments<ParamsTy>(Result, Arguments...), Location,
               Result);

@@ -14,7 +14,8 @@ QueueTy::~QueueTy() {
 }
 
 Error QueueTy::send(WorkTy Work) {
-  ++NumSubmitted;
+  ++NumPending;
+  NumSubmitted.store(NumSubmitted + 1, std::memory_order_release);
   IsStreamIdle = false;
   if (Error Err = Work(*Stream))
     return Err;
@@ -34,7 +35,7 @@ Error QueueTy::submitCallingKernel(WorkTy Launch) {
   std::lock_guard Guard(Lock);
   if (Error Err = send(Launch))
     return Err;
-  if (Error Err = record().moveInto(End))
+  if (Error Err = markEnd().moveInto(End))
     return Err;
   if (End.Event)
     Other->setEndEvent(*End.Event);
@@ -54,28 +55,34 @@ Error QueueTy::submitAndWait(WorkTy Work) {
   return Error::success();
 }
 
-Expected<MarkTy> QueueTy::record() {
+Expected<EventLoanTy> QueueTy::record(EventKindTy Kind) {
+  Expected<EventLoanTy> Event = Device.acquireEvent(Kind);
+  if (Event)
+    if (Error Err = Stream->record(**Event))
+      return Err;
+  return Event;
+}
+
+Expected<MarkTy> QueueTy::markEnd() {
   if (NumDone == NumSubmitted)
     return MarkTy{NumSubmitted, nullptr};
   if (Latest.Count == NumSubmitted)
     return Latest;
-  Expected<EventLoanTy> Event = Device.acquireEvent(EventKindTy::Waking);
+  Expected<EventLoanTy> Event = record(EventKindTy::Polled);
   if (!Event)
     return Event.takeError();
-  if (Error Err = Stream->record(**Event))
-    return Err;
   return Latest = {NumSubmitted, std::move(*Event)};
 }
 
 Expected<MarkTy> QueueTy::mark() {
   std::lock_guard Guard(Lock);
-  return record();
+  return markEnd();
 }
 
 void QueueTy::advance(GuardTy Guard, uint64_t Count) {
-  uint64_t Known = NumDone;
-  while (Known < Count && !NumDone.compare_exchange_weak(Known, Count)) {
-  }
+  for (uint64_t Known = NumDone; Known < Count;)
+    if (NumDone.compare_exchange_weak(Known, Count))
+      NumPending -= Count - std::exchange(Known, Count);
   if (!Guard || !Pass || PassEnd.Count > NumDone)
     return;
   MarkTy End = std::exchange(PassEnd, {});
@@ -97,11 +104,26 @@ Expected<bool> QueueTy::isReached(const MarkTy &Mark) {
   return IsReached;
 }
 
+/// Only the end of the work can still be given an event that wakes its waiter.
+Error QueueTy::sleepUntil(const MarkTy &Mark) {
+  EventLoanTy Alarm;
+  if (GuardTy Guard{Lock, std::try_to_lock};
+      Guard && Mark.Count == NumSubmitted)
+    if (Error Err = record(EventKindTy::Waking).moveInto(Alarm))
+      return Err;
+  return Alarm ? Alarm->synchronize() : Mark.Event->synchronize();
+}
+
 Error QueueTy::waitFor(const MarkTy &Mark) {
-  if (Error Err = Mark.Event ? Mark.Event->synchronize() : Error::success())
-    return Err;
-  noteReached(Mark.Count);
-  return Error::success();
+  for (BackoffTy Backoff;;) {
+    Expected<bool> IsReached = isReached(Mark);
+    if (!IsReached)
+      return IsReached.takeError();
+    if (*IsReached)
+      return Mark.Event ? Mark.Event->printOutput() : Error::success();
+    if (Error Err = Backoff.spin() ? sleepUntil(Mark) : Error::success())
+      return Err;
+  }
 }
 
 Expected<bool> QueueTy::poll(GuardTy Guard) {
@@ -143,7 +165,7 @@ Error QueueTy::synchronize() {
 void QueueTy::probe() {
   GuardTy Guard(Lock, std::try_to_lock);
   if (!Guard ||
-      (Probe.Count <= NumDone && llvm::errorToBool(record().moveInto(Probe))))
+      (Probe.Count <= NumDone && llvm::errorToBool(markEnd().moveInto(Probe))))
     return;
   MarkTy Mark = Probe;
   Guard.unlock();
@@ -162,7 +184,8 @@ Expected<QueueTy *> QueueSetTy::open(GenericDeviceTy &Device) {
   Expected<StreamLoanTy> Stream = Device.acquireStream();
   if (!Stream)
     return Stream.takeError();
-  auto Queue = std::make_shared<QueueTy>(Device, std::move(*Stream));
+  auto Queue =
+      std::make_shared<QueueTy>(Device, std::move(*Stream), NumPending);
   std::lock_guard Guard(Lock);
   Open[Queue.get()] = Queue;
   return Queue.get();
@@ -195,6 +218,8 @@ void QueueSetTy::dropFinished() {
 
 TicketsTy QueueSetTy::getBusy() {
   TicketsTy Tickets;
+  if (NumPending == 0)
+    return Tickets;
   std::lock_guard Guard(Lock);
   auto Add = [&](const std::shared_ptr<QueueTy> &Queue) {
     if (uint64_t Count = Queue->getNumSubmitted(); Queue->getNumDone() < Count)

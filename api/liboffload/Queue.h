@@ -22,8 +22,10 @@ class QueueTy : public std::enable_shared_from_this<QueueTy> {
 public:
   using WorkTy = function_ref<Error(GenericStreamTy &)>;
 
-  QueueTy(GenericDeviceTy &Device, StreamLoanTy Stream)
-      : Device(Device), Stream(std::move(Stream)) {}
+  /// \p NumPending counts the submissions that are not known to be done.
+  QueueTy(GenericDeviceTy &Device, StreamLoanTy Stream,
+          std::atomic<uint64_t> &NumPending)
+      : Device(Device), NumPending(NumPending), Stream(std::move(Stream)) {}
   ~QueueTy();
 
   GenericDeviceTy &getDevice() const { return Device; }
@@ -62,15 +64,18 @@ private:
 
   // These need the lock.
   Error send(WorkTy Work);
-  Expected<MarkTy> record();
+  Expected<EventLoanTy> record(EventKindTy Kind);
+  Expected<MarkTy> markEnd();
 
   // These release it.
   Expected<bool> poll(GuardTy Guard);
   void advance(GuardTy Guard, uint64_t Count);
 
   void noteReached(uint64_t Count);
+  Error sleepUntil(const MarkTy &Mark);
 
   GenericDeviceTy &Device;
+  std::atomic<uint64_t> &NumPending;
 
   /// Guards all below. The only waits under it are those of submitAndWait(),
   /// and of work that the stream cannot queue at once.
@@ -125,6 +130,9 @@ public:
 
 private:
   void dropFinished();
+
+  /// Of all queues together.
+  std::atomic<uint64_t> NumPending = 0;
 
   std::mutex Lock;
   llvm::SmallDenseMap<QueueTy *, std::shared_ptr<QueueTy>> Open;

@@ -2,28 +2,19 @@
 
 #include "api/liboffload/Session.h"
 
+#include "common/Process.h"
 #include "common/Settings.h"
 #include "common/Trace.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/BuryPointer.h"
 
 namespace backhaul::liboffload {
 
-/// How long the last olShutDown waits for other threads' calls, as when a
-/// static destructor makes it while threads still offload.
-static constexpr DurationTy Patience = std::chrono::seconds(2);
-
-/// Guards NumUsers and changes of Current, and nothing slower.
+/// Guards NumUsers and changes of CurrentSession, and nothing slower.
 static constinit std::mutex UsersLock;
 static size_t NumUsers = 0;
 
-// Both are sequentially consistent: a call either is counted by the time that
-// its session is ended, or finds none.
-static std::atomic<SessionTy *> Current = nullptr;
-alignas(CacheLineSize) static std::atomic<unsigned> NumCalls = 0;
-
-static Error refuseWithoutSession() {
+Error refuseWithoutSession() {
   return fail(OL_ERRC_UNINITIALIZED,
               "liboffload is not initialized; call olInit first");
 }
@@ -42,7 +33,7 @@ Error joinSession() {
   });
   std::lock_guard Guard(UsersLock);
   if (NumUsers++ == 0)
-    Current = new SessionTy;
+    CurrentSession = new SessionTy;
   return Error::success();
 }
 
@@ -52,21 +43,15 @@ Error leaveSession() {
     return refuseWithoutSession();
   if (--NumUsers > 0)
     return Error::success();
-  SessionTy *Ended = Current.exchange(nullptr);
+  SessionTy *Ended = CurrentSession.exchange(nullptr);
   Guard.unlock();
 
-  if (waitUntil([] { return NumCalls == 0; }, Patience))
+  // A static destructor may get here while other threads still offload.
+  if (process::awaitActivities(process::ActivityKindTy::Liboffload))
     delete Ended;
   else
     llvm::BuryPointer(Ended);
   return Error::success();
-}
-
-Error withSession(function_ref<Error(SessionTy &)> Body) {
-  ++NumCalls;
-  auto Uncount = llvm::make_scope_exit([] { --NumCalls; });
-  SessionTy *Session = Current;
-  return Session ? Body(*Session) : refuseWithoutSession();
 }
 
 } // namespace backhaul::liboffload

@@ -48,11 +48,13 @@ struct SessionTy {
   OwnerTy<EventTy> Events;
 };
 
+/// Read it inside an activity of liboffload's kind. Both are sequentially
+/// consistent, so a session that is found lasts as long as the activity.
+inline std::atomic<SessionTy *> CurrentSession = nullptr;
+
 Error joinSession();
 Error leaveSession();
-
-/// Fails if there is no session. It does not end while \p Body runs.
-Error withSession(function_ref<Error(SessionTy &)> Body);
+Error refuseWithoutSession();
 
 } // namespace backhaul::liboffload
 

@@ -16,6 +16,7 @@
 #include "Inputs/Fixture.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static const char *ImagePath;
 static ol_program_handle_t Program;
@@ -493,6 +494,43 @@ static void useEvents(void) {
   OK(olMemFree(Words));
 }
 
+/// Each launch keeps its own arguments, however many are waiting.
+static void queueMany(void) {
+  enum { NumLaunches = 600 };
+  long *Words = allocateWords(2 + NumLaunches), *Go = Words, *Results = Go + 2;
+  OK(LAUNCH(Queue, CopyWhenTold, (Word)Go, (Word)(Go + 1), (Word)Go));
+  for (int I = 0; I < NumLaunches; ++I)
+    if (I % 8)
+      OK(LAUNCH(Queue, Append, (Word)(Results + I), I));
+    else
+      OK(LAUNCH(Queue, Add, (Word)(Results + I), 1, I));
+  raiseFlag(Go);
+  OK(olSyncQueue(Queue));
+  for (int I = 0; I < NumLaunches; ++I)
+    EXPECT_EQ(Results[I], I);
+  OK(olMemFree(Words));
+}
+
+static void sleepAndRaise(void *Flag) {
+  usleep(20000);
+  raiseFlag(Flag);
+}
+
+/// For long enough that the waiter stops spinning.
+static void waitLong(void) {
+  long Done[3] = {0};
+  OK(olLaunchHostFunction(Queue, sleepAndRaise, &Done[0]));
+  ol_event_handle_t First = createEvent(Queue);
+  OK(olLaunchHostFunction(Queue, awaitFlag, &Done[1]));
+  OK(olLaunchHostFunction(Queue, sleepAndRaise, &Done[2]));
+  OK(olSyncEvent(First));
+  EXPECT(load(&Done[0]));
+  raiseFlag(&Done[1]);
+  OK(olSyncQueue(Queue));
+  EXPECT(load(&Done[2]));
+  OK(olDestroyEvent(First));
+}
+
 static void *shareQueue(void *Unused) {
   int *Value = allocate(OL_ALLOC_TYPE_DEVICE, 8);
   writeWord(Value, 0);
@@ -539,6 +577,8 @@ int main(int Argc, char **Argv) {
     orderCopies();
   useQueues();
   useEvents();
+  queueMany();
+  waitLong();
   useThreads();
   OK(olDestroyProgram(Program));
   OK(olDestroyQueue(Queue));

@@ -19,7 +19,7 @@ static const ol_kernel_launch_size_args_t OneThread = {
 
 static ol_device_handle_t Host, Device;
 static ol_queue_handle_t Queue, OtherQueue;
-static ol_symbol_handle_t DoNothing, Add;
+static ol_symbol_handle_t DoNothing, Spin, Add;
 
 static void check(ol_result_t Result) {
   if (Result)
@@ -45,6 +45,7 @@ static void start(void) {
   ol_program_handle_t Program;
   check(olCreateProgram(Device, Fatbin, sizeof Fatbin, &Program));
   check(olGetSymbol(Program, "doNothing", OL_SYMBOL_KIND_KERNEL, &DoNothing));
+  check(olGetSymbol(Program, "spin", OL_SYMBOL_KIND_KERNEL, &Spin));
   check(olGetSymbol(Program, "add", OL_SYMBOL_KIND_KERNEL, &Add));
 }
 
@@ -101,6 +102,31 @@ static void launchQueued(void *Sum, long Count) {
   for (long I = 0; I < Count; ++I)
     launchAdd(Queue, Sum);
   check(olSyncQueue(Queue));
+}
+
+/// Takes turns among this many grid sizes.
+static void launchVaried(void *NumGrids, long Count) {
+  ol_kernel_launch_size_args_t Sizes = OneThread;
+  for (long I = 0; I < Count; ++I) {
+    Sizes.NumGroups.x = 1 + I % *(size_t *)NumGrids;
+    check(olLaunchKernel(Queue, Device, DoNothing, NULL, 0, &Sizes));
+  }
+  check(olSyncQueue(Queue));
+}
+
+static double variedTime(size_t NumGrids) {
+  return microsecondsPer(launchVaried, &NumGrids);
+}
+
+static void launchSpinning(void *Cycles, long Count) {
+  for (long I = 0; I < Count; ++I)
+    check(
+        olLaunchKernel(Queue, Device, Spin, Cycles, sizeof(long), &OneThread));
+  check(olSyncQueue(Queue));
+}
+
+static double spinningTime(size_t Cycles) {
+  return microsecondsPer(launchSpinning, &Cycles);
 }
 
 static void roundTrip(void *State, long Count) {
@@ -248,6 +274,10 @@ static const WorkloadTy Workloads[] = {
      0},
     {"ol-no-queue", "Launch without a queue", "us", launchWithoutQueueTime, 0},
     {"ol-queued", "Queued launch", "us", launchQueuedTime, 0},
+    {"ol-queued-3", "Queued launch, of 3 grids in turn", "us", variedTime, 3},
+    {"ol-queued-8", "Queued launch, of 8 grids in turn", "us", variedTime, 8},
+    {"ol-queued-busy", "Queued launch of 20,000 cycles", "us", spinningTime,
+     20000},
     {"ol-scalar", "Copy 8 B in, launch, copy out and wait", "us", roundTripTime,
      0},
     {"ol-to-8", "Copy 8 B to the device", "us", pageableTo, 8},
