@@ -84,6 +84,8 @@ Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
     return makeError("the device image is for another architecture ({0}); "
                      "build the program for nvptx64 or x86_64",
                      convertEMachineToArchName(Header.e_machine));
+  if (Header.e_type == ET_REL)
+    return makeError("the cubin is relocatable; link it first, as nvlink does");
   Expected<unsigned> Capability = readComputeCapability(Header);
   if (!Capability)
     return Capability.takeError();

@@ -35,8 +35,13 @@ Error ContextTy::makeCurrent(CUcontext &Previous) {
 
 /// After these, cuda.h says, only a new process can use the device.
 static bool isKernelFault(CUresult Result) {
-  return Result == CUDA_ERROR_ILLEGAL_ADDRESS ||
-         Result == CUDA_ERROR_LAUNCH_TIMEOUT || Result == CUDA_ERROR_ASSERT ||
+  // CUDA 12.0's header has no names for these.
+  constexpr int Contained = 226;
+  constexpr int TensorMemoryLeak = 721;
+  return llvm::is_contained<int>({CUDA_ERROR_ILLEGAL_ADDRESS,
+                                  CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT,
+                                  Contained, TensorMemoryLeak},
+                                 Result) ||
          (Result >= CUDA_ERROR_HARDWARE_STACK_ERROR &&
           Result <= CUDA_ERROR_LAUNCH_FAILED);
 }
@@ -53,6 +58,9 @@ Error ContextTy::fail(CUresult Result, const char *Function) {
     return Device.recordFault(
         "the CUDA context was reset, and all data on the device is lost; call "
         "cudaDeviceReset only after the last use of the device");
+  if (Result == CUDA_ERROR_MPS_CLIENT_TERMINATED ||
+      Result == CUDA_ERROR_EXTERNAL_DEVICE)
+    return Device.recordFault("the device is lost: " + describe(Result));
   if (isKernelFault(Result))
     return Device.recordFault("a kernel faulted: " + describe(Result));
   return makeDriverError(Result, Function);

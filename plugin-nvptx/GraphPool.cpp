@@ -10,14 +10,13 @@ void GraphPoolTy::ReturnTy::operator()(GraphTy *Graph) const {
   Graph->IsInUse.store(false, std::memory_order_release);
 }
 
-// All come from one template, which has to stay, as it owns the nodes' handles.
-Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
-  Placeholder = Launch;
+// The template has to stay, as it owns the nodes' handles. Each graph has its
+// own, since the driver does not let threads share one.
+Error GraphPoolTy::build(GraphTy &Graph, size_t Length) {
   CUgraph Template = nullptr;
   if (Error Err = Context.check(CUDA_CALL(cuGraphCreate, &Template, 0)))
     return Err;
-  SmallVector<NodeTy, 2> Nodes;
-  while (Nodes.size() < Length) {
+  for (auto &Nodes = Graph.Nodes; Nodes.size() < Length;) {
     NodeTy Node = {nullptr, Placeholder};
     if (Error Err =
             Placeholder.asNode([&](const CUDA_KERNEL_NODE_PARAMS &Kernel) {
@@ -29,13 +28,15 @@ Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
       return Err;
     Nodes.push_back(std::move(Node));
   }
-  while (Graphs.size() < NumGraphs) {
-    GraphTy &Graph = Graphs.emplace_back();
-    Graph.Nodes = Nodes;
-    if (Error Err = Context.check(
-            CUDA_CALL(cuGraphInstantiate, &Graph.Executable, Template, 0)))
+  return Context.check(
+      CUDA_CALL(cuGraphInstantiate, &Graph.Executable, Template, 0));
+}
+
+Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
+  Placeholder = Launch;
+  while (Graphs.size() < NumGraphs)
+    if (Error Err = build(Graphs.emplace_back(), Length))
       return Err;
-  }
   return Error::success();
 }
 

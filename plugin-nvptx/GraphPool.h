@@ -76,6 +76,7 @@ private:
     uint64_t LastUse = 0;
   };
 
+  Error build(GraphTy &Graph, size_t Length);
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
   GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);

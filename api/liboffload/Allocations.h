@@ -55,7 +55,7 @@ private:
   QueueSetTy &Queues;
 
   /// Guards all below. Memory goes back to its pool without it.
-  std::mutex Lock;
+  SpinLockTy Lock;
   std::map<uintptr_t, LiveTy> Live;
   /// Oldest first.
   std::deque<FreedTy> Freed;

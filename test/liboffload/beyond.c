@@ -13,6 +13,11 @@
 // RUN: %t freeWithoutWaiting
 // RUN: %if cuda %{ %t crossDevices %}
 // RUN: %t crash %t.image
+// RUN: %if double %{ for Code in 226 721 810 911; do \
+// RUN:   env CUDA_DOUBLE_FAIL_FUNCTION=cuMemsetD8Async CUDA_DOUBLE_FAIL_ERROR=$Code \
+// RUN:     %t loseDevice || exit; done %}
+// RUN: %if double %{ env CUDA_DOUBLE_FAIL_FUNCTION=cuGraphExecKernelNodeSetParams \
+// RUN:   CUDA_DOUBLE_FAIL_COUNT=9 %t constructAndDestroy %t.image %}
 // RUN: %if double %{ env CUDA_DOUBLE_MEMORY_MIB=300 %t reclaimWhenFull %}
 //
 // RUN: %if gpu %{ %clang-kernels -S %S/Inputs/kernels.cu -o %t.ptx %}
@@ -34,6 +39,8 @@
 // RUN: not --crash %t allocateNothing 2>&1 | grep 'validation failure'
 
 #include "Inputs/Fixture.h"
+
+#include <elf.h>
 
 static const char *ImagePath;
 
@@ -71,6 +78,13 @@ static void refuse(void) {
   if (Device != Host)
     EXPECT(says(olCreateProgram(Host, Code.Data, Code.Size, &Program),
                 "but the device (CPU) is x86-64"));
+  if (Device != Host) {
+    char Type = Code.Data[offsetof(Elf64_Ehdr, e_type)];
+    Code.Data[offsetof(Elf64_Ehdr, e_type)] = ET_REL;
+    EXPECT(says(olCreateProgram(Device, Code.Data, Code.Size, &Program),
+                "relocatable"));
+    Code.Data[offsetof(Elf64_Ehdr, e_type)] = Type;
+  }
   // An image need not be aligned.
   memmove(Code.Data + 1, Code.Data, Code.Size);
   bool Valid = false;
@@ -182,6 +196,13 @@ static void crash(void) {
   OK(olDestroyQueue(Queue));
 }
 
+/// The driver gives an error that cuda.h says is final.
+static void loseDevice(void) {
+  void *Memory = allocate(OL_ALLOC_TYPE_DEVICE, 8);
+  FAILS(UNKNOWN, olMemFill(Queue, Memory, 1, "x", 8));
+  FAILS(UNKNOWN, olSyncQueue(Queue));
+}
+
 static void trace(void) {
   ol_program_handle_t Program = loadOn(Device, ImagePath);
   ol_code_location_t Here = {"work", "app.c", 12, 3};
@@ -202,6 +223,7 @@ int main(int Argc, char **Argv) {
                SCENARIO(constructAndDestroy), SCENARIO(fillUnaligned),
                SCENARIO(freeInUse), SCENARIO(freeWithoutWaiting),
                SCENARIO(reclaimWhenFull), SCENARIO(crossDevices),
-               SCENARIO(crash), SCENARIO(trace), SCENARIO(allocateNothing));
+               SCENARIO(crash), SCENARIO(loseDevice), SCENARIO(trace),
+               SCENARIO(allocateNothing));
   OK(olShutDown());
 }
