@@ -9,7 +9,6 @@
 #ifndef BACKHAUL_COMMON_MEMORYPOOL_H
 #define BACKHAUL_COMMON_MEMORYPOOL_H
 
-#include "common/SpinLock.h"
 #include "common/Support.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -120,7 +119,7 @@ private:
   };
 
   struct alignas(CacheLineSize) SizeClassTy {
-    SpinLockTy Lock;
+    std::mutex Lock;
     /// The slabs that have a free chunk.
     llvm::simple_ilist<BlockTy> Open;
   };
@@ -135,7 +134,7 @@ private:
   void retireEmptySlabs();
   /// Needs a KernelGateTy::QuietTy.
   void shrinkTo(size_t MaxIdleBytes);
-  SpinLockTy &getLock(BlockTy &Block);
+  std::mutex &getLock(BlockTy &Block);
 
   SourceTy Source;
   const LimitsTy Limits;
@@ -144,7 +143,7 @@ private:
 
   /// Guards the fields below. Never held with a class's lock or across a call
   /// of the source.
-  SpinLockTy BlocksLock;
+  std::mutex BlocksLock;
   std::map<uintptr_t, BlockTy> Blocks;
   std::multimap<size_t, BlockTy *> IdleBySize;
   /// Blocks that are not to be used again.
