@@ -39,7 +39,7 @@ MemoryPoolTy::~MemoryPoolTy() {
     Source.Release(Block.Base, Block.Size);
 }
 
-std::mutex &MemoryPoolTy::getLock(BlockTy &Block) {
+SpinLockTy &MemoryPoolTy::getLock(BlockTy &Block) {
   SizeClassTy *Class = Block.Class.load(std::memory_order_acquire);
   return Class ? Class->Lock : BlocksLock;
 }
@@ -148,7 +148,7 @@ AllocationTy MemoryPoolTy::adopt(void *Pointer) {
     return {};
   BlockTy &Block = *Found;
   size_t Offset = toAddress(Pointer) - toAddress(Block.Base);
-  if (std::mutex &Lock = getLock(Block); &Lock != &BlocksLock) {
+  if (SpinLockTy &Lock = getLock(Block); &Lock != &BlocksLock) {
     Guard.unlock();
     Guard = std::unique_lock(Lock);
   }

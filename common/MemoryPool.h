@@ -9,6 +9,7 @@
 #ifndef BACKHAUL_COMMON_MEMORYPOOL_H
 #define BACKHAUL_COMMON_MEMORYPOOL_H
 
+#include "common/SpinLock.h"
 #include "common/Support.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -119,7 +120,7 @@ private:
   };
 
   struct alignas(CacheLineSize) SizeClassTy {
-    std::mutex Lock;
+    SpinLockTy Lock;
     /// The slabs that have a free chunk.
     llvm::simple_ilist<BlockTy> Open;
   };
@@ -134,7 +135,7 @@ private:
   void retireEmptySlabs();
   /// Needs a KernelGateTy::QuietTy.
   void shrinkTo(size_t MaxIdleBytes);
-  std::mutex &getLock(BlockTy &Block);
+  SpinLockTy &getLock(BlockTy &Block);
 
   SourceTy Source;
   const LimitsTy Limits;
@@ -143,7 +144,7 @@ private:
 
   /// Guards the fields below. Never held with a class's lock or across a call
   /// of the source.
-  std::mutex BlocksLock;
+  SpinLockTy BlocksLock;
   std::map<uintptr_t, BlockTy> Blocks;
   std::multimap<size_t, BlockTy *> IdleBySize;
   /// Blocks that are not to be used again.
