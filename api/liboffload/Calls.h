@@ -20,7 +20,8 @@ using PropertyTy = llvm::SmallString<32>;
 
 /// The header fixes the type, so callers have to name it.
 template <typename T> PropertyTy makeProperty(std::type_identity_t<T> Value) {
-  return StringRef(reinterpret_cast<const char *>(&Value), sizeof(T));
+  return StringRef(reinterpret_cast<const char *>(&Value),
+                   sizeof(T)); // NOLINT(bugprone-sizeof-expression)
 }
 
 inline PropertyTy makeTextProperty(StringRef Text) {

@@ -54,12 +54,17 @@ Error unregisterMemory(SessionTy &Session, ol_device_handle_t /*Device*/,
 }
 
 namespace {
+enum class DirectionTy : uint8_t { Upload, Download, Direct };
+
 struct CopyTy {
   Error operator()(GenericStreamTy &Stream) const {
-    return (Stream.*Copier)(To, From, Size);
+    if (Direction == DirectionTy::Direct)
+      return Stream.copy(To, From, Size);
+    return Direction == DirectionTy::Upload ? Stream.upload(To, From, Size)
+                                            : Stream.download(To, From, Size);
   }
 
-  GenericStreamTy::CopierTy Copier;
+  DirectionTy Direction;
   void *To;
   const void *From;
   size_t Size;
@@ -69,14 +74,13 @@ struct CopyTy {
 /// As in CUDA, page-locked memory is read or written when the copy's turn
 /// comes, and the caller is done with any other memory on return.
 static Error enqueue(QueueTy &Queue, CopyTy Copy) {
-  bool IsDownload = Copy.Copier == &GenericStreamTy::download;
-  if (Copy.Copier == &GenericStreamTy::copy ||
-      Queue.getDevice().isPageLocked(IsDownload ? Copy.To : Copy.From,
-                                     Copy.Size)) {
-    Copy.Copier = &GenericStreamTy::copy;
-    return Queue.submit(Copy);
-  }
-  return IsDownload ? Queue.submitAndWait(Copy) : Queue.submit(Copy);
+  if (Copy.Direction != DirectionTy::Direct &&
+      Queue.getDevice().isPageLocked(
+          Copy.Direction == DirectionTy::Upload ? Copy.From : Copy.To,
+          Copy.Size))
+    Copy.Direction = DirectionTy::Direct;
+  return Copy.Direction == DirectionTy::Download ? Queue.submitAndWait(Copy)
+                                                 : Queue.submit(Copy);
 }
 
 /// \p Queue may be null, or of a device that has no part in the copy.
@@ -106,13 +110,12 @@ Error copyMemory(SessionTy &, ol_queue_handle_t Handle, void *DstPtr,
     if (Error Err = isHost(*Device) ? Error::success() : Device->start())
       return Err;
   if (isHost(*From))
-    return run(Queue, *To, {&GenericStreamTy::upload, DstPtr, SrcPtr, Size});
+    return run(Queue, *To, {DirectionTy::Upload, DstPtr, SrcPtr, Size});
   if (isHost(*To))
-    return run(Queue, *From,
-               {&GenericStreamTy::download, DstPtr, SrcPtr, Size});
+    return run(Queue, *From, {DirectionTy::Download, DstPtr, SrcPtr, Size});
   To->connectPeer(*From);
   return run(Queue, Queue && &Queue->getDevice() == From ? *From : *To,
-             {&GenericStreamTy::copy, DstPtr, SrcPtr, Size});
+             {DirectionTy::Direct, DstPtr, SrcPtr, Size});
 }
 
 Error fillMemory(SessionTy &Session, ol_queue_handle_t Queue, void *Ptr,

@@ -2,31 +2,47 @@
 
 #include "api/liboffload/Program.h"
 
+#include "jit/Loader.h"
+
 namespace backhaul::liboffload {
 
 Expected<ImageTy> identifyFor(const GenericDeviceTy &Device,
                               ArrayRef<char> Bytes) {
   Expected<ImageTy> Image = ImageTy::identify(asBytes(Bytes));
-  if (Image && !Device.canRun(*Image))
+  if (!Image || Device.canRun(*Image))
+    return Image;
+  if (Image->getKind() != ImageTy::KindTy::Bitcode || isHost(Device))
     return makeError("the image is for {0}, but the device ({1}) is {2}",
                      Image->getArchitecture(), Device.getInfo().Name,
                      Device.getInfo().Architecture);
+  if (Error Err = jit::checkTarget(Image->getBytes()))
+    return Err;
   return Image;
 }
 
 Error ProgramTy::loadImage() {
   Expected<ImageTy> Identified = identifyFor(Device, Bytes);
   if (!Identified)
-    return Identified.takeError();
+    return withCode(OL_ERRC_INVALID_BINARY, Identified.takeError());
+  if (Identified->getKind() == ImageTy::KindTy::Bitcode) {
+    Expected<std::string> PTX =
+        jit::compile(asBytes<char>(Bytes), Device.getInfo().Architecture);
+    if (!PTX)
+      return withCode(OL_ERRC_COMPILE_FAILURE, PTX.takeError());
+    Bytes.assign(PTX->begin(), PTX->end());
+    return loadImage();
+  }
   KernelGateTy::QuietTy Quiet = Device.getGate().acquireQuiet();
-  return Device.loadImage(*Identified).moveInto(Image);
+  if (Error Err = Device.loadImage(*Identified).moveInto(Image))
+    return blame(Device, OL_ERRC_INVALID_BINARY, std::move(Err));
+  return Error::success();
 }
 
 Expected<std::unique_ptr<ProgramTy>> ProgramTy::load(GenericDeviceTy &Device,
                                                      StringRef Bytes) {
   std::unique_ptr<ProgramTy> Program(new ProgramTy(Device, Bytes));
   if (Error Err = Program->loadImage())
-    return blame(Device, OL_ERRC_INVALID_BINARY, std::move(Err));
+    return Err;
   if (Error Err = Device.runOnStream([&](GenericStreamTy &Stream) {
         return Program->Image->launchConstructors(Stream);
       }))

@@ -50,7 +50,8 @@ private:
   std::array<llvm::StringMap<SymbolTy>, OL_SYMBOL_KIND_LAST> Symbols;
 };
 
-/// Fails, saying why, unless \p Device can run the image in \p Bytes.
+/// Fails, saying why, unless \p Device can run the image in \p Bytes, at
+/// least after compiling it.
 Expected<ImageTy> identifyFor(const GenericDeviceTy &Device,
                               ArrayRef<char> Bytes);
 

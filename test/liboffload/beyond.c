@@ -25,6 +25,11 @@
 // RUN:   printf '.version 8.0\n.target sm_80\n.file 1 "%%s"\n' %t.image > %t.ptx %}
 // RUN: %if cuda %{ %t constructAndDestroy %t.ptx && %t refusePTX %}
 //
+// RUN: %if cuda && toolchain %{ \
+// RUN:   %clang-kernels -DPLAIN -c -emit-llvm %S/Inputs/kernels.cu -o %t.bc %}
+// RUN: %if double && toolchain %{ %t compileBitcode %t.bc %}
+// RUN: %if gpu && toolchain %{ %t freeInUse %t.bc %}
+//
 // RUN: env OFFLOAD_TRACE=1 %t trace %t.image 2>&1 | FileCheck %s
 // CHECK:      ---> olInit()-> OL_SUCCESS
 // CHECK:      ---> olMemAlloc(.Device = 0x{{.*}}, .Type = OL_ALLOC_TYPE_HOST, .Size = 0, .AllocationOut = nullptr)-> OL_ERRC_INVALID_SIZE
@@ -74,7 +79,7 @@ static void refuse(void) {
   Image Code = readImage(ImagePath);
   FAILS(INVALID_BINARY, olCreateProgram(Device, Code.Data, 0, &Program));
   FAILS(INVALID_BINARY, olCreateProgram(Device, Code.Data, 200, &Program));
-  EXPECT(says(olCreateProgram(Device, "BC\xC0\xDE", 4, &Program), "bitcode"));
+  FAILS(INVALID_BINARY, olCreateProgram(Device, "BC\xC0\xDE", 4, &Program));
   if (Device != Host)
     EXPECT(says(olCreateProgram(Host, Code.Data, Code.Size, &Program),
                 "but the device (CPU) is x86-64"));
@@ -105,7 +110,21 @@ static void refusePTX(void) {
               "is for sm_9990 PTX"));
 }
 
-static void constructAndDestroy(void) {
+/// The double cannot run what the JIT gives.
+static void compileBitcode(void) {
+  Image Code = readImage(ImagePath);
+  bool Valid = false;
+  OK(olIsValidBinary(Device, Code.Data, Code.Size, &Valid));
+  EXPECT(Valid);
+  OK(olIsValidBinary(Host, Code.Data, Code.Size, &Valid));
+  EXPECT(!Valid);
+  ol_program_handle_t Program = NULL;
+  EXPECT(says(olCreateProgram(Device, Code.Data, Code.Size, &Program),
+              "the driver cannot compile the PTX"));
+  free(Code.Data);
+}
+
+static void loadAndUnload(void) {
   ol_program_handle_t Program = loadOn(Device, ImagePath);
   EXPECT_EQ(readWord(getAddress(Program, "Counter")), 42);
   long *Farewell = allocateWords(1);
@@ -115,6 +134,12 @@ static void constructAndDestroy(void) {
     OK(olLaunchKernel(Queue, Device, Count, NULL, 0, &OneThread));
   OK(olDestroyProgram(Program));
   EXPECT_EQ(*Farewell, 45);
+}
+
+/// Each load starts afresh.
+static void constructAndDestroy(void) {
+  for (int Round = 0; Round < 4; ++Round)
+    loadAndUnload();
 }
 
 static void fillUnaligned(void) {
@@ -220,10 +245,10 @@ int main(int Argc, char **Argv) {
   ImagePath = Argv[2];
   start();
   RUN_SCENARIO(Argv[1], SCENARIO(refuse), SCENARIO(refusePTX),
-               SCENARIO(constructAndDestroy), SCENARIO(fillUnaligned),
-               SCENARIO(freeInUse), SCENARIO(freeWithoutWaiting),
-               SCENARIO(reclaimWhenFull), SCENARIO(crossDevices),
-               SCENARIO(crash), SCENARIO(loseDevice), SCENARIO(trace),
-               SCENARIO(allocateNothing));
+               SCENARIO(compileBitcode), SCENARIO(constructAndDestroy),
+               SCENARIO(fillUnaligned), SCENARIO(freeInUse),
+               SCENARIO(freeWithoutWaiting), SCENARIO(reclaimWhenFull),
+               SCENARIO(crossDevices), SCENARIO(crash), SCENARIO(loseDevice),
+               SCENARIO(trace), SCENARIO(allocateNothing));
   OK(olShutDown());
 }

@@ -5,7 +5,7 @@
 
 #include "Expect.h"
 
-#include <OffloadAPI.h>
+#include <offload/OffloadAPI.h>
 #include <sched.h>
 
 enum { KiB = 1 << 10, MiB = 1 << 20 };

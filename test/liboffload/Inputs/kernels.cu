@@ -18,8 +18,8 @@ KERNEL(copyWhenTold, 24)(volatile long *Go, long *To, volatile long *From) {
   *To = *From;
 }
 
-// nvcc has no constructors or destructors for device code.
-#ifndef __CUDACC__
+// nvcc has no constructors for device code, and the JIT only those of OpenMP.
+#if !defined(__CUDACC__) && !defined(PLAIN)
 GLOBAL long *Farewell;
 [[gnu::constructor]] static void construct() {
   *(volatile long *)&Counter += 2;

@@ -10,9 +10,9 @@ set(CMAKE_C_STANDARD 23)
 
 add_library(bench-offload-workloads OBJECT EXCLUDE_FROM_ALL workloads.c)
 backhaul_embed_fatbin(bench-offload-workloads kernels.cu)
-target_include_directories(bench-offload-workloads PRIVATE ..)
-target_include_directories(bench-offload-workloads SYSTEM PUBLIC
-  ${BACKHAUL_OFFLOAD_INCLUDE_DIR}/offload)
+set_source_files_properties(workloads.c PROPERTIES
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin.inc)
+target_include_directories(bench-offload-workloads SYSTEM PUBLIC ${BACKHAUL_OFFLOAD_INCLUDE_DIR})
 target_link_libraries(bench-offload-workloads PUBLIC backhaul-options bench-harness)
 
 # add_offload_benchmark(NAME LIBRARY [SOURCE...])

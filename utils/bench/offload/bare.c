@@ -5,8 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <OffloadAPI.h>
+#include <stdbool.h>
+
 #include <cuda.h>
+#include <offload/OffloadAPI.h>
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 

@@ -4,15 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "harness.h"
+#include "utils/bench/harness.h"
 
-#include <OffloadAPI.h>
+#include <offload/OffloadAPI.h>
 #include <stdlib.h>
 #include <string.h>
 
-_Alignas(8) static const unsigned char Fatbin[] = {
-#include "kernels.fatbin.inc"
-};
+// The build makes this file from kernels.cu.
+__asm__(".pushsection .rodata\n.balign 8\n"
+        "Fatbin: .incbin \"kernels.fatbin\"\nFatbinEnd:\n.popsection");
+extern const char Fatbin[], FatbinEnd[];
 
 static const ol_kernel_launch_size_args_t OneThread = {
     1, {1, 1, 1}, {1, 1, 1}, 0};
@@ -43,7 +44,7 @@ static void start(void) {
   check(olCreateQueue(Device, &Queue));
   check(olCreateQueue(Device, &OtherQueue));
   ol_program_handle_t Program;
-  check(olCreateProgram(Device, Fatbin, sizeof Fatbin, &Program));
+  check(olCreateProgram(Device, Fatbin, FatbinEnd - Fatbin, &Program));
   check(olGetSymbol(Program, "doNothing", OL_SYMBOL_KIND_KERNEL, &DoNothing));
   check(olGetSymbol(Program, "spin", OL_SYMBOL_KIND_KERNEL, &Spin));
   check(olGetSymbol(Program, "add", OL_SYMBOL_KIND_KERNEL, &Add));
