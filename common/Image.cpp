@@ -177,9 +177,12 @@ static bool isVariable(const ELFFileTy::Elf_Sym &Symbol, const ELFFileTy &File,
   const auto &Section = Sections[Symbol.st_shndx];
   StringRef Name =
       llvm::expectedToOptional(File.getSectionName(Section)).value_or("");
-  // These hold a block's memory and a kernel's parameters.
-  return (Section.sh_flags & SHF_ALLOC) && !Name.starts_with(".nv.shared") &&
-         !Name.starts_with(".nv.constant0");
+  // The host may write to constant memory, but bank 0 is a kernel's parameters.
+  if (Name.starts_with(".nv.constant"))
+    return !Name.starts_with(".nv.constant0");
+  bool IsOnlyRelocated = Name == ".data.rel.ro" || Name.ends_with("_array");
+  return (Section.sh_flags & SHF_WRITE) && !IsOnlyRelocated &&
+         !Name.starts_with(".nv.shared");
 }
 
 /// The indices of the symbols that relocations name.

@@ -16,7 +16,7 @@ struct ImageSymbolTy {
   /// The initial value; empty for a symbol whose bytes are not in the file.
   StringRef Contents;
   bool IsDefined = false;
-  /// Whether it is data that lasts as long as the image is loaded.
+  /// Whether it is writable data that lasts as long as the image is loaded.
   bool IsVariable = false;
   /// Whether the name also belongs to another symbol, and either is such data.
   bool HidesVariable = false;

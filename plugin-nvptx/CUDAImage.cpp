@@ -70,7 +70,10 @@ CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
                   ImageSymbolsTy Symbols) {
   ModuleCacheTy::ModuleTy Module;
   if (Error Err = Device.getModules().load(Image).moveInto(Module))
-    return makeError("the driver refuses the {0} image ({1}); rebuild the "
+    return Device.hasFaulted()
+               ? std::move(Err)
+               : makeError(
+                     "the driver refuses the {0} image ({1}); rebuild the "
                      "program with a CUDA Toolkit no newer than the driver",
                      Image.getArchitecture(), llvm::toString(std::move(Err)));
 

@@ -7,8 +7,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
-#include <cstring>
-
 namespace backhaul::nvptx {
 
 std::optional<ModuleCacheTy::ModuleTy> ModuleCacheTy::takeIdle(HashTy Hash) {
@@ -52,43 +50,30 @@ Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image) {
     Module.Variables.push_back({toPointer(Address), Size});
     Total += Size;
   }
-  return Total <= MaxIdleBytes
-             ? Error::success()
-             : makeError("its variables take {0} bytes", Total);
+  if (Total > MaxIdleBytes)
+    return makeError("its variables take {0} bytes", Total);
+  Module.InitialValues.resize(Total);
+  return Error::success();
 }
 
-Expected<std::vector<char>>
-ModuleCacheTy::readVariables(const ModuleTy &Module) {
-  size_t Total = 0;
-  for (const DeviceGlobalTy &Variable : Module.Variables)
-    Total += Variable.Size;
-  std::vector<char> Values(Total);
-  if (Error Err = Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
-        char *Next = Values.data();
-        for (auto [Address, Size] : Module.Variables)
-          if (Error Err = Stream.download(std::exchange(Next, Next + Size),
-                                          Address, Size))
-            return Err;
-        return Error::success();
-      }))
-    return Err;
-  return Values;
-}
-
-/// Writes only what has changed, since some variables may be read-only.
-Error ModuleCacheTy::resetVariables(const ModuleTy &Module) {
-  Expected<std::vector<char>> Values = readVariables(Module);
-  if (!Values)
-    return Values.takeError();
+Error ModuleCacheTy::saveVariables(ModuleTy &Module) {
   return Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
-    size_t At = 0;
-    for (auto [Address, Size] : Module.Variables) {
-      const char *Initial = &Module.InitialValues[At];
-      if (std::memcmp(Initial, &(*Values)[At], Size) != 0)
-        if (Error Err = Stream.upload(Address, Initial, Size))
-          return Err;
-      At += Size;
-    }
+    char *Next = Module.InitialValues.data();
+    for (auto [Address, Size] : Module.Variables)
+      if (Error Err =
+              Stream.download(std::exchange(Next, Next + Size), Address, Size))
+        return Err;
+    return Error::success();
+  });
+}
+
+Error ModuleCacheTy::resetVariables(const ModuleTy &Module) {
+  return Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
+    const char *Next = Module.InitialValues.data();
+    for (auto [Address, Size] : Module.Variables)
+      if (Error Err =
+              Stream.upload(Address, std::exchange(Next, Next + Size), Size))
+        return Err;
     return Error::success();
   });
 }
@@ -117,7 +102,7 @@ Expected<ModuleCacheTy::ModuleTy> ModuleCacheTy::load(const ImageTy &Image) {
 
   Error Err = findVariables(Module, Image);
   if (!Err)
-    Err = readVariables(Module).moveInto(Module.InitialValues);
+    Err = saveVariables(Module);
   std::string Obstacle = llvm::toString(std::move(Err));
   Module.IsReusable = Obstacle.empty();
   BACKHAUL_DEBUG(

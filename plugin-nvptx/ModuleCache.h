@@ -54,7 +54,7 @@ private:
   std::optional<ModuleTy> takeIdle(HashTy Hash);
   bool wasUnloaded(HashTy Hash);
   Error findVariables(ModuleTy &Module, const ImageTy &Image);
-  Expected<std::vector<char>> readVariables(const ModuleTy &Module);
+  Error saveVariables(ModuleTy &Module);
   Error resetVariables(const ModuleTy &Module);
   void destroy(const ModuleTy &Module);
   void shrinkTo(size_t NumModules);

@@ -68,11 +68,8 @@ function(backhaul_depend_on_folder dependent folder)
   endforeach()
 endfunction()
 
-foreach(folder cuda-double unit)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(cuda-double)
+add_subdirectory(unit)
 
 # All that the tests need of a build that borrows its compilers.
 add_custom_target(runtime-tests)

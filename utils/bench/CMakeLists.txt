@@ -62,8 +62,5 @@ backhaul_add_program(bench many-kernels wide/first-result.c COMPILER clang
   OPTIONS -O1 -I${CMAKE_CURRENT_SOURCE_DIR}/wide ${ballast}
   DEPENDS ${ballast} wide/many-kernels.h)
 
-foreach(folder offload rtl)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(offload)
+add_subdirectory(rtl)
