@@ -126,7 +126,7 @@ def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
     return [
         line
         if line.compiles
-        else RunLine(line.number, f"{line.command} || true", False)
+        else RunLine(line.number, f"{line.command or ':'} || true", False)
         for line in lines
         if line.compiles or (line.number < last and "FileCheck" not in line.command)
     ]

@@ -4,6 +4,7 @@
 // RUN: %host-cc %s %liboffload -o %t
 // RUN: %if gpu %{ %clang-kernels %} %else %{ %x86-kernels %} \
 // RUN:   %S/Inputs/kernels.cu -o %t.image
+// RUN: %if gpu %{ %clang-kernels -S %S/Inputs/kernels.cu -o %t.ptx %}
 // RUN: %if double %{ %disguise %t.image %}
 //
 // RUN: %t refuse %t.image
@@ -20,7 +21,6 @@
 // RUN:   CUDA_DOUBLE_FAIL_COUNT=9 %t constructAndDestroy %t.image %}
 // RUN: %if double %{ env CUDA_DOUBLE_MEMORY_MIB=300 %t reclaimWhenFull %}
 //
-// RUN: %if gpu %{ %clang-kernels -S %S/Inputs/kernels.cu -o %t.ptx %}
 // RUN: %if double %{ \
 // RUN:   printf '.version 8.0\n.target sm_80\n.file 1 "%%s"\n' %t.image > %t.ptx %}
 // RUN: %if cuda %{ %t constructAndDestroy %t.ptx && %t refusePTX %}
