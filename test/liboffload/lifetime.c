@@ -170,11 +170,12 @@ static void releaseAtShutDown(void) {
   for (int Round = 0; Round < NumRounds; ++Round) {
     holdEverything();
     allocate(OL_ALLOC_TYPE_DEVICE, 100UL * MiB);
+    EXPECT(olMemcpy(NULL, Registered, Host, (void *)4096, Device, 8));
     OK(olShutDown());
     EXPECT_EQ(tally("live-registered-bytes"), 0);
   }
   EXPECT(tally("live-device-bytes") < 200L * MiB);
-  EXPECT_EQ(tally("live-streams"), 1);
+  EXPECT_EQ(tally("live-streams"), 2);
   EXPECT(tally("live-events") < NumRounds);
 }
 
