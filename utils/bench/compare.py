@@ -212,7 +212,18 @@ def reverse_suite(options: argparse.Namespace) -> Suite:
     return Suite(jobs, budget=0.4, time_limit=39)
 
 
-SUITES = {"forward": forward_suite, "reverse": reverse_suite, "wide": wide_suite}
+def liboffload_suite(options: argparse.Namespace) -> Suite:
+    jobs = on_each_runtime(options, "offload", with_gcc=False)
+    jobs += bare_cuda_job("Bare CUDA", options.programs / "offload-floors")
+    return Suite(jobs, budget=0.2, time_limit=45)
+
+
+SUITES = {
+    "forward": forward_suite,
+    "reverse": reverse_suite,
+    "wide": wide_suite,
+    "liboffload": liboffload_suite,
+}
 
 
 def execute(command: list[str], seconds: float) -> tuple[str, str | None]:
