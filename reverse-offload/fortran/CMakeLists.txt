@@ -9,11 +9,14 @@ endif()
 set(folder ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG22_FOLDER})
 set(module ${folder}/include/backhaul.mod)
 set(library ${folder}/libbackhaul-fortran.a)
+add_library(backhaul-flang-fallback OBJECT HostFallback.cpp)
+target_link_libraries(backhaul-flang-fallback PRIVATE backhaul-flags)
+set(fallback $<TARGET_OBJECTS:backhaul-flang-fallback>)
 add_custom_command(OUTPUT ${library} BYPRODUCTS ${module} backhaul.o
   COMMAND ${BACKHAUL_FLANG22} -O2 -fPIC -fopenmp -module-dir ${folder}/include
           -c ${CMAKE_CURRENT_SOURCE_DIR}/backhaul.f90 -o backhaul.o
-  COMMAND ${CMAKE_AR} crs ${library} backhaul.o
-  DEPENDS backhaul.f90
+  COMMAND ${CMAKE_AR} crs ${library} backhaul.o ${fallback}
+  DEPENDS backhaul.f90 backhaul-flang-fallback ${fallback}
   VERBATIM)
 
 # An object rather than a library, so that its definitions win over libomp's.
