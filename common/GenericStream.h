@@ -16,6 +16,10 @@ struct LaunchGeometryTy {
   std::array<uint32_t, 3> Blocks = {1, 1, 1};
   std::array<uint32_t, 3> Threads = {1, 1, 1};
   uint32_t DynamicSharedMemory = 0;
+  /// For a CPU kernel that is the work of one team: how many teams to run, and
+  /// the most threads that each may start, or zero for any number.
+  uint32_t CPUTeams = 1;
+  uint32_t CPUThreadLimit = 0;
 
   bool operator==(const LaunchGeometryTy &) const = default;
 };

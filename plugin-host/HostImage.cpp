@@ -32,6 +32,19 @@ void HostKernelTy::call(MutableArrayRef<void *> Arguments) const {
   ffi_call(&Signature, FFI_FN(Function), nullptr, Addresses.data());
 }
 
+void HostKernelTy::run(const LaunchGeometryTy &Geometry,
+                       MutableArrayRef<void *> Arguments) const {
+  if (!RunLeague) {
+    call(Arguments);
+    return;
+  }
+  auto Call = [&] { call(Arguments); };
+  RunLeague(
+      Geometry.CPUTeams, Geometry.CPUThreadLimit,
+      [](void *Context) { (*static_cast<decltype(Call) *>(Context))(); },
+      &Call);
+}
+
 Expected<std::unique_ptr<DeviceImageTy>>
 HostImageTy::load(const ImageTy &Image, ImageSymbolsTy Symbols,
                   FaultSignalTy &Signal) {
@@ -113,7 +126,13 @@ HostImageTy::getKernel(StringRef Name) {
   Expected<DeviceGlobalTy> Function = getGlobal(Name);
   if (!Function)
     return Function.takeError();
-  return std::make_unique<HostKernelTy>(Function->Address);
+  // Only flang gives a CPU kernel an environment.
+  const ImageSymbolTy *RunLeague = findSymbol("__backhaul_run_league");
+  if (!RunLeague || !findSymbol((Name + "_kernel_environment").str()))
+    return std::make_unique<HostKernelTy>(Function->Address);
+  return std::make_unique<HostKernelTy>(
+      Function->Address, reinterpret_cast<HostKernelTy::RunLeagueTy>(
+                             getObject().locate(RunLeague->Address)));
 }
 
 template <int Number> static int returnConstant() { return Number; }

@@ -4,21 +4,31 @@
 #define BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H
 
 #include "common/GenericKernel.h"
+#include "common/GenericStream.h"
 #include "plugin-host/Faults.h"
 
 namespace backhaul::host {
 
 class HostKernelTy final : public GenericKernelTy {
 public:
-  explicit HostKernelTy(void *Function)
-      : GenericKernelTy(/*MaxThreads=*/1), Function(Function) {}
+  /// __backhaul_run_league, of reverse-offload/fortran/CPURuntime.cpp.
+  using RunLeagueTy = void (*)(uint32_t NumTeams, uint32_t ThreadLimit,
+                               void (*RunKernel)(void *Context), void *Context);
+
+  explicit HostKernelTy(void *Function, RunLeagueTy RunLeague = nullptr)
+      : GenericKernelTy(/*MaxThreads=*/1), Function(Function),
+        RunLeague(RunLeague) {}
 
   /// Each word becomes an integer or pointer argument.
   static SmallVector<void *> toWords(StringRef Parameters);
   void call(MutableArrayRef<void *> Arguments) const;
+  void run(const LaunchGeometryTy &Geometry,
+           MutableArrayRef<void *> Arguments) const;
 
 private:
   void *Function;
+  /// Null if the kernel asks libomp for its teams by itself, as clang's do.
+  RunLeagueTy RunLeague;
 };
 
 /// Each load maps a private copy, so each device has its own globals.

@@ -42,12 +42,13 @@ Error HostStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
   return Error::success();
 }
 
-// The kernel asks libomp for its teams and threads by itself.
 Error HostStreamTy::launchFlat(GenericKernelTy &Kernel,
-                               const LaunchGeometryTy &, StringRef Parameters) {
-  return run([&Kernel, Words = HostKernelTy::toWords(Parameters)]() mutable {
-    static_cast<HostKernelTy &>(Kernel).call(Words);
-  });
+                               const LaunchGeometryTy &Geometry,
+                               StringRef Parameters) {
+  return run(
+      [&Kernel, Geometry, Words = HostKernelTy::toWords(Parameters)]() mutable {
+        static_cast<HostKernelTy &>(Kernel).run(Geometry, Words);
+      });
 }
 
 Error HostStreamTy::run(unique_function<void()> Work) {

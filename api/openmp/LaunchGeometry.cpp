@@ -84,6 +84,10 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
     }
     return Geometry;
   }
+  Geometry.CPUTeams = Request.Teams[0] != 0 ? positiveOr(Request.Teams[0], 1)
+                                            : positiveOr(Settings.NumTeams, 1);
+  Geometry.CPUThreadLimit =
+      positiveOr(Request.Threads[0], Settings.TeamsThreadLimit);
   Geometry.Threads[0] =
       std::min({chooseThreads(Request, Kernel, Device, Settings),
                 positiveOr(Kernel.MaxThreads, MaxThreads), MaxThreads});
