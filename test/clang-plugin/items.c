@@ -1,7 +1,7 @@
 // What device code hands to the client.
 //
 // REQUIRES: toolchain, cpu
-// DEFINE: %{gpu} = %wrapper-cc -fopenmp --offload-arch=sm_90 \
+// DEFINE: %{gpu} = %wrapper-cc -fopenmp --offload-arch=sm_90 --cuda-feature=+ptx78 \
 // DEFINE:   -nogpulib -nogpuinc --offload-device-only -S -emit-llvm %s -o -
 // RUN: %{gpu} -O2 | FileCheck %s --implicit-check-not=alloc_shared \
 // RUN:   --implicit-check-not=onlyOnHost
