@@ -21,3 +21,6 @@ target_link_libraries(backhaul-common PUBLIC
   backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMSupport Threads::Threads)
 
 add_subdirectory(profile)
+
+# LLVM's names for ELF structures clash with those of <link.h>.
+set_source_files_properties(Image.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
