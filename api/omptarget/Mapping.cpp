@@ -6,10 +6,6 @@
 
 namespace backhaul::omptarget {
 
-void MappingTy::ByteLockTy::awaitUnlock() const {
-  waitUntil([this] { return !IsHeld.load(std::memory_order_relaxed); });
-}
-
 MappingTy::CountsTy MappingTy::getCounts() {
   std::lock_guard Guard(Lock);
   return Counts;

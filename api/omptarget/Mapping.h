@@ -5,6 +5,7 @@
 
 #include "common/GenericStream.h"
 #include "common/MemoryPool.h"
+#include "common/SpinLock.h"
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
@@ -115,20 +116,6 @@ public:
 private:
   enum class StageTy : uint8_t { Arriving, Present, Leaving, Gone };
 
-  /// A mutex in one byte, as there may be a million mappings.
-  class ByteLockTy {
-  public:
-    void lock() {
-      while (IsHeld.exchange(true, std::memory_order_acquire))
-        awaitUnlock();
-    }
-    void unlock() { IsHeld.store(false, std::memory_order_release); }
-
-  private:
-    void awaitUnlock() const;
-    std::atomic<bool> IsHeld = false;
-  };
-
   StageTy getStage() const { return Stage.load(std::memory_order_acquire); }
   bool reachesZero(ChangeTy Change) const;
 
@@ -139,8 +126,9 @@ private:
   CountsTy Counts;
   std::atomic<StageTy> Stage;
   std::atomic<bool> IsBeingAttached = false;
-  /// Guards Counts, Attachments, and the step to StageTy::Leaving.
-  ByteLockTy Lock;
+  /// Guards Counts, Attachments, and the step to StageTy::Leaving. It takes one
+  /// byte, as there may be a million mappings.
+  SpinLockTy Lock;
 };
 
 using MappingRefTy = llvm::IntrusiveRefCntPtr<MappingTy>;
