@@ -2,7 +2,7 @@
 ! device runtime.
 !
 ! REQUIRES: cpu
-! RUN: %cc-22 -c %S/Inputs/league.c -o %t.o
+! RUN: %cc-22 -fno-sanitize=thread -c %S/Inputs/league.c -o %t.o
 ! RUN: %flang %s %t.o -o %t
 ! RUN: env KMP_TEAMS_THREAD_LIMIT=2 %t
 ! RUN: env OMP_NUM_TEAMS=3 OMP_TEAMS_THREAD_LIMIT=2 %t settings
