@@ -22,7 +22,8 @@ static double A[N * N], B[N * N], C[N * N];
 
 /// With A[I][K] = I + 1 and B[K][J] = Scale * J, stored by columns.
 static double expectedProduct(int Index, double Scale) {
-  return N * Scale * (Index % N + 1) * (Index / N);
+  int Row = Index % N, Column = Index / N;
+  return N * Scale * (Row + 1) * Column;
 }
 
 static void multiply(void) {
@@ -63,8 +64,10 @@ static void onInteropStream(void) {
 #pragma omp target data map(to : A) map(alloc : B) map(from : C)
   for (int Round = 1; Round <= 10; ++Round) {
 #pragma omp target teams distribute parallel for nowait depend(out : B)
-    for (int I = 0; I < N * N; ++I)
-      B[I] = Round * (I / N);
+    for (int I = 0; I < N * N; ++I) {
+      int Column = I / N;
+      B[I] = Round * Column;
+    }
 #pragma omp interop use(Object) depend(in : B)
     multiply();
 #pragma omp interop use(Object)
@@ -86,7 +89,7 @@ static void onCUDAMemory(void) {
   for (int I = 0; I < N; ++I)
     X[I] = I;
   EXPECT_EQ(cublasDasum(Blas, N, X, 1, &Sum), CUBLAS_STATUS_SUCCESS);
-  EXPECT(Sum == N * (N - 1) / 2);
+  EXPECT(Sum == N * (N - 1) / 2.0);
   EXPECT_EQ(cudaFree(X), cudaSuccess);
 }
 

@@ -254,6 +254,9 @@ CALLER routines(void) {
   omp_target_free(omp_target_alloc(64, Host), Host);
 }
 
+// The scenarios are named as their check prefixes are.
+// NOLINTBEGIN(readability-identifier-naming)
+
 // ONE:          end of main
 // ONE-BACKHAUL: unload device0
 // ONE:          finalize device0
@@ -268,6 +271,7 @@ static void ONE(void) {
 }
 
 CALLER TWO(void) {
+  // NOLINTEND(readability-identifier-naming)
   // TWO: initialize device1
   // TWO: load device1
   // TWO: enter data on device1 in TWO {

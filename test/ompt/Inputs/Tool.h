@@ -15,7 +15,7 @@
 #include <pthread.h>
 
 static bool UsesEMI;
-static ompt_get_task_info_t getTaskInfo;
+static ompt_get_task_info_t GetTaskInfo;
 
 /// Serialises callbacks, which helper threads make for nowait constructs.
 static pthread_mutex_t ToolMutex = PTHREAD_MUTEX_INITIALIZER;
@@ -102,7 +102,7 @@ static const char *nameOfConstruct(ompt_target_t Kind) {
 
 static ompt_data_t *currentTask(void) {
   ompt_data_t *Task = NULL;
-  getTaskInfo(0, NULL, &Task, NULL, NULL, NULL);
+  GetTaskInfo(0, NULL, &Task, NULL, NULL, NULL);
   return Task;
 }
 
@@ -268,7 +268,7 @@ static void onSubmitEMI(ompt_scope_endpoint_t Endpoint, ompt_data_t *Target,
 static int initializeTool(ompt_function_lookup_t LookUp, int InitialDevice,
                           ompt_data_t *Data) {
   ompt_set_callback_t Set = (ompt_set_callback_t)LookUp("ompt_set_callback");
-  getTaskInfo = (ompt_get_task_info_t)LookUp("ompt_get_task_info");
+  GetTaskInfo = (ompt_get_task_info_t)LookUp("ompt_get_task_info");
 #define SET(Event, Function)                                                   \
   EXPECT_EQ(Set(ompt_callback_##Event,                                         \
                 (ompt_callback_t)(ompt_callback_##Event##_t){Function}),       \
