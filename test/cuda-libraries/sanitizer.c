@@ -6,6 +6,7 @@
 // RUN: %cc %source/examples/heat.c -lm -o %t.heat
 // RUN: %cc %source/examples/word-count.c -o %t.word-count
 // RUN: %nvcc %source/examples/work-queue.cu -o %t.work-queue
+// RUN: %if mpi %{ %cc %source/examples/mpi-halo.c %mpi-flags -lm -o %t.mpi-halo %}
 //
 // DEFINE: %{check} = env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 \
 // DEFINE:   compute-sanitizer --error-exitcode=9
@@ -14,6 +15,8 @@
 // RUN: %{check} %t.heat -n 100 -c %t.checkpoint %{is-clean}
 // RUN: %{check} %t.word-count %s %{is-clean}
 // RUN: %{check} %t.work-queue %{is-clean}
+// RUN: %if mpi %{ %mpirun -n 2 --host localhost:2 -x BACKHAUL_REVERSE_THREAD=launcher \
+// RUN:   %{check} %t.mpi-halo %{is-clean} %}
 //
 // RUN: not %{check} %t 10 2>&1 | FileCheck %s
 // CHECK: Invalid __global__ write of size 4 bytes
