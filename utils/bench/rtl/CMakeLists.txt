@@ -1,7 +1,5 @@
-# bench/llvm-16/forward is forward.c as clang 16 builds it. To time Backhaul's
-# plugin beside LLVM's own, with STOCK as the folder of libomptarget.so.16:
-#
-#   LD_LIBRARY_PATH=STOCK bench/compare.py --programs bench/llvm-16 --peer "LLVM 16="
+# bench/llvm-16/forward is forward.c as clang 16 builds it, to time Backhaul's
+# plugin beside LLVM's own.
 
 if(NOT BACKHAUL_CLANG16 OR NOT BACKHAUL_STOCK16_LIB_DIR OR BACKHAUL_OFFLOAD_ARCH STREQUAL "cpu")
   return()
