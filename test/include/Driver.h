@@ -6,6 +6,7 @@
 #include "Expect.h"
 
 #include <dlfcn.h>
+#include <stdint.h>
 
 /// Calls a driver function whose parameters have the arguments' types.
 #define CALL_DRIVER(Name, Parameters, ...)                                     \
@@ -43,6 +44,11 @@ static inline size_t freeDeviceBytes(void) {
   startDriver();
   CALL_DRIVER("cuMemGetInfo_v2", (size_t *, size_t *), &Free, &Total);
   return Free;
+}
+
+/// What the driver double has seen. cuda-double/Tallies.h lists the names.
+static inline int64_t tally(const char *Name) {
+  return ((int64_t (*)(const char *))findInDriver("cudaDoubleCount"))(Name);
 }
 
 #endif // BACKHAUL_TEST_DRIVER_H

@@ -18,7 +18,6 @@
 #include "Inputs/Fixture.h"
 
 #include <pthread.h>
-#include <stdint.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -158,10 +157,6 @@ static void outliveContext(void) {
   holdEverything();
   resetDriver();
   releaseWithoutDevice();
-}
-
-static int64_t tally(const char *Name) {
-  return ((int64_t (*)(const char *))findInDriver("cudaDoubleCount"))(Name);
 }
 
 /// Pools keep what a round gives back, so a leak shows as growth in each round.

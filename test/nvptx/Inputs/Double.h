@@ -1,4 +1,4 @@
-// What the driver double has seen. cuda-double/Tallies.h lists the names.
+// What the tests on the driver double share.
 
 #ifndef BACKHAUL_TEST_NVPTX_DOUBLE_H
 #define BACKHAUL_TEST_NVPTX_DOUBLE_H
@@ -6,13 +6,7 @@
 #include "Driver.h"
 #include "Offload.h"
 
-#include <stdint.h>
-
 enum { KiB = 1 << 10, MiB = 1 << 20 };
-
-static inline int64_t tally(const char *Name) {
-  return ((int64_t (*)(const char *))findInDriver("cudaDoubleCount"))(Name);
-}
 
 static inline void runOn(int Device) {
   int Answer = -1;
