@@ -13,6 +13,19 @@ namespace backhaul {
 static constexpr size_t IdlePercent = 4;
 static constexpr size_t MaxIdlePinnedBytes = 32 * MiB;
 
+/// A kernel on a failed stream may be waiting for the host, and so never end.
+static constexpr DurationTy FailedStreamPatience = std::chrono::seconds(1);
+
+void endFailedLoan(StreamLoanTy Stream) {
+  bool IsIdle = false;
+  auto IsSettled = [&] {
+    return llvm::errorToBool(Stream->query().moveInto(IsIdle)) || IsIdle;
+  };
+  waitUntil(IsSettled, FailedStreamPatience);
+  if (!IsIdle)
+    (void)Stream.release();
+}
+
 void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
                                  MemoryPoolTy::LimitsTy Limits) {
   MemoryPoolTy::SourceTy Source{
@@ -75,9 +88,8 @@ Error GenericDeviceTy::runOnStream(
   Error Err = Queue(**Stream);
   if (!Err)
     Err = (*Stream)->synchronize();
-  // It may still hold work that refers to the caller's memory.
   if (Err)
-    (void)Stream->release();
+    endFailedLoan(std::move(*Stream));
   return Err;
 }
 

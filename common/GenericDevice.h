@@ -68,6 +68,10 @@ enum class MemoryKindTy : uint8_t {
 using StreamLoanTy = ResourcePoolTy<GenericStreamTy>::LoanTy;
 using EventLoanTy = ResourcePoolTy<GenericEventTy>::LoanTy;
 
+/// Ends a loan after an error, while the memory that the stream's work refers
+/// to still exists. A stream that does not soon become idle goes out of use.
+void endFailedLoan(StreamLoanTy Stream);
+
 /// Safe from any thread. Members report errors and never end the process.
 class GenericDeviceTy {
 public:
@@ -94,8 +98,8 @@ public:
   }
   void releaseIdleMemory();
 
-  /// A stream has to be idle when its loan ends. After an error, release() the
-  /// loan, which takes the stream out of use.
+  /// A stream has to be idle when its loan ends. After an error, call
+  /// endFailedLoan(), or release() the loan to take the stream out of use.
   Expected<StreamLoanTy> acquireStream();
   Expected<EventLoanTy> acquireEvent(EventKindTy Kind = EventKindTy::Polled);
 

@@ -89,7 +89,7 @@ static Error run(QueueTy *Queue, GenericDeviceTy &Device, CopyTy Copy) {
     return enqueue(*Queue, Copy);
   if (Error Err = Queue ? Queue->synchronize() : Error::success())
     return Err;
-  return runAlone(Device, Copy);
+  return Device.runOnStream(Copy);
 }
 
 Error copyMemory(SessionTy &, ol_queue_handle_t Handle, void *DstPtr,
@@ -129,7 +129,7 @@ Error fillMemory(SessionTy &Session, ol_queue_handle_t Queue, void *Ptr,
   if (Queue)
     return unwrap(Queue)->submit(Fill);
   if (std::optional<ExtentTy> Extent = Session.Allocations.find(Ptr))
-    return runAlone(*Extent->Device, Fill);
+    return Extent->Device->runOnStream(Fill);
   return fail(OL_ERRC_INVALID_ARGUMENT,
               "without a queue, the memory has to be from olMemAlloc");
 }

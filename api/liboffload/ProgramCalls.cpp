@@ -118,7 +118,7 @@ static Error run(QueueTy *Queue, GenericDeviceTy &Device,
                  QueueTy::WorkTy Launch) {
   reverse::ServerTy *Server = reverse::findServer(Device);
   if (!Server)
-    return Queue ? Queue->submit(Launch) : runAlone(Device, Launch);
+    return Queue ? Queue->submit(Launch) : Device.runOnStream(Launch);
   if (Queue && !reverse::ServerTy::servesOnLauncher())
     return Queue->submitCallingKernel(Launch);
 
@@ -131,7 +131,7 @@ static Error run(QueueTy *Queue, GenericDeviceTy &Device,
     return Running.wait();
   };
   return Queue ? Queue->submitAndWait(LaunchAndServe)
-               : runAlone(Device, LaunchAndServe);
+               : Device.runOnStream(LaunchAndServe);
 }
 
 Error launchKernel(SessionTy &, ol_queue_handle_t Queue,

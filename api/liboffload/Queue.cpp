@@ -172,14 +172,6 @@ void QueueTy::probe() {
   llvm::consumeError(isReached(Mark).takeError());
 }
 
-Error runAlone(GenericDeviceTy &Device, QueueTy::WorkTy Work) {
-  Expected<StreamLoanTy> Stream = Device.acquireStream();
-  if (!Stream)
-    return Stream.takeError();
-  std::atomic<uint64_t> NumPending = 0;
-  return QueueTy(Device, std::move(*Stream), NumPending).submitAndWait(Work);
-}
-
 void TicketTy::awaitIfSafe() const {
   if (isKnownDone() ||
       !Queue->getDevice().getGate().acquireQuiet(DurationTy::zero()))

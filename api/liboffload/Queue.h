@@ -94,10 +94,6 @@ private:
   std::atomic<uint64_t> NumDone = 0;
 };
 
-/// For a call that names no queue. As on a queue, work that the driver refuses
-/// does not cost the stream.
-Error runAlone(GenericDeviceTy &Device, QueueTy::WorkTy Work);
-
 /// What the user's event handle stands for. It may outlive the queue's handle.
 struct EventTy {
   std::shared_ptr<QueueTy> Queue;

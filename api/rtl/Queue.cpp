@@ -120,7 +120,7 @@ Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
     Mark->State.store(StateTy::Reached, std::memory_order_release);
   Queue.Marks.clear();
   if (!IsDone)
-    (void)Queue.Stream.release();
+    endFailedLoan(std::move(Queue.Stream));
   Queue.Stream = nullptr;
   --NumBusyQueues;
   Queue.Activity.reset();

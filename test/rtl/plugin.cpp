@@ -23,6 +23,8 @@
 // RUN: %on-plugin %t interop
 // RUN: %on-plugin %t lockedMemory
 // RUN: %on-plugin %t betweenDevices
+// RUN: %if double %{ %on-plugin %t refusedCopy 2>&1 | FileCheck %s --check-prefix=COPY %}
+// COPY: error: cuMemcpyDtoHAsync failed
 // RUN: %on-plugin %t badMemory 2>&1 | FileCheck %s --check-prefix=MEMORY
 // MEMORY: error: out of device memory
 // MEMORY: error: cannot free 0x{{.*}}, which device 0 has not allocated
@@ -197,6 +199,17 @@ static void betweenDevices() {
   EXPECT_EQ(Copy, 42);
 }
 
+// LLVM 16's omp_target_memcpy drops an error that comes from the wait.
+static void refusedCopy() {
+  EXPECT(runsOnDevice());
+  const int64_t NumStreams = tally("live-streams");
+  int Value = 0;
+  omp_target_memcpy(&Value, reinterpret_cast<void *>(4096), sizeof Value, 0, 0,
+                    omp_get_initial_device(), 0);
+  EXPECT(runsOnDevice());
+  EXPECT_EQ(tally("live-streams"), NumStreams);
+}
+
 static void badMemory() {
   EXPECT(!omp_target_alloc(size_t{1} << 50, 0));
   void *Memory = omp_target_alloc(8, 0);
@@ -217,6 +230,7 @@ int main(int, char **Argv) {
                SCENARIO(sharedUploads), SCENARIO(uploadBeforeKernel),
                SCENARIO(deferredUpdate), SCENARIO(reductions),
                SCENARIO(interop), SCENARIO(lockedMemory),
-               SCENARIO(betweenDevices), SCENARIO(badMemory), SCENARIO(fault));
+               SCENARIO(betweenDevices), SCENARIO(refusedCopy),
+               SCENARIO(badMemory), SCENARIO(fault));
 }
 #endif
