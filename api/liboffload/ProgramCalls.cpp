@@ -122,13 +122,8 @@ static Error run(QueueTy *Queue, GenericDeviceTy &Device,
   if (Queue && !reverse::ServerTy::servesOnLauncher())
     return Queue->submitCallingKernel(Launch);
 
-  auto LaunchAndServe = [&](GenericStreamTy &Stream) -> Error {
-    reverse::RunningKernelTy Running(Stream, Server, nullptr, nullptr);
-    if (Error Err = Launch(Stream))
-      return Err;
-    if (Error Err = Running.markLaunched())
-      return Err;
-    return Running.wait();
+  auto LaunchAndServe = [&](GenericStreamTy &Stream) {
+    return reverse::RunningKernelTy::run(Stream, Server, nullptr, Launch);
   };
   return Queue ? Queue->submitAndWait(LaunchAndServe)
                : Device.runOnStream(LaunchAndServe);

@@ -106,13 +106,9 @@ Error ProgramTy::mapVariables(GenericStreamTy &Stream) {
 
 Error ProgramTy::runCode(const char *Name,
                          Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
-  return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) -> Error {
-    reverse::RunningKernelTy Running(Stream, Server, Name, nullptr);
-    if (Error Err = ((*Image).*Launch)(Stream))
-      return Err;
-    if (Error Err = Running.markLaunched())
-      return Err;
-    return Running.wait();
+  return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) {
+    return reverse::RunningKernelTy::run(
+        Stream, Server, Name, std::bind_front(Launch, std::ref(*Image)));
   });
 }
 

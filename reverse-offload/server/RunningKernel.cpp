@@ -22,6 +22,17 @@ RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server,
   Stream.KernelName.store(Name, std::memory_order_release);
 }
 
+Error RunningKernelTy::run(GenericStreamTy &Stream, ServerTy *Server,
+                           const char *Name,
+                           function_ref<Error(GenericStreamTy &)> Launch) {
+  RunningKernelTy Running(Stream, Server, Name, nullptr);
+  if (Error Err = Launch(Stream))
+    return Err;
+  if (Error Err = Running.markLaunched())
+    return Err;
+  return Running.wait();
+}
+
 Error RunningKernelTy::markLaunched() {
   if (!GatePass)
     return Error::success();

@@ -16,6 +16,10 @@ public:
   RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server, const char *Name,
                   const char *Location);
 
+  /// Has \p Launch give a kernel to the stream, and waits as wait() does.
+  static Error run(GenericStreamTy &Stream, ServerTy *Server, const char *Name,
+                   function_ref<Error(GenericStreamTy &)> Launch);
+
   bool mayCallHost() const { return Server; }
 
   /// Call right after the launch.
