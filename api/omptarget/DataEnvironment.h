@@ -29,6 +29,9 @@ public:
   MutableArrayRef<MapItemTy> getItems() { return Items; }
   TransfersTy &getTransfers() { return Transfers; }
 
+  /// Device storage for \p Item, which tools are told of. It maps nothing.
+  Expected<AllocationTy> allocate(const MapItemTy &Item, size_t Padding);
+
   // Entry, in this order.
 
   /// Finds or makes each item's storage and sets its Shift. It copies nothing,
@@ -72,7 +75,6 @@ private:
   UseTy &bind(MapItemTy &Item, MappingRefTy Mapping);
   bool tryAcquire(MapItemTy &Item, const MappingRefTy &Mapping);
   Error acquireStorage(MapItemTy &Item);
-  Expected<AllocationTy> allocate(const MapItemTy &Item, size_t Padding);
   Expected<MappingRefTy> create(MapItemTy &Item);
   bool acquirePointee(MapItemTy &Item);
   Error reportDangling(const MapItemTy &Item);

@@ -12,12 +12,9 @@ using RoleTy = MapItemTy::RoleTy;
 static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
 
 Error TargetRegionTy::allocatePrivate(MapItemTy &Item) {
-  auto Operation = DataOperationTy::ofAllocation(Item.Begin, Device.getNumber(),
-                                                 Item.Size, Item.Name);
-  Expected<AllocationTy> Storage = Device.getGeneric().allocate(Item.Size);
+  Expected<AllocationTy> Storage = Data.allocate(Item, /*Padding=*/0);
   if (!Storage)
     return Storage.takeError();
-  Operation.setAllocated(Storage->get());
   Item.Shift = toAddress(Storage->get()) - Item.Begin;
   PrivateStorage.push_back(std::move(*Storage));
   return Error::success();
