@@ -17,8 +17,7 @@ struct RecordTy {
 
 void HeldUploadsTy::add(void *Device, const void *Host, size_t Size) {
   RecordTy Record = {Device, Size};
-  Records.append(
-      StringRef(reinterpret_cast<const char *>(&Record), sizeof(Record)));
+  Records.append(asBytes(ArrayRef(Record)));
   Records.append(StringRef(static_cast<const char *>(Host), Size));
 }
 
