@@ -210,7 +210,9 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
 
   ELFFileTy File = llvm::cantFail(ELFFileTy::create(Bytes));
   auto Sections = llvm::cantFail(File.sections());
-  llvm::DenseSet<uint64_t> Relocated = findRelocated(File, Sections);
+  llvm::DenseSet<uint64_t> Relocated;
+  if (Kind == KindTy::Cubin)
+    Relocated = findRelocated(File, Sections);
   for (const auto &Table : Sections) {
     if (Table.sh_type != SHT_SYMTAB && Table.sh_type != SHT_DYNSYM)
       continue;

@@ -69,7 +69,7 @@ Expected<std::unique_ptr<DeviceImageTy>>
 CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
                   ImageSymbolsTy Symbols) {
   ModuleCacheTy::ModuleTy Module;
-  if (Error Err = Device.getModules().load(Image).moveInto(Module))
+  if (Error Err = Device.getModules().load(Image, Symbols).moveInto(Module))
     return Device.hasFaulted()
                ? std::move(Err)
                : makeError(

@@ -27,15 +27,13 @@ bool ModuleCacheTy::wasUnloaded(HashTy Hash) {
 }
 
 /// Fails unless every variable can be reset, and is worth keeping.
-Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image) {
+Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image,
+                                   const ImageSymbolsTy &Symbols) {
   if (Image.getKind() != ImageTy::KindTy::Cubin)
     return makeError("only the driver can look inside");
-  Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
-  if (!Symbols)
-    return Symbols.takeError();
 
   size_t Total = 0;
-  for (const auto &[Name, Symbol] : *Symbols) {
+  for (const auto &[Name, Symbol] : Symbols) {
     if (Symbol.HidesVariable)
       return makeError("'{0}' names more than one thing", Name);
     if (!Symbol.IsVariable)
@@ -78,7 +76,8 @@ Error ModuleCacheTy::resetVariables(const ModuleTy &Module) {
   });
 }
 
-Expected<ModuleCacheTy::ModuleTy> ModuleCacheTy::load(const ImageTy &Image) {
+Expected<ModuleCacheTy::ModuleTy>
+ModuleCacheTy::load(const ImageTy &Image, const ImageSymbolsTy &Symbols) {
   llvm::XXH128_hash_t Digest =
       llvm::xxh3_128bits(llvm::arrayRefFromStringRef(Image.getBytes()));
   HashTy Hash(Digest.high64, Digest.low64);
@@ -100,7 +99,7 @@ Expected<ModuleCacheTy::ModuleTy> ModuleCacheTy::load(const ImageTy &Image) {
   if (!wasUnloaded(Hash))
     return Module;
 
-  Error Err = findVariables(Module, Image);
+  Error Err = findVariables(Module, Image, Symbols);
   if (!Err)
     Err = saveVariables(Module);
   std::string Obstacle = llvm::toString(std::move(Err));

@@ -39,7 +39,7 @@ public:
   ModuleCacheTy(GenericDeviceTy &Device, ContextTy &Context)
       : Device(Device), Context(Context) {}
 
-  Expected<ModuleTy> load(const ImageTy &Image);
+  Expected<ModuleTy> load(const ImageTy &Image, const ImageSymbolsTy &Symbols);
   /// The module's kernels have ended. Unlike the driver, this need not wait.
   void unload(ModuleTy Module);
 
@@ -53,7 +53,8 @@ private:
 
   std::optional<ModuleTy> takeIdle(HashTy Hash);
   bool wasUnloaded(HashTy Hash);
-  Error findVariables(ModuleTy &Module, const ImageTy &Image);
+  Error findVariables(ModuleTy &Module, const ImageTy &Image,
+                      const ImageSymbolsTy &Symbols);
   Error saveVariables(ModuleTy &Module);
   Error resetVariables(const ModuleTy &Module);
   void destroy(const ModuleTy &Module);
