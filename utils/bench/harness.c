@@ -44,6 +44,15 @@ double now(void) {
   return (double)Time.tv_sec + (double)Time.tv_nsec * 1e-9;
 }
 
+long residentBytes(void) {
+  long Pages = 0;
+  FILE *Status = fopen("/proc/self/statm", "r");
+  require(Status && fscanf(Status, "%*d %ld", &Pages) == 1,
+          "cannot read /proc/self/statm");
+  fclose(Status);
+  return Pages * sysconf(_SC_PAGESIZE);
+}
+
 static int compareDoubles(const void *Left, const void *Right) {
   double A = *(const double *)Left, B = *(const double *)Right;
   return (A > B) - (A < B);

@@ -39,6 +39,9 @@ int runWorkloads(int Argc, char **Argv, void (*Start)(void),
 /// Seconds on a clock that never jumps.
 double now(void);
 
+/// The memory of this process that is in RAM.
+long residentBytes(void);
+
 /// The median of 7 calls of \p Round, or of fewer if time runs out.
 double medianOfRounds(double (*Round)(void *State), void *State);
 

@@ -134,15 +134,6 @@ static void runPhase(LauncherTy *Launchers, long Begin, long End) {
   require(Total == End, "a call was lost or repeated");
 }
 
-static long residentBytes(void) {
-  long Pages = 0;
-  FILE *Status = fopen("/proc/self/statm", "r");
-  require(Status && fscanf(Status, "%*d %ld", &Pages) == 1,
-          "cannot read /proc/self/statm");
-  fclose(Status);
-  return Pages * sysconf(_SC_PAGESIZE);
-}
-
 /// On the CPU device, pages first touched in a later phase would count as
 /// growth.
 static uint8_t *makeBuffers(void) {

@@ -9,7 +9,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { Million = 1000 * 1000 };
 
@@ -20,25 +19,17 @@ static size_t NumLive;
 /// What the mappings made so far have cost.
 static double SecondsSpent, BytesSpent;
 
-static double residentBytes(void) {
-  long Pages = 0;
-  FILE *File = fopen("/proc/self/statm", "r");
-  require(File && fscanf(File, "%*s %ld", &Pages) == 1,
-          "cannot read /proc/self/statm");
-  fclose(File);
-  return (double)Pages * (double)sysconf(_SC_PAGESIZE);
-}
-
 static void growTo(size_t Count) {
   require(NumLive <= Count, "run the workloads with fewer mappings first");
   if (NumLive == Count)
     return;
-  double Bytes = residentBytes(), Start = now();
+  long Bytes = residentBytes();
+  double Start = now();
   for (; NumLive < Count; ++NumLive) {
 #pragma omp target enter data map(alloc : Cells[2 * NumLive : 1])
   }
   SecondsSpent += now() - Start;
-  BytesSpent += residentBytes() - Bytes;
+  BytesSpent += (double)(residentBytes() - Bytes);
   restartWatchdog();
   int Device = omp_get_default_device();
   require(omp_target_is_present(&Cells[2 * Count - 2], Device),
