@@ -139,7 +139,6 @@ def compiler_commands(
         "%host-cc": words(clang.bin / "clang", *common, *clang.stock_flags),
         "%host-cxx": words(clang.bin / "clang++", *common, *clang.stock_flags),
         "%cc-22": words(clang22.cc, *offload),
-        "%cxx-22": words(clang22.cxx, *offload),
         "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
         "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
