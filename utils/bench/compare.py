@@ -422,7 +422,8 @@ def parse_options() -> argparse.Namespace:
         "--time-limit",
         type=positive,
         metavar="SECONDS",
-        help="for the whole run (default: forward 58, reverse 39, wide 75)",
+        help="for the whole run (default: forward 58, reverse 39, wide 75, "
+        "liboffload 45)",
     )
     add("--chart", type=Path, metavar="SVG", help="also draw the ratios into this file")
     add("--save", type=Path, metavar="JSON", help="also write the raw figures here")
