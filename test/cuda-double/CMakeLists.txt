@@ -6,6 +6,7 @@ endif()
 add_library(cuda-double SHARED
   BulkKernel.cpp
   Call.cpp
+  Capture.cpp
   Contexts.cpp
   Copies.cpp
   Devices.cpp

@@ -2,6 +2,8 @@
 
 #include "test/cuda-double/Call.h"
 
+#include "test/cuda-double/Capture.h"
+
 #include <csignal>
 
 namespace backhaul::cuda_double {
@@ -116,6 +118,8 @@ CUresult serve(StringRef Name, NeedsTy Needs,
   CUresult Result = checkState(Needs, Call);
   if (!Result && isChosenToFail(Name))
     return injectFailure(Name, Call.Context);
+  if (!Result)
+    Result = checkCapture(Name);
   if (!Result)
     Result = Body(Call);
   if (Result && Result != CUDA_ERROR_NOT_READY)

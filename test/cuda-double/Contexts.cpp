@@ -95,8 +95,19 @@ CUresult cuCtxSetLimit(CUlimit Limit, size_t Value) {
     constexpr size_t MaxStackSize = 512 * KiB;
     if (Limit == CU_LIMIT_STACK_SIZE && Value > MaxStackSize)
       return CUDA_ERROR_INVALID_VALUE;
-    return Value > options().MemoryMiB * MiB ? CUDA_ERROR_OUT_OF_MEMORY
-                                             : Call.drain();
+    if (Value > options().MemoryMiB * MiB)
+      return CUDA_ERROR_OUT_OF_MEMORY;
+    if (Limit == CU_LIMIT_STACK_SIZE)
+      Call.Context->StackLimit = Value;
+    return Call.drain();
+  });
+}
+
+// The other limits are not modelled.
+CUresult cuCtxGetLimit(size_t *Value, CUlimit Limit) {
+  return serve(__func__, [&](CallTy &Call) {
+    *Value = Limit == CU_LIMIT_STACK_SIZE ? Call.Context->StackLimit : KiB;
+    return CUDA_SUCCESS;
   });
 }
 

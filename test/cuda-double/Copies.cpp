@@ -19,25 +19,42 @@ static bool isOnHost(const void *Begin) {
   return !Range || !Range->isOnDevice();
 }
 
-/// Pageable memory is no longer in use when this returns; all other memory is.
+/// A download to pageable memory is done when this returns. A pageable source
+/// is read as late as cuda.h allows, which is later than NVIDIA's driver reads
+/// it.
 static CUresult copy(CallTy &Call, CUdeviceptr To, CUdeviceptr From,
                      size_t Size, CUstream Stream) {
   if (!isWhole(To, Size) || !isWhole(From, Size))
     return CUDA_ERROR_INVALID_VALUE;
-  WaitTy Wait = findRange(To) ? WaitTy::No : WaitTy::UntilDone;
-  const char *Source = toPointer<char>(From);
-  std::vector<char> Snapshot;
-  if (Wait == WaitTy::No && !findRange(From)) {
-    Call.unlocked([&] { Snapshot.assign(Source, Source + Size); });
-    Source = Snapshot.data();
-  }
   return submit(
       Call, Stream,
-      [To, Source, Size, Kept = std::move(Snapshot)] {
-        std::copy_n(Source, Size, toPointer<char>(To));
+      [=] {
+        std::copy_n(toPointer<char>(From), Size, toPointer<char>(To));
         return CUDA_SUCCESS;
       },
-      Wait);
+      findRange(To) ? WaitTy::No : WaitTy::UntilDone);
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *Copy, CUstream Stream) {
+  return serve(__func__, [&](CallTy &Call) {
+    CUdeviceptr To = Copy->dstMemoryType == CU_MEMORYTYPE_HOST
+                         ? toAddress(Copy->dstHost)
+                         : Copy->dstDevice;
+    CUdeviceptr From = Copy->srcMemoryType == CU_MEMORYTYPE_HOST
+                           ? toAddress(Copy->srcHost)
+                           : Copy->srcDevice;
+    for (auto [Begin, Pitch] :
+         {std::pair(To, Copy->dstPitch), {From, Copy->srcPitch}})
+      if (Pitch < Copy->WidthInBytes ||
+          !isWhole(Begin, (Copy->Height - 1) * Pitch + Copy->WidthInBytes))
+        return CUDA_ERROR_INVALID_VALUE;
+    for (size_t Row = 0; Row < Copy->Height; ++Row)
+      if (CUresult Result =
+              copy(Call, To + Row * Copy->dstPitch, From + Row * Copy->srcPitch,
+                   Copy->WidthInBytes, Stream))
+        return Result;
+    return CUDA_SUCCESS;
+  });
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr To, CUdeviceptr From, size_t Size,
@@ -75,11 +92,15 @@ static CUresult fill(StringRef Name, CUdeviceptr To, size_t Pitch, T Value,
         !isReachable(*Call.Context, To,
                      (Height - 1) * Pitch + Width * sizeof(T)))
       return CUDA_ERROR_INVALID_VALUE;
-    return submit(Call, Stream, [=] {
+    auto Fill = [=] {
       for (size_t Row = 0; Row < Height; ++Row)
         std::fill_n(toPointer<T>(To + Row * Pitch), Width, Value);
       return CUDA_SUCCESS;
-    });
+    };
+    constexpr size_t LargestEngineFill = 4 * KiB;
+    return Width * Height * sizeof(T) > LargestEngineFill
+               ? submitKernel(Call, Stream, Fill)
+               : submit(Call, Stream, Fill);
   });
 }
 

@@ -77,6 +77,12 @@ struct NodeTy {
   CUlaunchConfig Config;
   CUfunction Function;
   std::string Parameters;
+
+  // A graph's node does not always update these along with its launch.
+  size_t StackLimit = 0;
+  size_t ClusterWidth = 0;
+  /// What a graph records after this node, if anything.
+  CUevent End = nullptr;
 };
 using ChainTy = std::vector<NodeTy>;
 
@@ -102,6 +108,9 @@ struct ContextTy {
   /// The calls that wait for all work, and meanwhile let no new work in.
   unsigned NumDraining = 0;
   size_t UsedMemory = 0;
+  size_t StackLimit = KiB;
+  /// Held by the running kernel, if each kernel fills the device.
+  std::mutex Multiprocessors;
   SmallVector<CUcontext, 2> Peers;
 
   std::list<StreamTy> AllStreams;
@@ -138,6 +147,8 @@ struct DriverTy {
   std::condition_variable Progress;
   std::deque<CUctx_st> Devices;
   std::deque<ContextTy> Contexts;
+  /// Of the one stream that may be capturing a graph, in global mode.
+  CUstreamCaptureStatus Capture = CU_STREAM_CAPTURE_STATUS_NONE;
 };
 
 inline DriverTy &driver() { return immortal<DriverTy>(); }

@@ -1,7 +1,7 @@
 //===- Graphs.cpp - Chains of kernels -------------------------------------===//
 
-#include "test/cuda-double/Call.h"
 #include "test/cuda-double/Module.h"
+#include "test/cuda-double/Streams.h"
 
 using namespace backhaul;
 using namespace backhaul::cuda_double;
@@ -11,17 +11,39 @@ static CUgraphNode getNode(size_t Index) {
   return toPointer<CUgraphNode_st>(Index + 1);
 }
 
+/// A node reads the stack limit only when it gets another kernel, and keeps the
+/// cluster size of any kernel that it has had.
 static CUresult readNode(CallTy &Call, const CUDA_KERNEL_NODE_PARAMS &Kernel,
                          NodeTy &Node) {
-  Node = {{Kernel.gridDimX, Kernel.gridDimY, Kernel.gridDimZ, Kernel.blockDimX,
-           Kernel.blockDimY, Kernel.blockDimZ, Kernel.sharedMemBytes, nullptr,
-           nullptr, 0},
-          Kernel.func,
-          {}};
-  if (!Call.Context->Functions.find(Kernel.func))
+  std::shared_ptr<FunctionTy> *Function =
+      Call.Context->Functions.find(Kernel.func);
+  if (!Function)
     return CUDA_ERROR_INVALID_HANDLE;
+  if (std::exchange(Node.Function, Kernel.func) != Kernel.func)
+    Node.StackLimit = Call.Context->StackLimit;
+  if ((*Function)->ClusterWidth)
+    Node.ClusterWidth = (*Function)->ClusterWidth;
+  Node.Config = {Kernel.gridDimX,
+                 Kernel.gridDimY,
+                 Kernel.gridDimZ,
+                 Kernel.blockDimX,
+                 Kernel.blockDimY,
+                 Kernel.blockDimZ,
+                 Kernel.sharedMemBytes,
+                 nullptr,
+                 nullptr,
+                 0};
   return validIf(!Kernel.kernelParams &&
                  readParameters(Kernel.extra, Node.Parameters));
+}
+
+/// Where the real driver would run another launch than the one asked for, this
+/// one fails. Backhaul's own kernels need no more stack than the default.
+static bool isStale(ContextTy &Context, const NodeTy &Node) {
+  std::shared_ptr<FunctionTy> *Function = Context.Functions.find(Node.Function);
+  return Function && (Node.ClusterWidth != (*Function)->ClusterWidth ||
+                      (Node.StackLimit != Context.StackLimit &&
+                       !StringRef((*Function)->Name).starts_with("backhaul_")));
 }
 
 CUresult cuGraphCreate(CUgraph *Graph, unsigned Flags) {
@@ -44,6 +66,21 @@ CUresult cuGraphAddKernelNode(CUgraphNode *Handle, CUgraph Graph,
       return CUDA_ERROR_NOT_SUPPORTED;
     *Handle = getNode(Chain->size());
     return readNode(Call, *Kernel, Chain->emplace_back());
+  });
+}
+
+CUresult cuGraphAddEventRecordNode(CUgraphNode *Handle, CUgraph Graph,
+                                   const CUgraphNode *Dependences,
+                                   size_t NumDependences, CUevent Event) {
+  return serve(__func__, [&](CallTy &Call) {
+    ChainTy *Chain = Call.Context->Graphs.find(Graph);
+    if (!Chain || !Call.Context->Events.find(Event))
+      return CUDA_ERROR_INVALID_HANDLE;
+    if (NumDependences != 1 || toAddress(*Dependences) - 1 >= Chain->size())
+      return CUDA_ERROR_NOT_SUPPORTED;
+    (*Chain)[toAddress(*Dependences) - 1].End = Event;
+    *Handle = nullptr;
+    return CUDA_SUCCESS;
   });
 }
 
@@ -81,8 +118,13 @@ CUresult cuGraphLaunch(CUgraphExec Executable, CUstream Stream) {
     if (!Chain)
       return CUDA_ERROR_INVALID_HANDLE;
     for (NodeTy Node : ChainTy(*Chain)) {
+      if (isStale(*Call.Context, Node))
+        return CUDA_ERROR_LAUNCH_FAILED;
       Node.Config.hStream = Stream;
-      if (CUresult Result = launch(Call, std::move(Node)))
+      if (CUresult Result = launch(Call, Node))
+        return Result;
+      if (CUresult Result =
+              Node.End ? record(Call, Node.End, Stream) : CUDA_SUCCESS)
         return Result;
     }
     return CUDA_SUCCESS;

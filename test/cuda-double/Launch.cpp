@@ -23,12 +23,18 @@ serveFunction(StringRef Name, CUfunction Handle,
 
 CUresult cuFuncGetAttribute(int *Result, CUfunction_attribute Attribute,
                             CUfunction Handle) {
-  return serveFunction(__func__, Handle, [&](CallTy &, const FunctionRefTy &) {
-    if (Attribute != CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
-      return CUDA_ERROR_NOT_SUPPORTED;
-    *Result = MaxThreadsPerBlock;
-    return CUDA_SUCCESS;
-  });
+  return serveFunction(
+      __func__, Handle, [&](CallTy &, const FunctionRefTy &Function) {
+        if (Attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
+          *Result = MaxThreadsPerBlock;
+        else if (Attribute == CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)
+          *Result = static_cast<int>(Function->ClusterWidth);
+        else if (Attribute == CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
+          *Result = 0;
+        else
+          return CUDA_ERROR_NOT_SUPPORTED;
+        return CUDA_SUCCESS;
+      });
 }
 
 CUresult cuFuncSetAttribute(CUfunction Handle, CUfunction_attribute Attribute,
@@ -123,10 +129,10 @@ CUresult cuda_double::launch(CallTy &Call, NodeTy Node) {
   if (options().Logs)
     printLine(formatText("launching {0} as {1} blocks of {2} threads",
                          Function->Name, Launch.NumBlocks, Launch.NumThreads));
-  return submit(Call, Config.hStream,
-                [Function, Launch = std::move(Launch)]() mutable {
-                  return Function->Run(Launch);
-                });
+  return submitKernel(Call, Config.hStream,
+                      [Function, Launch = std::move(Launch)]() mutable {
+                        return Function->Run(Launch);
+                      });
 }
 
 // An x86-64 image does not say how large each parameter is, so they have to

@@ -12,7 +12,7 @@ using namespace backhaul;
 using namespace backhaul::cuda_double;
 
 static constexpr size_t PageSize = 4 * KiB;
-static constexpr size_t Alignment = 256;
+static constexpr size_t Alignment = 512;
 static constexpr int Poison = 0xa5;
 /// Touching all of a large block would make every test slow.
 static constexpr size_t MaxPoisoned = 2 * MiB;
@@ -182,6 +182,14 @@ CUresult cuMemGetInfo(size_t *Free, size_t *Total) {
   });
 }
 
+static unsigned getMemoryType(const RangeTy *Range) {
+  if (!Range)
+    return 0;
+  return Range->isOnDevice() || Range->Kind == RangeKindTy::Managed
+             ? CU_MEMORYTYPE_DEVICE
+             : CU_MEMORYTYPE_HOST;
+}
+
 // For pageable memory this succeeds, and gives zeros.
 CUresult cuPointerGetAttributes(unsigned Count, CUpointer_attribute *Attributes,
                                 void **Values, CUdeviceptr Address) {
@@ -192,6 +200,11 @@ CUresult cuPointerGetAttributes(unsigned Count, CUpointer_attribute *Attributes,
         *static_cast<CUdeviceptr *>(Values[I]) = Range ? Range->Begin : 0;
       else if (Attributes[I] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
         *static_cast<size_t *>(Values[I]) = Range ? Range->Size : 0;
+      else if (Attributes[I] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        *static_cast<unsigned *>(Values[I]) = getMemoryType(Range);
+      else if (Attributes[I] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+        *static_cast<unsigned *>(Values[I]) =
+            Range && Range->Kind == RangeKindTy::Managed;
       else
         return CUDA_ERROR_NOT_SUPPORTED;
     }

@@ -23,6 +23,8 @@ struct FunctionTy {
   KernelTy Run;
   /// An image tells this in a size_t named KERNEL_parameter_size, if at all.
   std::optional<size_t> ParameterSize;
+  /// Likewise in KERNEL_cluster_width.
+  size_t ClusterWidth = 0;
   unsigned MaxSharedMemory = 48 * KiB;
 };
 

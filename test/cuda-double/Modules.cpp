@@ -39,7 +39,8 @@ static Expected<size_t> loadHostCode(ModuleTy &Module, ContextTy &Context,
   if (Error Err = host::HostImageTy::load(*Image, *Symbols, Context.Signal)
                       .moveInto(Module.Image))
     return Err;
-  Module.Image->setDeviceNumber(Context.Device);
+  if (Error Err = Module.Image->setDeviceNumber(Context.Device))
+    return Err;
 
   size_t Extent = 0;
   for (const auto &[Name, Symbol] : *Symbols) {
@@ -201,9 +202,9 @@ static KernelTy findKernel(ModuleTy &Module, StringRef Name) {
   };
 }
 
-static std::optional<size_t> findParameterSize(ModuleTy &Module,
-                                               StringRef Kernel) {
-  if (auto Size = findGlobal(Module, Kernel.str() + "_parameter_size"))
+static std::optional<size_t> findProperty(ModuleTy &Module, StringRef Kernel,
+                                          const char *Suffix) {
+  if (auto Size = findGlobal(Module, Kernel.str() + Suffix))
     return *static_cast<size_t *>(Size->Address);
   return std::nullopt;
 }
@@ -223,7 +224,9 @@ CUresult cuModuleGetFunction(CUfunction *Function, CUmodule Handle,
         return Result;
       Module->Functions[Name] =
           Call.Context->Functions.add(std::make_shared<FunctionTy>(
-              Name, std::move(Kernel), findParameterSize(*Module, Name)));
+              Name, std::move(Kernel),
+              findProperty(*Module, Name, "_parameter_size"),
+              findProperty(*Module, Name, "_cluster_width").value_or(0)));
     }
     *Function = Module->Functions[Name];
     return CUDA_SUCCESS;

@@ -24,6 +24,8 @@ struct OptionsTy {
   uint64_t HasPageableAccess = 0;
   /// DELAY_US: a pause before each piece of work on a stream.
   uint64_t DelayMicroseconds = 0;
+  /// FULL: each kernel fills its device, so that others have to wait for it.
+  uint64_t DoKernelsFillDevice = 0;
 
   /// FAIL_FUNCTION: whose calls FAIL_AT counts, without the version suffix. By
   /// default all calls count, except those that polling repeats.

@@ -20,11 +20,6 @@ CUresult cuDeviceCanAccessPeer(int *Result, CUdevice Ordinal, CUdevice Peer) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuCtxGetLimit(size_t *Value, CUlimit) {
-  *Value = KiB;
-  return CUDA_SUCCESS;
-}
-
 CUresult cuMemAllocHost(void **Result, size_t Size) {
   return cuMemHostAlloc(Result, Size, 0);
 }

@@ -61,6 +61,25 @@ CUresult cuda_double::submit(CallTy &Call, CUstream Handle, WorkTy Work,
                             : synchronize(Call, MarkTy::endOf(*Stream));
 }
 
+CUresult cuda_double::submitKernel(CallTy &Call, CUstream Handle, WorkTy Work) {
+  if (!options().DoKernelsFillDevice)
+    return submit(Call, Handle, std::move(Work));
+  return submit(Call, Handle,
+                [Context = Call.Context, Work = std::move(Work)]() mutable {
+                  std::lock_guard Guard(Context->Multiprocessors);
+                  return Work();
+                });
+}
+
+CUresult cuda_double::record(CallTy &Call, CUevent Handle, CUstream Stream) {
+  MarkTy *Event = Call.Context->Events.find(Handle);
+  StreamTy *Recorded = findStream(*Call.Context, Stream);
+  if (!Event || !Recorded)
+    return CUDA_ERROR_INVALID_HANDLE;
+  *Event = MarkTy::endOf(*Recorded);
+  return CUDA_SUCCESS;
+}
+
 // Streams that wait for the null stream are not modelled.
 CUresult cuStreamCreate(CUstream *Result, unsigned Flags) {
   return serve(__func__, [&](CallTy &Call) {
@@ -108,8 +127,12 @@ CUresult cuStreamSynchronize(CUstream Handle) {
   return serveMark(__func__, Handle, synchronize);
 }
 
-CUresult cuEventCreate(CUevent *Result, unsigned) {
+// An event that can put a thread to sleep holds up unrelated streams while it
+// waits behind a kernel. That is not modelled, but refused.
+CUresult cuEventCreate(CUevent *Result, unsigned Flags) {
   return serve(__func__, [&](CallTy &Call) {
+    if (Flags & CU_EVENT_BLOCKING_SYNC)
+      return CUDA_ERROR_NOT_SUPPORTED;
     *Result = Call.Context->Events.add({});
     tally("live-events");
     return CUDA_SUCCESS;
@@ -117,13 +140,8 @@ CUresult cuEventCreate(CUevent *Result, unsigned) {
 }
 
 CUresult cuEventRecord(CUevent Handle, CUstream Stream) {
-  return serveMark(__func__, Stream, [&](CallTy &Call, MarkTy End) {
-    MarkTy *Event = Call.Context->Events.find(Handle);
-    if (!Event)
-      return CUDA_ERROR_INVALID_HANDLE;
-    *Event = End;
-    return CUDA_SUCCESS;
-  });
+  return serve(__func__,
+               [&](CallTy &Call) { return record(Call, Handle, Stream); });
 }
 
 CUresult cuStreamWaitEvent(CUstream Stream, CUevent Handle, unsigned Flags) {

@@ -13,6 +13,11 @@ enum class WaitTy : bool { No, UntilDone };
 CUresult submit(CallTy &Call, CUstream Handle, WorkTy Work,
                 WaitTy Wait = WaitTy::No);
 
+/// As submit(), for work that needs a multiprocessor.
+CUresult submitKernel(CallTy &Call, CUstream Handle, WorkTy Work);
+
+CUresult record(CallTy &Call, CUevent Handle, CUstream Stream);
+
 } // namespace backhaul::cuda_double
 
 #endif // BACKHAUL_TEST_CUDA_DOUBLE_STREAMS_H

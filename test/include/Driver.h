@@ -24,6 +24,13 @@ static inline void *findInDriver(const char *Name) {
   return Function;
 }
 
+static inline bool isDriverStarted(void) {
+  enum { NotInitialized = 3 };
+  int Count = 0;
+  return ((int (*)(int *))findInDriver("cuDeviceGetCount"))(&Count) !=
+         NotInitialized;
+}
+
 /// Makes the first GPU's primary context current, and returns it.
 static inline void *startDriver(void) {
   void *Context = NULL;
@@ -50,5 +57,13 @@ static inline size_t freeDeviceBytes(void) {
 static inline int64_t tally(const char *Name) {
   return ((int64_t (*)(const char *))findInDriver("cudaDoubleCount"))(Name);
 }
+
+/// Defines a function that runs before the program registers its images, as the
+/// constructor of a library that the program links would.
+#define BEFORE_REGISTRATION(Name)                                              \
+  static void Name(int Argc, char **Argv);                                     \
+  __attribute__((used, section(".init_array.0"))) static void (                \
+          *const Name##Entry)(int, char **) = Name;                            \
+  static void Name(int Argc, char **Argv)
 
 #endif // BACKHAUL_TEST_DRIVER_H
