@@ -15,7 +15,7 @@ static constexpr DurationTy YieldTime = 12us;
 static constexpr unsigned PollsPerClockRead = 8;
 
 DurationTy BackoffTy::napAfter(DurationTy Waited) {
-  return std::min<DurationTy>(Waited / 64, 1ms);
+  return std::min<DurationTy>(Waited / 64, 8ms);
 }
 
 std::optional<DurationTy> BackoffTy::spin() {

@@ -9,9 +9,7 @@
 
 namespace backhaul {
 
-/// With the slabs that size classes keep, idle memory stays under 5%.
-static constexpr size_t IdlePercent = 4;
-static constexpr size_t MaxIdlePinnedBytes = 32 * MiB;
+static constexpr size_t MaxIdlePinnedBytes = 64 * MiB;
 
 /// A kernel on a failed stream may be waiting for the host, and so never end.
 static constexpr DurationTy FailedStreamPatience = std::chrono::seconds(1);
@@ -32,7 +30,8 @@ void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
       Name, [this, Kind](size_t Size) { return allocateImpl(Size, Kind); },
       [this, Kind](void *Block, size_t Size) {
         releaseImpl(Block, Size, Kind);
-      }};
+      },
+      [this] { return isBusy(); }};
   Pools[static_cast<size_t>(Kind)] =
       std::make_unique<MemoryPoolTy>(std::move(Source), Limits, Gate);
 }
@@ -43,8 +42,7 @@ void GenericDeviceTy::startOnce() {
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
     size_t LargestPooled = settings().LargestPooledSize;
     createPool(MemoryKindTy::Device, "device memory",
-               {LargestPooled, settings().IdlePoolLimit.value_or(
-                                   Info.MemorySize / 100 * IdlePercent)});
+               {LargestPooled, settings().IdlePoolLimit});
     createPool(MemoryKindTy::Host, "page-locked host memory",
                {LargestPooled, MaxIdlePinnedBytes});
     // Neighbours in a slab would drag one another's pages to and fro.
@@ -74,10 +72,11 @@ Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
 }
 
 Error GenericDeviceTy::reserveStreams() {
-  std::string Failure;
-  std::call_once(ReserveOnce,
-                 [&] { Failure = llvm::toString(reserveStreamsImpl()); });
-  return Failure.empty() ? Error::success() : makeError("{0}", Failure);
+  std::call_once(ReserveOnce, [this] {
+    ReserveFailure = llvm::toString(reserveStreamsImpl());
+  });
+  return ReserveFailure.empty() ? Error::success()
+                                : makeError("{0}", ReserveFailure);
 }
 
 Error GenericDeviceTy::runOnStream(
@@ -93,9 +92,8 @@ Error GenericDeviceTy::runOnStream(
   return Err;
 }
 
-Expected<EventLoanTy> GenericDeviceTy::acquireEvent(EventKindTy Kind) {
-  return Events[static_cast<size_t>(Kind)].acquire(
-      [&] { return createEventImpl(Kind); });
+Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
+  return Events.acquire([this] { return createEventImpl(); });
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>

@@ -52,11 +52,6 @@ struct DeviceDetailsTy {
   uint32_t MemoryClockKHz = 0;
 };
 
-/// A thread that waits for a polled event spins and then naps. One that waits
-/// for a waking event sleeps at once, but recording that takes a microsecond
-/// more.
-enum class EventKindTy : bool { Polled, Waking };
-
 enum class MemoryKindTy : uint8_t {
   Device,
   /// Page-locked host memory, which kernels reach at the same address.
@@ -98,10 +93,27 @@ public:
   }
   void releaseIdleMemory();
 
+  /// Call before freeing memory whose address the program has seen, since its
+  /// own CUDA work may still be using it. \p Owner, which keeps \p Memory from
+  /// being used again, is destroyed once that work has ended.
+  template <typename OwnerTy>
+  void keepUntilUnused(const AllocationTy &Memory, OwnerTy &&Owner) {
+    if (mayBeUsedElsewhere(Memory))
+      Gate.whenQuiet(
+          [this, Kept = std::forward<OwnerTy>(Owner)] { awaitAllWork(); });
+  }
+  void freeExposed(AllocationTy Memory) {
+    keepUntilUnused(Memory, std::move(Memory));
+  }
+  /// Whether those two would have to wait.
+  bool mayBeUsedElsewhere(const AllocationTy &Memory) const {
+    return Memory.skipsDriverWait() && isShared();
+  }
+
   /// A stream has to be idle when its loan ends. After an error, call
   /// endFailedLoan(), or release() the loan to take the stream out of use.
   Expected<StreamLoanTy> acquireStream();
-  Expected<EventLoanTy> acquireEvent(EventKindTy Kind = EventKindTy::Polled);
+  Expected<EventLoanTy> acquireEvent();
 
   /// Making a stream or an event may wait for running kernels. After this call,
   /// this many streams can be in use without that. Call it before launching a
@@ -129,6 +141,9 @@ public:
 
   /// Whether GenericStreamTy::copy() can use all of this host memory.
   virtual bool isPageLocked(const void *Begin, size_t Size) const = 0;
+
+  /// Whether \p Address is in memory of some device that the host cannot reach.
+  virtual bool isDeviceMemory(const void * /*Address*/) const { return false; }
 
   /// Speeds up later copies from \p Peer, a started device of the same plugin.
   virtual void connectPeer(GenericDeviceTy & /*Peer*/) {}
@@ -162,9 +177,14 @@ protected:
   /// Returns null when memory has run out.
   virtual Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) = 0;
   virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
+  /// Whether the runtime has kernels in flight that a release would wait for.
+  virtual bool isBusy() const { return false; }
+  /// Whether code other than the runtime may give the device work.
+  virtual bool isShared() const { return false; }
+  /// Waits for all work that anybody has given the device so far.
+  virtual void awaitAllWork() {}
   virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
-  virtual Expected<std::unique_ptr<GenericEventTy>>
-  createEventImpl(EventKindTy Kind) = 0;
+  virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
   /// Turns assembly text into machine code.
   virtual Expected<std::vector<char>> assembleImpl(const ImageTy &Image);
   virtual Expected<std::unique_ptr<DeviceImageTy>>
@@ -181,6 +201,7 @@ private:
 
   std::once_flag StartOnce;
   std::once_flag ReserveOnce;
+  std::string ReserveFailure;
   std::atomic<bool> IsStarted = false;
   /// Set once, with release order, and never freed.
   std::atomic<const std::string *> Fault = nullptr;
@@ -188,7 +209,7 @@ private:
   KernelGateTy Gate;
   std::array<std::unique_ptr<MemoryPoolTy>, 3> Pools;
   ResourcePoolTy<GenericStreamTy> Streams;
-  std::array<ResourcePoolTy<GenericEventTy>, 2> Events;
+  ResourcePoolTy<GenericEventTy> Events;
 };
 
 } // namespace backhaul

@@ -62,7 +62,7 @@ public:
 
   /// Tells code in the image which number its users know the device by, where
   /// that code cannot read it from a global.
-  virtual void setDeviceNumber(int /*Number*/) {}
+  virtual Error setDeviceNumber(int /*Number*/) { return Error::success(); }
 
   /// Queue the initialisation and the destruction of the image's globals.
   virtual Error launchConstructors(GenericStreamTy &Stream) = 0;

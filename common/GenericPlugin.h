@@ -9,8 +9,7 @@
 
 namespace backhaul {
 
-/// Making a plugin touches no driver; getDevices() is the first thing that
-/// does.
+/// Making a plugin touches no driver; getDevices() is what starts it.
 class GenericPluginTy {
 public:
   using DeviceListTy = std::vector<std::unique_ptr<GenericDeviceTy>>;
@@ -34,6 +33,10 @@ public:
 
   /// For people to read; needs a successful getDevices().
   virtual std::string getDriverVersion() const = 0;
+
+  /// Called when an image of this kind is registered, which is before the
+  /// program's own code can start the driver. It must not start it either.
+  virtual void anticipateUse() {}
 
   /// Whether the driver will still work in exit handlers that exist already.
   virtual bool outlivesExitHandlers() const { return true; }

@@ -41,7 +41,7 @@ public:
   virtual Expected<bool> isReached() = 0;
 
   /// Waits until isReached() would return true.
-  virtual Error synchronize();
+  Error synchronize();
 
   /// Once it is reached, writes out what the kernels before it have printed.
   virtual Error printOutput() { return Error::success(); }
@@ -75,7 +75,8 @@ public:
   /// \p Pattern is not empty, divides \p Size, and has been read on return.
   virtual Error fillWithPattern(void *Device, StringRef Pattern,
                                 size_t Size) = 0;
-  Error fill(void *Device, uint8_t Value, size_t Size) {
+  /// Like a copy, this gets past kernels that fill the device. It may wait.
+  virtual Error fill(void *Device, uint8_t Value, size_t Size) {
     return fillWithPattern(Device, asBytes(ArrayRef(Value)), Size);
   }
 

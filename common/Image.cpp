@@ -65,6 +65,29 @@ readComputeCapability(const ELFFileTy::Elf_Ehdr &Header) {
                    Version);
 }
 
+/// CUDA 12 marks such a cubin in its header, and CUDA 13 among the attributes
+/// of a section. Each of those has a format, a kind and a 16-bit value, which
+/// for one format is the number of bytes that follow.
+static bool isArchitectureSpecific(const ELFFileTy &File, StringRef Bytes) {
+  constexpr char SizedFormat = 4;
+  constexpr char AcceleratorTarget = 9;
+  const auto &Header = File.getHeader();
+  if (Header.e_flags & (Header.e_ident[EI_ABIVERSION] == 7 ? 0x800 : 0x8))
+    return true;
+  for (const auto &Section : llvm::cantFail(File.sections())) {
+    if (llvm::expectedToOptional(File.getSectionName(Section)) != ".nv.compat")
+      continue;
+    for (StringRef Left = Bytes.substr(Section.sh_offset, Section.sh_size);
+         Left.size() >= 4;) {
+      unsigned Value = llvm::support::endian::read16le(Left.data() + 2);
+      if (Left[1] == AcceleratorTarget)
+        return Value;
+      Left = Left.substr(4 + (Left[0] == SizedFormat ? Value : 0));
+    }
+  }
+  return false;
+}
+
 Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
   if (llvm::object::getElfArchType(Bytes) !=
       std::pair<unsigned char, unsigned char>(ELFCLASS64, ELFDATA2LSB))
@@ -89,7 +112,8 @@ Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
   Expected<unsigned> Capability = readComputeCapability(Header);
   if (!Capability)
     return Capability.takeError();
-  return ImageTy(Bytes, KindTy::Cubin, *Capability);
+  return ImageTy(Bytes, KindTy::Cubin, *Capability,
+                 isArchitectureSpecific(*File, Bytes) ? 'a' : 0);
 }
 
 Expected<ImageTy> ImageTy::identifyFatbin(StringRef Bytes) {
@@ -121,10 +145,11 @@ Expected<ImageTy> ImageTy::identifyPTX(StringRef Bytes) {
     return damaged("its format is unknown");
   Text = skipComments(skipComments(Text).ltrim("0123456789."));
   unsigned Capability = 0;
-  if (!Text.consume_front(".target") ||
-      Text.split("sm_").second.consumeInteger(10, Capability))
+  StringRef Target = Text.split("sm_").second;
+  if (!Text.starts_with(".target") || Target.consumeInteger(10, Capability))
     return damaged("the PTX names no target");
-  return ImageTy(Bytes, KindTy::PTX, Capability);
+  bool HasSuffix = Target.starts_with("a") || Target.starts_with("f");
+  return ImageTy(Bytes, KindTy::PTX, Capability, HasSuffix ? Target[0] : 0);
 }
 
 Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
@@ -142,13 +167,15 @@ Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
 }
 
 std::string ImageTy::getArchitecture() const {
+  std::string Target = formatText("sm_{0}{1}", ComputeCapability,
+                                  StringRef(&Suffix, Suffix ? 1 : 0));
   switch (Kind) {
   case KindTy::Cubin:
-    return formatText("sm_{0}", ComputeCapability);
+    return Target;
   case KindTy::Fatbin:
     return "fatbin";
   case KindTy::PTX:
-    return formatText("sm_{0} PTX", ComputeCapability);
+    return Target + " PTX";
   case KindTy::Host:
     return "x86-64";
   case KindTy::Bitcode:

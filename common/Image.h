@@ -51,6 +51,10 @@ public:
   /// For a cubin or PTX: 90 for sm_90.
   unsigned getComputeCapability() const { return ComputeCapability; }
 
+  /// The letter that follows that number, or zero. Code for sm_90a runs on
+  /// sm_90 alone, and code for sm_100f on no other family.
+  char getSuffix() const { return Suffix; }
+
   /// As in --offload-arch: "sm_90" or "x86-64".
   std::string getArchitecture() const;
 
@@ -58,8 +62,10 @@ public:
   Expected<ImageSymbolsTy> readSymbols() const;
 
 private:
-  ImageTy(StringRef Bytes, KindTy Kind, unsigned ComputeCapability = 0)
-      : Bytes(Bytes), Kind(Kind), ComputeCapability(ComputeCapability) {}
+  ImageTy(StringRef Bytes, KindTy Kind, unsigned ComputeCapability = 0,
+          char Suffix = 0)
+      : Bytes(Bytes), Kind(Kind), ComputeCapability(ComputeCapability),
+        Suffix(Suffix) {}
   static Expected<ImageTy> identifyELF(StringRef Bytes);
   static Expected<ImageTy> identifyFatbin(StringRef Bytes);
   static Expected<ImageTy> identifyPTX(StringRef Bytes);
@@ -67,6 +73,7 @@ private:
   StringRef Bytes;
   KindTy Kind;
   unsigned ComputeCapability;
+  char Suffix;
 };
 
 } // namespace backhaul

@@ -4,21 +4,30 @@
 
 #include "common/KernelGate.h"
 
-#include <bit>
-
 namespace backhaul {
 
 /// How long an allocation that has failed waits for the chance to release idle
 /// memory. A host function may be waiting for it in turn.
 static constexpr DurationTy ReleasePatience = std::chrono::seconds(2);
 
-/// Returns the index and chunk size of the class for \p Size. There are four
-/// classes to each doubling, so at most a fifth of a large chunk is wasted.
-static constexpr std::pair<unsigned, size_t> classify(size_t Size) {
-  size_t Units = (Size - 1) / MemoryPoolTy::Alignment;
-  unsigned Shift = std::max<int>(std::bit_width(Units) - 3, 0);
-  size_t Steps = Units >> Shift;
-  return {4 * Shift + Steps, ((Steps + 1) << Shift) * MemoryPoolTy::Alignment};
+/// A block serves a request that is smaller by at most this part of its size.
+static constexpr size_t SlackDivisor = 64;
+
+/// Returns the index and chunk size of the class for \p Size. Up to 32 KiB
+/// there is a class for each multiple of the alignment. Beyond, there are two
+/// for each number of chunks in a slab, of which one has whole pages.
+static constexpr std::pair<unsigned, size_t> classify(size_t Size,
+                                                      size_t SlabSize) {
+  constexpr size_t Alignment = MemoryPoolTy::Alignment;
+  constexpr size_t NumExactClasses = 64;
+  size_t Units = llvm::divideCeil(Size, Alignment);
+  if (Units <= NumExactClasses)
+    return {Units - 1, Units * Alignment};
+  size_t NumChunks = SlabSize / (Units * Alignment);
+  size_t Pages = llvm::alignDown(SlabSize / NumChunks, 4 * KiB);
+  bool FitsPages = Size <= Pages;
+  return {NumExactClasses + 2 * NumChunks + FitsPages,
+          FitsPages ? Pages : llvm::alignDown(SlabSize / NumChunks, Alignment)};
 }
 
 AllocationTy::~AllocationTy() {
@@ -58,8 +67,8 @@ Expected<AllocationTy> MemoryPoolTy::allocate(size_t Size) {
 }
 
 Expected<AllocationTy> MemoryPoolTy::allocateChunk(size_t Size) {
-  static_assert(classify(LargestChunk).first == NumSizeClasses - 1);
-  auto [Index, ChunkSize] = classify(Size);
+  auto [Index, ChunkSize] = classify(Size, SlabSize);
+  assert(Index < NumSizeClasses);
   SizeClassTy &Class = Classes[Index];
 
   std::unique_lock Guard(Class.Lock);
@@ -86,29 +95,40 @@ Expected<AllocationTy> MemoryPoolTy::allocateChunk(size_t Size) {
   return AllocationTy(&Slab, advance(Slab.Base, Chunk * ChunkSize));
 }
 
-MemoryPoolTy::BlockTy *MemoryPoolTy::takeIdleBlock(size_t Size) {
+MemoryPoolTy::BlockTy *MemoryPoolTy::takeIdleBlock(size_t Size,
+                                                   size_t MaxSlack) {
   std::lock_guard Guard(BlocksLock);
   auto Fit = IdleBySize.lower_bound(Size);
-  if (Fit == IdleBySize.end() || Fit->first - Size > Size / 4)
+  if (Fit == IdleBySize.end() || Fit->first - Size > MaxSlack)
     return nullptr;
   BlockTy *Block = Fit->second;
   IdleBySize.erase(Fit);
   IdleBytes -= Block->Size;
+  NumUnpooledIdle -= !Block->IsPooled;
   return Block;
+}
+
+Expected<void *> MemoryPoolTy::allocateAfterRelease(size_t Size) {
+  retireEmptySlabs();
+  // If frees were put off, the driver's own would have waited just as long.
+  std::unique_lock Guard(BlocksLock);
+  DurationTy Patience = isOverLimit() && !IsKernelWaitingForThread
+                            ? DurationTy::max()
+                            : ReleasePatience;
+  Guard.unlock();
+  if (KernelGateTy::QuietTy Quiet = Gate.acquireQuiet(Patience))
+    shrinkTo(0);
+  return Source.Allocate(Size);
 }
 
 Expected<MemoryPoolTy::BlockTy *> MemoryPoolTy::acquireBlock(size_t Size,
                                                              bool IsPooled) {
-  if (BlockTy *Block = IsPooled ? takeIdleBlock(Size) : nullptr)
+  if (BlockTy *Block = takeIdleBlock(Size, IsPooled ? Size / SlackDivisor : 0))
     return Block;
 
   Expected<void *> Base = Source.Allocate(Size);
-  if (Base && !*Base) {
-    retireEmptySlabs();
-    if (KernelGateTy::QuietTy Quiet = Gate.acquireQuiet(ReleasePatience))
-      shrinkTo(0);
-    Base = Source.Allocate(Size);
-  }
+  if (Base && !*Base)
+    Base = allocateAfterRelease(Size);
   if (!Base)
     return Base.takeError();
   if (!*Base)
@@ -160,6 +180,15 @@ AllocationTy MemoryPoolTy::adopt(void *Pointer) {
   return {&Block, Pointer};
 }
 
+/// A loop of maps then never leaves its class. Needs the class's lock.
+bool MemoryPoolTy::keepsLastSlab(SizeClassTy &Class) {
+  if (!Class.KeepsLastSlab && NumKeptSlabs < MaxKeptSlabs) {
+    Class.KeepsLastSlab = ++NumKeptSlabs <= MaxKeptSlabs;
+    NumKeptSlabs -= !Class.KeepsLastSlab;
+  }
+  return Class.KeepsLastSlab;
+}
+
 void MemoryPoolTy::free(BlockTy &Block, void *Pointer) {
   if (SizeClassTy *Class = Block.Class.load(std::memory_order_relaxed)) {
     std::lock_guard Guard(Class->Lock);
@@ -167,34 +196,41 @@ void MemoryPoolTy::free(BlockTy &Block, void *Pointer) {
                    Block.ChunkSize);
     if (Block.NumFree++ == 0)
       Class->Open.push_front(Block);
-    // A class keeps its last slab, so that a loop of maps stays in this branch.
     if (Block.NumFree < Block.Free.size() ||
-        &Class->Open.front() == &Class->Open.back())
+        (&Class->Open.front() == &Class->Open.back() && keepsLastSlab(*Class)))
       return;
     Class->Open.remove(Block);
   }
-  retire(Block);
+  retire(Block, !Block.IsPooled || Block.ChunkSize > LargestFreeWithoutWait ||
+                    !(Source.IsBusy && Source.IsBusy()));
 }
 
-void MemoryPoolTy::retire(BlockTy &Block) {
+/// The slabs that classes keep count against the limit too.
+size_t MemoryPoolTy::getRoomForIdleBlocks() const {
+  return Limits.MaxIdleBytes -
+         std::min(Limits.MaxIdleBytes, NumKeptSlabs * SlabSize);
+}
+
+bool MemoryPoolTy::isOverLimit() const {
+  return NumUnpooledIdle || IdleBytes > getRoomForIdleBlocks();
+}
+
+void MemoryPoolTy::retire(BlockTy &Block, bool MayWait) {
   {
     std::lock_guard Guard(BlocksLock);
     Block.Class.store(nullptr, std::memory_order_release);
     Block.ChunkSize = Block.Size;
-    if (Block.IsPooled && Block.Size <= Limits.MaxIdleBytes) {
-      Block.IdleSince = ++NumRetired;
-      // In front of its equals, so that the warmest block is used first.
-      IdleBySize.emplace_hint(IdleBySize.lower_bound(Block.Size), Block.Size,
-                              &Block);
-      IdleBytes += Block.Size;
-    } else {
-      Unwanted.push_back(&Block);
-    }
-    if ((Unwanted.empty() && IdleBytes <= Limits.MaxIdleBytes) ||
-        IsKernelWaitingForThread || std::exchange(IsShrinkDue, true))
+    Block.IdleSince = ++NumRetired;
+    // In front of its equals, so that the warmest block is used first.
+    IdleBySize.emplace_hint(IdleBySize.lower_bound(Block.Size), Block.Size,
+                            &Block);
+    IdleBytes += Block.Size;
+    NumUnpooledIdle += !Block.IsPooled;
+    if (!isOverLimit() || !MayWait || IsKernelWaitingForThread ||
+        std::exchange(IsShrinkDue, true))
       return;
   }
-  Gate.whenQuiet([this] { shrinkTo(Limits.MaxIdleBytes); });
+  Gate.whenQuiet([this] { shrinkTo(getRoomForIdleBlocks()); });
 }
 
 void MemoryPoolTy::retireEmptySlabs() {
@@ -210,7 +246,7 @@ void MemoryPoolTy::retireEmptySlabs() {
       }
     }
     for (BlockTy *Slab : Empty)
-      retire(*Slab);
+      retire(*Slab, /*MayWait=*/false);
   }
 }
 
@@ -219,18 +255,25 @@ void MemoryPoolTy::shrinkTo(size_t MaxIdleBytes) {
   {
     std::lock_guard Guard(BlocksLock);
     IsShrinkDue = false;
-    while (IdleBytes > MaxIdleBytes) {
-      auto Oldest = llvm::min_element(IdleBySize, [](auto &A, auto &B) {
-        return A.second->IdleSince < B.second->IdleSince;
-      });
-      IdleBytes -= Oldest->first;
-      Unwanted.push_back(Oldest->second);
-      IdleBySize.erase(Oldest);
+    // Blocks that could never stay go first, and then the oldest.
+    auto Rank = [&](auto Idle) {
+      const BlockTy &Block = *Idle->second;
+      return Block.IsPooled && Block.Size <= MaxIdleBytes ? Block.IdleSince : 0;
+    };
+    SmallVector<decltype(IdleBySize)::iterator> Order;
+    for (auto Idle = IdleBySize.begin(); Idle != IdleBySize.end(); ++Idle)
+      Order.push_back(Idle);
+    llvm::sort(Order, [&](auto A, auto B) { return Rank(A) < Rank(B); });
+    for (auto Idle : Order) {
+      if (Rank(Idle) && IdleBytes <= MaxIdleBytes)
+        break;
+      BlockTy &Block = *Idle->second;
+      IdleBytes -= Block.Size;
+      IdleBySize.erase(Idle);
+      ToRelease.emplace_back(Block.Base, Block.Size);
+      Blocks.erase(toAddress(Block.Base));
     }
-    for (BlockTy *Block : std::exchange(Unwanted, {})) {
-      ToRelease.emplace_back(Block->Base, Block->Size);
-      Blocks.erase(toAddress(Block->Base));
-    }
+    NumUnpooledIdle = 0;
   }
   for (auto [Base, Size] : ToRelease)
     Source.Release(Base, Size);

@@ -2,7 +2,8 @@
 //
 // The driver takes tens of microseconds to allocate, and waits for every kernel
 // to free. The pool cuts small requests from slabs, and keeps freed blocks up
-// to a limit. All its bookkeeping is on the host.
+// to a limit. It wastes no more than the driver does: a slab holds as many
+// chunks as the driver would fit in it. All its bookkeeping is on the host.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,8 +30,13 @@ class MemoryPoolTy {
 
 public:
   /// Every allocation is aligned to this, and to any larger power of two, up to
-  /// a page, that divides its size.
-  static constexpr size_t Alignment = 256;
+  /// a page, that divides its size. Textures need this much.
+  static constexpr size_t Alignment = 512;
+
+  /// LLVM's runtime keeps freed memory up to this size. It gives larger pieces
+  /// back to the driver, whose free waits for all kernels. Programs rely on
+  /// both: that a small free does not wait, and that a large one does.
+  static constexpr size_t LargestFreeWithoutWait = 8 * KiB;
 
   /// Where the blocks come from.
   struct SourceTy {
@@ -40,6 +46,8 @@ public:
     unique_function<Expected<void *>(size_t Size)> Allocate;
     /// May wait for running kernels.
     unique_function<void(void *Block, size_t Size)> Release;
+    /// Optional: whether there are kernels that it would wait for.
+    unique_function<bool()> IsBusy = nullptr;
   };
 
   struct LimitsTy {
@@ -62,6 +70,12 @@ public:
 
     void *get() const { return Pointer; }
     explicit operator bool() const { return Pointer; }
+
+    /// Whether its free skips a wait that LLVM's runtime would have made.
+    bool skipsDriverWait() const {
+      return Block && Block->Pool->Limits.LargestPooled == SIZE_MAX &&
+             Block->ChunkSize > LargestFreeWithoutWait;
+    }
 
     /// Hands the memory to the user, until MemoryPoolTy::adopt().
     void *disown();
@@ -96,7 +110,9 @@ public:
 private:
   static constexpr size_t SlabSize = 2 * MiB;
   static constexpr size_t LargestChunk = SlabSize / 2;
-  static constexpr unsigned NumSizeClasses = 44;
+  static constexpr unsigned NumSizeClasses = 192;
+  /// How many classes keep their last slab when it is empty.
+  static constexpr unsigned MaxKeptSlabs = 16;
 
   struct SizeClassTy;
 
@@ -123,15 +139,21 @@ private:
     SpinLockTy Lock;
     /// The slabs that have a free chunk.
     llvm::simple_ilist<BlockTy> Open;
+    bool KeepsLastSlab = false;
   };
 
   Expected<AllocationTy> allocateChunk(size_t Size);
   Expected<BlockTy *> acquireBlock(size_t Size, bool IsPooled);
   /// Needs BlocksLock.
   BlockTy *findBlock(uintptr_t Address);
-  BlockTy *takeIdleBlock(size_t Size);
+  BlockTy *takeIdleBlock(size_t Size, size_t MaxSlack);
+  Expected<void *> allocateAfterRelease(size_t Size);
   void free(BlockTy &Block, void *Pointer);
-  void retire(BlockTy &Block);
+  bool keepsLastSlab(SizeClassTy &Class);
+  void retire(BlockTy &Block, bool MayWait);
+  /// Needs BlocksLock.
+  bool isOverLimit() const;
+  size_t getRoomForIdleBlocks() const;
   void retireEmptySlabs();
   /// Needs a KernelGateTy::QuietTy.
   void shrinkTo(size_t MaxIdleBytes);
@@ -141,14 +163,16 @@ private:
   const LimitsTy Limits;
   KernelGateTy &Gate;
   std::array<SizeClassTy, NumSizeClasses> Classes;
+  std::atomic<unsigned> NumKeptSlabs = 0;
 
   /// Guards the fields below. Never held with a class's lock or across a call
   /// of the source.
   SpinLockTy BlocksLock;
   std::map<uintptr_t, BlockTy> Blocks;
+  /// May exceed the limit while releases are put off.
   std::multimap<size_t, BlockTy *> IdleBySize;
-  /// Blocks that are not to be used again.
-  SmallVector<BlockTy *, 0> Unwanted;
+  /// Idle blocks that go at the next release, whatever the limit.
+  size_t NumUnpooledIdle = 0;
   size_t IdleBytes = 0;
   uint64_t NumRetired = 0;
   bool IsShrinkDue = false;

@@ -3,9 +3,8 @@
 #include "common/Process.h"
 
 #include "common/Backoff.h"
-#include "common/Support.h"
+#include "common/LoadedObject.h"
 
-#include <array>
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <mutex>
@@ -14,11 +13,10 @@
 
 namespace backhaul::process {
 
-static constexpr DurationTy ExitPatience = std::chrono::seconds(2);
-
-// Both are sequentially consistent: an activity that begins either is counted
+// These are sequentially consistent: an activity that begins either is counted
 // by awaitActivities() or sees the new phase.
 static std::atomic<PhaseTy> Phase = PhaseTy::Running;
+static std::atomic<pthread_t> ThreadBeingJoined = 0;
 alignas(CacheLineSize) static std::atomic<unsigned> NumActivities[2] = {};
 
 static std::atomic<bool> HasDriverShutDown = false;
@@ -61,36 +59,75 @@ bool awaitActivities(ActivityKindTy Kind) {
 
 bool isExitingThread() { return IsExitingThread; }
 
+bool isShutOut() {
+  return Phase == PhaseTy::Exiting && !IsExitingThread &&
+         ThreadBeingJoined != pthread_self();
+}
+
+int admitAndJoin(pthread_t Thread, void **Result) {
+  ThreadBeingJoined = Thread;
+  return pthread_join(Thread, Result);
+}
+
 void noteDriverShutdown() { HasDriverShutDown.store(true); }
 
 bool hasDriverShutDown() { return HasDriverShutDown.load(); }
 
-static std::array<std::pair<uintptr_t, TeardownTy>, 3> TeardownFunctions;
+/// The addresses of libc's functions that run constructors and destructors.
+static struct {
+  uintptr_t Exit;
+  uintptr_t Dlopen;
+  uintptr_t Dlclose;
+  uintptr_t Finalize;
+} Libc;
 
 // Asking libc itself skips wrappers and PLT stubs, which leave no frame. It is
 // done now, as it takes the loader's lock.
-[[gnu::constructor]] static void findTeardownFunctions() {
-  void *Libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-  TeardownFunctions = {
-      {{toAddress(dlsym(Libc, "exit")), TeardownTy::Exit},
-       {toAddress(dlsym(Libc, "dlclose")), TeardownTy::Dlclose},
-       {toAddress(dlsym(Libc, "__cxa_finalize")), TeardownTy::Finalize}}};
+[[gnu::constructor]] static void findLibcFunctions() {
+  auto Find = [Handle = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD)](
+                  const char *Name) { return toAddress(dlsym(Handle, Name)); };
+  Libc = {Find("exit"), Find("dlopen"), Find("dlclose"),
+          Find("__cxa_finalize")};
+}
+
+/// The addresses of the functions on the caller's stack, innermost first.
+static SmallVector<uintptr_t, 64> listCallers() {
+  SmallVector<uintptr_t, 64> Callers;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Result) {
+        static_cast<decltype(Callers) *>(Result)->push_back(
+            _Unwind_GetRegionStart(Frame));
+        return _URC_NO_REASON;
+      },
+      &Callers);
+  return Callers;
 }
 
 TeardownTy findTeardownOnStack() {
-  TeardownTy Found = TeardownTy::None;
-  _Unwind_Backtrace(
-      [](_Unwind_Context *Frame, void *Result) {
-        for (auto [Function, Teardown] : TeardownFunctions) {
-          if (Function == _Unwind_GetRegionStart(Frame)) {
-            *static_cast<TeardownTy *>(Result) = Teardown;
-            return _URC_END_OF_STACK;
-          }
-        }
-        return _URC_NO_REASON;
-      },
-      &Found);
-  return Found;
+  for (uintptr_t Function : listCallers()) {
+    if (Function == Libc.Exit)
+      return TeardownTy::Exit;
+    if (Function == Libc.Dlclose)
+      return TeardownTy::Dlclose;
+    if (Function == Libc.Finalize)
+      return TeardownTy::Finalize;
+  }
+  return TeardownTy::None;
+}
+
+// In that case it is libc's own start-up code that calls exit().
+bool hasMainReturned() {
+  SmallVector<uintptr_t, 64> Callers = listCallers();
+  const uintptr_t *Exit = llvm::find(Callers, Libc.Exit);
+  auto [Begin, End] = LoadedObjectTy::getExtent(toPointer(Libc.Exit));
+  return Callers.end() - Exit > 1 && Exit[1] >= Begin && Exit[1] < End;
+}
+
+bool holdsLoaderLock() {
+  return llvm::any_of(listCallers(), [](uintptr_t Function) {
+    return llvm::is_contained({Libc.Dlopen, Libc.Dlclose, Libc.Finalize},
+                              Function);
+  });
 }
 
 } // namespace backhaul::process

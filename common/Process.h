@@ -3,8 +3,11 @@
 #ifndef BACKHAUL_COMMON_PROCESS_H
 #define BACKHAUL_COMMON_PROCESS_H
 
+#include "common/Support.h"
+
 #include <atomic>
-#include <cstdint>
+#include <chrono>
+#include <pthread.h>
 #include <utility>
 
 namespace backhaul::process {
@@ -50,6 +53,17 @@ bool awaitActivities(ActivityKindTy Kind);
 /// Whether the calling thread is the one that called beginExit().
 bool isExitingThread();
 
+/// Whether another thread is ending the process, so that this one must not
+/// begin any work. Call it inside an activity.
+bool isShutOut();
+
+/// As pthread_join(), but \p Thread is not shut out meanwhile. Its thread-local
+/// destructors may have work for a device.
+int admitAndJoin(pthread_t Thread, void **Result);
+
+/// How long exit waits for work that shows no progress.
+constexpr std::chrono::seconds ExitPatience(2);
+
 /// A driver has shut down by itself, which it does only inside exit().
 void noteDriverShutdown();
 bool hasDriverShutDown();
@@ -66,6 +80,14 @@ enum class TeardownTy : uint8_t {
 /// Which of these the caller is nearest inside. They all run the same handlers,
 /// and nothing but the stack tells them apart.
 TeardownTy findTeardownOnStack();
+
+/// Whether the caller is inside the exit() that follows the return of main.
+bool hasMainReturned();
+
+/// Whether the caller is a constructor or destructor that dlopen or dlclose is
+/// running. It then holds the loader's lock, which other threads need in order
+/// to start a driver or to load an x86-64 image.
+bool holdsLoaderLock();
 
 } // namespace backhaul::process
 

@@ -52,10 +52,12 @@ std::optional<uint32_t> parseCount(StringRef Text, uint32_t Min, uint32_t Max) {
   return *Value;
 }
 
-std::optional<size_t> parseSize(StringRef Text) {
+/// A number without a unit is shifted left by \p BareShift.
+std::optional<size_t> parseSize(StringRef Text, int BareShift = 0) {
   std::optional<uint64_t> Value = consumeNumber(Text);
   int Shift = llvm::StringSwitch<int>(Text.ltrim())
-                  .CasesLower("", "b", 0)
+                  .Case("", BareShift)
+                  .CaseLower("b", 0)
                   .CasesLower("k", "kb", "kib", 10)
                   .CasesLower("m", "mb", "mib", 20)
                   .CasesLower("g", "gb", "gib", 30)
@@ -110,7 +112,8 @@ public:
   }
 
   template <typename FieldTy> void size(const char *Name, FieldTy &Field) {
-    read(Name, Field, "a size such as 4096, 64K, 16M or 1G", parseSize);
+    read(Name, Field, "a size such as 4096, 64K, 16M or 1G",
+         [](StringRef Text) { return parseSize(Text); });
   }
 
   void flag(const char *Name, bool &Field) {
@@ -174,6 +177,13 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
 
   Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
 
+  // These two are libomp's, which reports a value that makes no sense.
+  HostStackSize =
+      parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), 10).value_or(0);
+  AllowsHelperThreads =
+      parseSwitch(StringRef(Lookup("LIBOMP_USE_HIDDEN_HELPER_TASK")).trim())
+          .value_or(true);
+
   Reader.size("LIBOMPTARGET_STACK_SIZE", StackSize);
   Reader.size("LIBOMPTARGET_HEAP_SIZE", HeapSize);
   Reader.size("LIBOMPTARGET_SHARED_MEMORY_SIZE", SharedMemorySize);
@@ -191,6 +201,9 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   // Nsight sets this, and would show a graph where users look for a kernel.
   LaunchGraphs = !Lookup("CUDA_INJECTION64_PATH");
   Reader.flag("BACKHAUL_LAUNCH_GRAPHS", LaunchGraphs);
+  Reader.flag("BACKHAUL_COPY_KERNEL", CopyKernel);
+  Reader.flag("BACKHAUL_HOLD_UPLOADS", HoldUploads);
+  Reader.flag("BACKHAUL_PREFETCH_RESULTS", PrefetchResults);
   Reader.count("BACKHAUL_HOST_DEVICES", HostDevices, 0, 64);
 
   Reader.choice("BACKHAUL_REVERSE_THREAD", ReverseThread,

@@ -45,6 +45,11 @@ struct SettingsTy {
 
   bool AlwaysAttach = false;
 
+  /// OMP_STACKSIZE, or zero.
+  size_t HostStackSize = 0;
+  /// Whether LIBOMP_USE_HIDDEN_HELPER_TASK allows threads for target tasks.
+  bool AllowsHelperThreads = true;
+
   std::optional<size_t> StackSize;
   std::optional<size_t> HeapSize;
   size_t SharedMemorySize = 0;
@@ -56,9 +61,12 @@ struct SettingsTy {
   bool ReuseBlocksForHighTripCount = true;
 
   size_t LargestPooledSize = SIZE_MAX;
-  std::optional<size_t> IdlePoolLimit;
+  size_t IdlePoolLimit = 256 * MiB;
   uint32_t CopyThreads = 8;
   bool LaunchGraphs = true;
+  bool CopyKernel = true;
+  bool HoldUploads = true;
+  bool PrefetchResults = true;
   uint32_t HostDevices = 4;
 
   ReverseThreadTy ReverseThread = ReverseThreadTy::Server;

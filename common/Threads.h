@@ -11,7 +11,9 @@ namespace backhaul {
 unsigned getNumProcessCPUs();
 
 /// Starts a thread that nobody joins. It may run on any of the process's CPUs,
-/// even if libomp has bound the caller to one.
+/// even if libomp has bound the caller to one, and has a stack that suits
+/// users' code. It does not keep the process alive once all other threads have
+/// ended.
 ///
 /// \p Body must not use a thread_local that has a destructor: registering one
 /// takes the loader's lock, which a thread waiting for this one may hold.

@@ -48,8 +48,7 @@ Expected<std::unique_ptr<GenericStreamTy>> HostDeviceTy::createStreamImpl() {
   return std::make_unique<HostStreamTy>(*this, FaultSignal);
 }
 
-Expected<std::unique_ptr<GenericEventTy>>
-HostDeviceTy::createEventImpl(EventKindTy) {
+Expected<std::unique_ptr<GenericEventTy>> HostDeviceTy::createEventImpl() {
   return std::make_unique<HostEventTy>();
 }
 

@@ -29,8 +29,7 @@ private:
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
-  Expected<std::unique_ptr<GenericEventTy>>
-      createEventImpl(EventKindTy) override;
+  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
   Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 

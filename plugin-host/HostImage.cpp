@@ -102,6 +102,11 @@ Error HostImageTy::open(StringRef Copy) {
     return makeError("cannot load the x86-64 image: {0}; check that all that "
                      "its kernels use is declared target",
                      dlerror());
+  // New files get the lowest free number, so this leaves the program most of
+  // the usual 1,024.
+  constexpr int MaxKeptFile = 128;
+  if (File > MaxKeptFile)
+    close(std::exchange(File, -1));
   return Error::success();
 }
 
@@ -138,14 +143,14 @@ HostImageTy::getKernel(StringRef Name) {
 template <int Number> static int returnConstant() { return Number; }
 
 // The image calls libomp's omp_get_device_num, which answers for the host.
-void HostImageTy::setDeviceNumber(int Number) {
+Error HostImageTy::setDeviceNumber(int Number) {
   static constexpr auto Answers =
       []<int... Numbers>(std::integer_sequence<int, Numbers...>) {
         return std::array{&returnConstant<Numbers>...};
       }(std::make_integer_sequence<int, 128>());
-  if (Number < std::ssize(Answers))
-    getObject().redirectImport("omp_get_device_num",
-                               reinterpret_cast<void *>(Answers[Number]));
+  return getObject()
+      .redirectImports({{"omp_get_device_num", Answers.at(Number)}})
+      .takeError();
 }
 
 ArrayRef<void (*)()> HostImageTy::locate(FunctionArrayTy Array) const {

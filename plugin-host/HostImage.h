@@ -46,7 +46,7 @@ public:
 
   Expected<DeviceGlobalTy> getGlobal(StringRef Name) override;
   Expected<std::unique_ptr<GenericKernelTy>> getKernel(StringRef Name) override;
-  void setDeviceNumber(int Number) override;
+  Error setDeviceNumber(int Number) override;
   Error launchConstructors(GenericStreamTy &Stream) override;
   Error launchDestructors(GenericStreamTy &Stream) override;
   bool hasDestructors() const override { return Destructors.Size; }
@@ -60,7 +60,7 @@ private:
   ArrayRef<void (*)()> locate(FunctionArrayTy Array) const;
   LoadedObjectTy getObject() const { return LoadedObjectTy::ofHandle(Handle); }
 
-  /// Stays open, so that debuggers can read the image.
+  /// Stays open if there are enough, so that debuggers can read the image.
   int File = -1;
   void *Handle = nullptr;
   FunctionArrayTy Constructors;

@@ -4,14 +4,18 @@ add_library(backhaul-plugin-nvptx STATIC
   Assembler.cpp
   Context.cpp
   CUDADevice.cpp
+  CUDAEvent.cpp
   CUDAImage.cpp
   CUDAStream.cpp
   Driver.cpp
+  EngineCopies.cpp
   Fill.cpp
   GraphPool.cpp
+  KernelTraffic.cpp
   Launch.cpp
   ModuleCache.cpp
   NVPTXPlugin.cpp
+  OtherCode.cpp
   SegmentCopier.cpp
   StagingRing.cpp
   TransferBatch.cpp)

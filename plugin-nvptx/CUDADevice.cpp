@@ -3,11 +3,16 @@
 #include "plugin-nvptx/CUDADevice.h"
 
 #include "common/Settings.h"
+#include "common/Trace.h"
 #include "plugin-nvptx/Assembler.h"
+#include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"
-#include "plugin-nvptx/CUDAStream.h"
+#include "plugin-nvptx/OtherCode.h"
 
 #include "llvm/ADT/StringExtras.h"
+
+#include <sys/auxv.h>
+#include <unistd.h>
 
 namespace backhaul::nvptx {
 
@@ -102,11 +107,14 @@ Expected<DeviceDetailsTy> CUDADeviceTy::queryDetails() const {
 
 bool CUDADeviceTy::canRun(const ImageTy &Image) const {
   unsigned Needed = Image.getComputeCapability();
+  bool IsNewEnough = Image.getSuffix() == 'a' ? ComputeCapability == Needed
+                                              : ComputeCapability >= Needed;
+  bool IsSameFamily = Needed / 10 == ComputeCapability / 10;
   switch (Image.getKind()) {
   case ImageTy::KindTy::Cubin:
-    return Needed / 10 == ComputeCapability / 10 && Needed <= ComputeCapability;
+    return IsNewEnough && IsSameFamily;
   case ImageTy::KindTy::PTX:
-    return Needed <= ComputeCapability;
+    return IsNewEnough && (IsSameFamily || !Image.getSuffix());
   case ImageTy::KindTy::Fatbin:
     return true;
   default:
@@ -141,8 +149,14 @@ Error CUDADeviceTy::startImpl() {
     if (Error Err = setLimit(CU_LIMIT_MALLOC_HEAP_SIZE, settings().HeapSize,
                              "LIBOMPTARGET_HEAP_SIZE"))
       return Err;
-    if (Error Err = SegmentCopier.load(ComputeCapability))
+    if (Error Err = Traffic.start())
       return Err;
+    // The toolkit that built Backhaul may not suit this GPU or this driver.
+    if (Error Err = SegmentCopier.load(ComputeCapability)) {
+      std::string Reason = llvm::toString(std::move(Err));
+      BACKHAUL_DEBUG("Going without the copy kernel and graphs: {0}", Reason);
+      return checkUsable();
+    }
     return settings().LaunchGraphs ? createGraphs() : Error::success();
   });
 }
@@ -191,6 +205,22 @@ void CUDADeviceTy::releaseImpl(void *Block, size_t, MemoryKindTy Kind) {
   }));
 }
 
+bool CUDADeviceTy::isShared() const { return mayOtherCodeUseDriver(); }
+
+// A free waits just as cuCtxSynchronize does, but does not ruin a graph that
+// some thread is capturing. If either fails, the work has gone with the
+// context.
+void CUDADeviceTy::awaitAllWork() {
+  llvm::consumeError(Context.enter([this] {
+    CUdeviceptr Byte = 0;
+    if (!PageHolder && Driver.cuMemAlloc(&Byte, 1) == CUDA_SUCCESS)
+      Byte = PageHolder.exchange(Byte);
+    return Byte || Driver.cuMemAlloc(&Byte, 1) == CUDA_SUCCESS
+               ? Context.check(CUDA_CALL(cuMemFree, Byte))
+               : Context.check(Driver.cuCtxSynchronize(), "cuCtxSynchronize");
+  }));
+}
+
 Expected<void *> CUDADeviceTy::lockHostMemory(void *Begin, size_t Size) {
   return Context.enter([&]() -> Expected<void *> {
     if (Error Err = Context.check(CUDA_CALL(cuMemHostRegister, Begin, Size,
@@ -224,6 +254,28 @@ bool CUDADeviceTy::isPageLocked(const void *Begin, size_t Size) const {
          toAddress(Begin) + Size <= RangeBegin + RangeSize;
 }
 
+/// The program's own data and heap, and the part of the stack near the caller.
+static bool isPlainlyHostMemory(uintptr_t Address) {
+  static const uintptr_t ProgramBegin = getauxval(AT_PHDR);
+  return (Address >= ProgramBegin && Address < toAddress(sbrk(0))) ||
+         Address / DevicePageSize ==
+             toAddress(__builtin_frame_address(0)) / DevicePageSize;
+}
+
+// Asking the driver takes longer than mapping a small item does.
+bool CUDADeviceTy::isDeviceMemory(const void *Address) const {
+  CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  unsigned Type = 0;
+  unsigned IsManaged = 0;
+  void *Values[] = {&Type, &IsManaged};
+  return !isPlainlyHostMemory(toAddress(Address)) &&
+         Driver.cuPointerGetAttributes(std::size(Attributes), Attributes,
+                                       Values, toDevicePointer(Address)) ==
+             CUDA_SUCCESS &&
+         Type == CU_MEMORYTYPE_DEVICE && !IsManaged;
+}
+
 // Where this fails, the driver copies through the host.
 void CUDADeviceTy::connectPeer(GenericDeviceTy &Peer) {
   auto &Other = static_cast<CUDADeviceTy &>(Peer);
@@ -249,13 +301,11 @@ Error CUDADeviceTy::reserveStreamsImpl() {
   for (CUDAStreamTy::HandlesTy &Handles : Spares)
     if (Error Err = Handles.create(Context))
       return Err;
-  // One marks a launch's uploads, one its end, and one is waited for.
-  SmallVector<EventLoanTy, 0> Events;
-  for (EventKindTy Kind :
-       {EventKindTy::Polled, EventKindTy::Polled, EventKindTy::Waking})
-    for (unsigned I = 0; I < NumReservedStreams; ++I)
-      if (Error Err = acquireEvent(Kind).moveInto(Events.emplace_back()))
-        return Err;
+  // One marks a launch's uploads, and one its end.
+  SmallVector<EventLoanTy, 0> Events(2 * NumReservedStreams);
+  for (EventLoanTy &Event : Events)
+    if (Error Err = acquireEvent().moveInto(Event))
+      return Err;
   std::lock_guard Guard(SpareStreamsLock);
   SpareStreams = std::move(Spares);
   return Error::success();
@@ -273,9 +323,31 @@ Expected<std::unique_ptr<GenericStreamTy>> CUDADeviceTy::createStreamImpl() {
   return CUDAStreamTy::create(*this, Handles);
 }
 
-Expected<std::unique_ptr<GenericEventTy>>
-CUDADeviceTy::createEventImpl(EventKindTy Kind) {
-  return CUDAEventTy::create(Context, Kind);
+void CUDADeviceTy::setAside(StreamLoanTy Stream) {
+  std::lock_guard Guard(SpareStreamsLock);
+  StuckStreams.push_back(std::move(Stream));
+  ++NumStuckStreams;
+}
+
+bool CUDADeviceTy::hasStuckStreams() {
+  while (NumStuckStreams > 0) {
+    std::unique_lock Guard(SpareStreamsLock);
+    if (StuckStreams.empty())
+      return true;
+    StreamLoanTy Stream = StuckStreams.pop_back_val();
+    Guard.unlock();
+    bool IsIdle = llvm::expectedToOptional(Stream->query()).value_or(false);
+    if (!IsIdle)
+      setAside(std::move(Stream));
+    --NumStuckStreams;
+    if (!IsIdle)
+      return true;
+  }
+  return false;
+}
+
+Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {
+  return CUDAEventTy::create(Context);
 }
 
 Expected<std::vector<char>> CUDADeviceTy::assembleImpl(const ImageTy &Image) {

@@ -4,6 +4,7 @@
 #define BACKHAUL_PLUGIN_NVPTX_CUDADEVICE_H
 
 #include "plugin-nvptx/CUDAStream.h"
+#include "plugin-nvptx/KernelTraffic.h"
 #include "plugin-nvptx/ModuleCache.h"
 
 namespace backhaul::nvptx {
@@ -19,6 +20,7 @@ public:
   Expected<void *> lockHostMemory(void *Begin, size_t Size) override;
   Error unlockHostMemory(void *Begin) override;
   bool isPageLocked(const void *Begin, size_t Size) const override;
+  bool isDeviceMemory(const void *Address) const override;
   void connectPeer(GenericDeviceTy &Peer) override;
   NativeHandlesTy getNativeHandles() const override {
     return {Ordinal, Context.getHandle()};
@@ -30,6 +32,14 @@ public:
   SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
   /// \p Length is 1 or 2.
   GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
+
+  KernelTrafficTy &getTraffic() { return Traffic; }
+
+  /// Keeps a stream out of use until the gather that it is stuck behind has
+  /// run.
+  void setAside(StreamLoanTy Stream);
+  /// Whether any stream is still stuck, which shows that the GPU is full.
+  bool hasStuckStreams();
 
   ModuleCacheTy &getModules() { return Modules; }
   StagingPoolTy &getStagingPool() { return StagingPool; }
@@ -48,8 +58,10 @@ private:
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
-  Expected<std::unique_ptr<GenericEventTy>>
-  createEventImpl(EventKindTy Kind) override;
+  Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
+  bool isBusy() const override { return Traffic.isBusy(); }
+  bool isShared() const override;
+  void awaitAllWork() override;
   Expected<std::vector<char>> assembleImpl(const ImageTy &Image) override;
   Expected<std::unique_ptr<DeviceImageTy>>
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
@@ -58,13 +70,19 @@ private:
   const unsigned ComputeCapability;
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
+  KernelTrafficTy Traffic{Context};
   GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
 
   StagingPoolTy StagingPool{*this, Context};
   ModuleCacheTy Modules{*this, Context};
   /// Handles only, since a whole stream also takes page-locked memory.
   SmallVector<CUDAStreamTy::HandlesTy, 0> SpareStreams;
+  SmallVector<StreamLoanTy, 0> StuckStreams;
+  /// Guards both lists.
   std::mutex SpareStreamsLock;
+  std::atomic<unsigned> NumStuckStreams = 0;
+  /// Keeps the driver from getting a new page for each call of awaitAllWork().
+  std::atomic<CUdeviceptr> PageHolder = 0;
   /// One bit for each peer's ordinal.
   std::atomic<uint64_t> ConnectedPeers = 0;
 };

@@ -118,21 +118,39 @@ CUDAImageTy::getKernel(StringRef Name) {
   ContextTy &Context = Device.getContext();
   CUfunction Function = nullptr;
   int MaxThreads = 0;
+  int ClusterWidth = 0;
+  int NeedsClusters = 0;
   if (Error Err = Context.enter([&]() -> Error {
         if (Error Err = Context.check(CUDA_CALL(cuModuleGetFunction, &Function,
                                                 Module.getHandle(),
                                                 Name.str().c_str())))
           return Err;
-        return Context.check(CUDA_CALL(cuFuncGetAttribute, &MaxThreads,
-                                       CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-                                       Function));
+        for (auto [Value, Attribute] :
+             {std::pair(&MaxThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+              {&ClusterWidth, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH},
+              {&NeedsClusters, CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET}})
+          if (Error Err = Context.check(
+                  CUDA_CALL(cuFuncGetAttribute, Value, Attribute, Function)))
+            return Err;
+        return Error::success();
       }))
     return makeError("cannot load the kernel '{0}': {1}", Name,
                      llvm::toString(std::move(Err)));
   // A fatbin does not show what it uses.
   bool MayPrint = Symbols.empty() || Symbols.contains("vprintf");
   return std::make_unique<CUDAKernelTy>(Context, Module.getHandle(), Function,
-                                        MaxThreads, MayPrint);
+                                        MaxThreads, MayPrint,
+                                        ClusterWidth || NeedsClusters);
+}
+
+// Without symbols, there is no way to list a fatbin's constructors.
+Error CUDAImageTy::launchConstructors(GenericStreamTy &Stream) {
+  for (StringRef Kernel : {"nvptx$device$init", "nvptx$device$fini"})
+    if (Symbols.empty() && !llvm::errorToBool(getKernel(Kernel).takeError()))
+      return makeError(
+          "the fatbin has global constructors or destructors, which "
+          "cannot be run from a fatbin; load its cubin or PTX instead");
+  return launchList(Constructors, Stream);
 }
 
 Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {

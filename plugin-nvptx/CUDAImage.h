@@ -13,9 +13,9 @@ class CUDADeviceTy;
 class CUDAKernelTy final : public GenericKernelTy {
 public:
   CUDAKernelTy(ContextTy &Context, CUmodule Module, CUfunction Function,
-               uint32_t MaxThreads, bool MayPrint)
+               uint32_t MaxThreads, bool MayPrint, bool HasClusters)
       : GenericKernelTy(MaxThreads), Context(Context), Module(Module),
-        Function(Function), MayPrint(MayPrint) {}
+        Function(Function), MayPrint(MayPrint), HasClusters(HasClusters) {}
 
   Expected<std::optional<size_t>> queryParameterSize() override;
   Expected<uint32_t> queryBestBlockSize(size_t SharedMemory) override;
@@ -26,10 +26,11 @@ public:
   Error prepare(const LaunchGeometryTy &Geometry, StringRef Parameters,
                 LaunchTy &Launch);
 
-  /// Whether it has been launched before; the call counts as a launch.
-  bool isRepeated() {
-    return WasLaunched.load(std::memory_order_relaxed) ||
-           WasLaunched.exchange(true);
+  /// Whether this launch may go as a graph, which is wasted on a kernel that
+  /// runs only once. Call it once for each launch.
+  bool suitsGraph() {
+    return !HasClusters && (WasLaunched.load(std::memory_order_relaxed) ||
+                            WasLaunched.exchange(true));
   }
 
 private:
@@ -39,6 +40,7 @@ private:
   const CUmodule Module;
   const CUfunction Function;
   const bool MayPrint;
+  const bool HasClusters;
   std::atomic<bool> WasLaunched = false;
   /// Only grows, and only under the lock.
   std::atomic<uint32_t> AllowedSharedMemory = 0;
@@ -53,9 +55,7 @@ public:
 
   Expected<DeviceGlobalTy> getGlobal(StringRef Name) override;
   Expected<std::unique_ptr<GenericKernelTy>> getKernel(StringRef Name) override;
-  Error launchConstructors(GenericStreamTy &Stream) override {
-    return launchList(Constructors, Stream);
-  }
+  Error launchConstructors(GenericStreamTy &Stream) override;
   Error launchDestructors(GenericStreamTy &Stream) override {
     return launchList(Destructors, Stream);
   }

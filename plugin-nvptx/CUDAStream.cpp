@@ -2,11 +2,11 @@
 
 #include "plugin-nvptx/CUDAStream.h"
 
+#include "common/Settings.h"
 #include "plugin-nvptx/CUDADevice.h"
+#include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"
 #include "plugin-nvptx/Fill.h"
-
-#include <cstring>
 
 namespace backhaul::nvptx {
 
@@ -20,57 +20,18 @@ static constexpr size_t MinSegmentsForKernel = 5;
 /// looks at the flag, the driver is asked too.
 static constexpr unsigned FlagOnlyPolls = 256;
 
-/// Waking from a sleep takes some tens of microseconds, a few percent of this.
-static constexpr DurationTy SpinTime = std::chrono::microseconds(750);
+/// A gather whose turn came this long ago has found no free multiprocessor.
+static constexpr DurationTy GatherPatience = std::chrono::microseconds(200);
 
-static Error createEvent(ContextTy &Context, EventKindTy Kind, CUevent &Event) {
-  unsigned Flags = Kind == EventKindTy::Waking ? CU_EVENT_BLOCKING_SYNC : 0;
-  return Context.check(
-      CUDA_CALL(cuEventCreate, &Event, Flags | CU_EVENT_DISABLE_TIMING));
-}
-
-Expected<std::unique_ptr<GenericEventTy>>
-CUDAEventTy::create(ContextTy &Context, EventKindTy Kind) {
-  CUevent Handle = nullptr;
-  if (Error Err =
-          Context.enter([&] { return createEvent(Context, Kind, Handle); }))
-    return Err;
-  return std::unique_ptr<GenericEventTy>(
-      new CUDAEventTy(Context, Handle, Kind));
-}
-
-Error CUDAEventTy::record(CUstream Stream, bool FollowsPrinting) {
-  MayHaveOutput.store(FollowsPrinting, std::memory_order_relaxed);
-  return Context.check(CUDA_CALL(cuEventRecord, Handle, Stream));
-}
-
-Expected<bool> CUDAEventTy::isReached() {
-  return Context.enter(
-      [this] { return Context.checkReady(CUDA_CALL(cuEventQuery, Handle)); });
-}
-
-Error CUDAEventTy::awaitInDriver() {
-  return Context.enter(
-      [this] { return Context.check(CUDA_CALL(cuEventSynchronize, Handle)); });
-}
-
-Error CUDAEventTy::synchronize() {
-  return Kind == EventKindTy::Waking ? awaitInDriver()
-                                     : GenericEventTy::synchronize();
-}
-
-// The driver prints only from a call that could wait.
-Error CUDAEventTy::printOutput() {
-  return MayHaveOutput.load(std::memory_order_relaxed) ? awaitInDriver()
-                                                       : Error::success();
-}
+/// The driver fills larger ranges with a kernel.
+static constexpr size_t LargestEngineFill = 4 * KiB;
 
 Error CUDAStreamTy::HandlesTy::create(ContextTy &Context) {
   return Context.enter([&]() -> Error {
     if (Error Err = Context.check(
             CUDA_CALL(cuStreamCreate, &Stream, CU_STREAM_NON_BLOCKING)))
       return Err;
-    return createEvent(Context, EventKindTy::Waking, Alarm);
+    return Context.createEvent(BeforeGather);
   });
 }
 
@@ -87,9 +48,8 @@ CUDAStreamTy::create(CUDADeviceTy &Device, HandlesTy Handles) {
 
 CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles,
                            AllocationTy Packets)
-    : Device(Device), Context(Device.getContext()), Handle(Handles.Stream),
-      Alarm(Handles.Alarm), Packets(std::move(Packets)),
-      UploadBuffer(std::make_unique_for_overwrite<char[]>(BatchCapacity)) {}
+    : Device(Device), Context(Device.getContext()),
+      Queue{Handles, std::move(Packets)}, UploadBuffers(Device) {}
 
 template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
   return Context.enter([&]() -> Error {
@@ -112,95 +72,133 @@ Error CUDAStreamTy::flush() {
   return submit([]() -> Error { return Error::success(); });
 }
 
-/// The driver refuses a wrong address, where a kernel would fault.
-bool CUDAStreamTy::isInPool(ArrayRef<SegmentTy> Segments) {
+/// The driver refuses a wrong address, where a kernel would fault. So the copy
+/// kernel is only for memory of the pool.
+bool CUDAStreamTy::suitsKernel(ArrayRef<SegmentTy> Segments) {
   uintptr_t Begin = 0;
   uintptr_t End = 0;
-  return llvm::all_of(Segments, [&](const SegmentTy &Segment) {
-    if (Segment.Device < Begin || Segment.Device >= End)
-      std::tie(Begin, End) =
-          Device.getPool(MemoryKindTy::Device).findExtent(Segment.Device);
-    return Segment.Device < End && Segment.Size <= End - Segment.Device;
-  });
+  return settings().CopyKernel && Device.getSegmentCopier().isLoaded() &&
+         llvm::all_of(Segments, [&](const SegmentTy &Segment) {
+           if (Segment.Device < Begin || Segment.Device >= End)
+             std::tie(Begin, End) = Device.getPool(MemoryKindTy::Device)
+                                        .findExtent(Segment.Device);
+           return Segment.Device < End && Segment.Size <= End - Segment.Device;
+         });
 }
 
-/// Kernels that wait for the host may hold every multiprocessor, and only the
-/// copy engines get past those.
-bool CUDAStreamTy::isWorthAKernel(ArrayRef<SegmentTy> Segments) {
-  return Segments.size() >= MinSegmentsForKernel &&
-         !Device.getGate().hasCallingKernels() && isInPool(Segments);
+Error CUDAStreamTy::sendToEngines(DirectionTy Direction, char *Buffer,
+                                  ArrayRef<SegmentTy> Segments) {
+  Tail = TailTy::Other;
+  return copyWithEngines(Device, Context, Queue.Stream, Direction, Buffer,
+                         Segments);
 }
 
 Error CUDAStreamTy::sendUploads() {
-  ArrayRef<SegmentTy> Segments = Uploads.drainInto(UploadBuffer.get());
-  Tail = TailTy::Other;
-  if (isWorthAKernel(Segments)) {
-    if (std::exchange(IsUploadPacketInUse, true))
-      if (Error Err = pollUntilDone(
-              [this] { return Device.queryNativeStream(Handle); }))
-        return Err;
-    PacketTy &Packet = getPackets().Upload;
-    std::memcpy(Packet.Data, UploadBuffer.get(),
-                Segments.back().Offset + Segments.back().Size);
-    return Device.getSegmentCopier()
-        .prepare(SegmentCopierTy::DirectionTy::Scatter, Packet, Segments)
-        .start(Context, Handle);
-  }
-  // The driver has read pageable memory when it returns.
-  for (const SegmentTy &Segment : Segments)
-    if (Error Err = Context.check(CUDA_CALL(cuMemcpyHtoDAsync, Segment.Device,
-                                            &UploadBuffer[Segment.Offset],
-                                            Segment.Size, Handle)))
+  if (Uploads.getNumItems() >= MinSegmentsForKernel)
+    return sendManyUploads();
+  Expected<char *> Buffer =
+      UploadBuffers.take(Uploads.getNumBytes(), Queue.Stream);
+  if (!Buffer)
+    return Buffer.takeError();
+  return sendToEngines(DirectionTy::ToDevice, *Buffer,
+                       Uploads.drainInto(*Buffer));
+}
+
+Error CUDAStreamTy::sendManyUploads() {
+  // The packet may be in use, and a scatter must be able to start at once.
+  if (Tail != TailTy::Nothing)
+    if (Error Err = pollUntilDone([this] { return pollQueue(); }))
       return Err;
-  return Error::success();
+  Tail = TailTy::Other;
+  PacketTy &Packet = getPackets().Upload;
+  ArrayRef<SegmentTy> Segments = Uploads.drainInto(Packet.Data);
+  if (Segments.size() >= MinSegmentsForKernel && suitsKernel(Segments)) {
+    Expected<bool> IsLaunched =
+        Device.getTraffic().tryWriter(Queue.Stream, [&] {
+          return Device.getSegmentCopier()
+              .prepare(DirectionTy::ToDevice, Packet, Segments)
+              .start(Context, Queue.Stream);
+        });
+    if (!IsLaunched || *IsLaunched)
+      return IsLaunched.takeError();
+  }
+  return sendToEngines(DirectionTy::ToDevice, Packet.Data, Segments);
+}
+
+bool CUDAStreamTy::canGather() {
+  return suitsKernel(Downloads.getSegments()) && !Device.hasStuckStreams();
 }
 
 LaunchTy CUDAStreamTy::prepareGather() {
-  AreDownloadsSent = true;
-  Tail = TailTy::Gather;
-  return Device.getSegmentCopier().prepare(SegmentCopierTy::DirectionTy::Gather,
-                                           getPackets().Download,
-                                           Downloads.getSegments());
+  NumPolls = 0;
+  GatherDueSince.reset();
+  return Device.getSegmentCopier().prepare(
+      DirectionTy::ToHost, getPackets().Download, Downloads.getSegments());
 }
 
 Error CUDAStreamTy::sendKernel() {
   IsKernelHeld = false;
+  Tail = TailTy::Kernel;
   std::optional<LaunchTy> Gather;
   SmallVector<const LaunchTy *, 2> Chain = {&Kernel};
-  if (Uploads.isEmpty() && hasUnsentDownloads())
+  if (KernelSuitsGraph && Uploads.isEmpty() && hasUnsentDownloads() &&
+      canGather())
     Chain.push_back(&Gather.emplace(prepareGather()));
-  if (Expected<bool> IsLaunched =
-          Device.getGraphs(Chain.size())
-              .tryLaunch(Handle, Chain, Graphs[Chain.size() - 1]);
-      !IsLaunched || *IsLaunched)
+  Expected<bool> IsLaunched =
+      KernelSuitsGraph
+          ? Device.getGraphs(Chain.size())
+                .tryLaunch(Queue.Stream, Chain, Queue.Graphs[Chain.size() - 1],
+                           GatherTurn)
+          : false;
+  if (!IsLaunched)
     return IsLaunched.takeError();
-  if (Error Err = Kernel.start(Context, Handle); Err || !Gather)
-    return Err;
-  return Device.getSegmentCopier().startGather(*Gather, Handle);
+  if (*IsLaunched && Gather) {
+    Tail = TailTy::Gather;
+    DownloadStage = DownloadStageTy::Sent;
+  }
+  return *IsLaunched ? Error::success() : Kernel.start(Context, Queue.Stream);
 }
 
 Error CUDAStreamTy::sendDownloads() {
   ArrayRef<SegmentTy> Segments = Downloads.getSegments();
-  if (Tail == TailTy::Kernel ? isInPool(Segments) : isWorthAKernel(Segments))
-    return Device.getSegmentCopier().startGather(prepareGather(), Handle);
-  PacketTy &Packet = getPackets().Download;
-  AreDownloadsSent = true;
-  Tail = TailTy::Other;
-  for (const SegmentTy &Segment : Segments)
-    if (Error Err = Context.check(
-            CUDA_CALL(cuMemcpyDtoHAsync, Packet.Data + Segment.Offset,
-                      Segment.Device, Segment.Size, Handle))) {
-      // The stream may be used again, when the destinations are long gone.
-      Downloads.clear();
-      AreDownloadsSent = false;
+  auto Send = [&]() -> Error {
+    if ((Tail != TailTy::Kernel && Segments.size() < MinSegmentsForKernel) ||
+        !canGather())
+      return sendToEngines(DirectionTy::ToHost, getPackets().Download.Data,
+                           Segments);
+    GatherTurn = Queue.BeforeGather;
+    if (Error Err =
+            Context.check(CUDA_CALL(cuEventRecord, GatherTurn, Queue.Stream)))
       return Err;
-    }
-  return Error::success();
+    if (Error Err = Device.getSegmentCopier().startGather(prepareGather(),
+                                                          Queue.Stream))
+      return Err;
+    Tail = TailTy::Gather;
+    return Error::success();
+  };
+  Error Err = Send();
+  DownloadStage = Err ? DownloadStageTy::Collecting : DownloadStageTy::Sent;
+  // The stream may be used again, when the destinations are long gone.
+  if (Err)
+    Downloads.clear();
+  return Err;
+}
+
+/// The driver takes a device pointer in place of a host pointer, and so there
+/// are programs that map one.
+bool CUDAStreamTy::isDeviceMemory(const void *Host) {
+  uintptr_t Page = toAddress(Host) / DevicePageSize;
+  if (Page != HostPage && Device.isDeviceMemory(Host))
+    return true;
+  HostPage = Page;
+  return false;
 }
 
 Error CUDAStreamTy::upload(void *To, const void *From, size_t Size) {
   if (Size > SnapshotLimit)
     return copyLarge(To, From, Size, /*IsUpload=*/true);
+  if (isDeviceMemory(From))
+    return copy(To, From, Size);
   if (hasUnsentDownloads() || !Uploads.hasRoomFor(Size))
     if (Error Err = flush())
       return Err;
@@ -212,7 +210,10 @@ Error CUDAStreamTy::upload(void *To, const void *From, size_t Size) {
 Error CUDAStreamTy::download(void *To, const void *From, size_t Size) {
   if (Size > SnapshotLimit)
     return copyLarge(To, From, Size, /*IsUpload=*/false);
-  if (AreDownloadsSent || !Downloads.hasRoomFor(Size))
+  if (isDeviceMemory(To))
+    return copy(To, From, Size);
+  if (DownloadStage != DownloadStageTy::Collecting ||
+      !Downloads.hasRoomFor(Size))
     if (Error Err = synchronize())
       return Err;
   if (Size)
@@ -227,8 +228,8 @@ Error CUDAStreamTy::copyLarge(void *To, const void *From, size_t Size,
   if (StagingRingTy *Ring = Device.getStagingPool().choose(Size, Rings))
     return submit([&] {
       Tail = TailTy::Other;
-      return IsUpload ? Ring->upload(Handle, To, From, Size)
-                      : Ring->download(Handle, To, From, Size);
+      return IsUpload ? Ring->upload(Queue.Stream, To, From, Size)
+                      : Ring->download(Queue.Stream, To, From, Size);
     });
   for (size_t At = 0; At < Size; At += SnapshotLimit)
     if (Error Err = std::invoke(IsUpload ? &CUDAStreamTy::upload
@@ -243,15 +244,39 @@ Error CUDAStreamTy::copy(void *To, const void *From, size_t Size) {
   return submit([&] {
     Tail = TailTy::Other;
     return Context.check(CUDA_CALL(cuMemcpyAsync, toDevicePointer(To),
-                                   toDevicePointer(From), Size, Handle));
+                                   toDevicePointer(From), Size, Queue.Stream));
   });
 }
 
 Error CUDAStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
   return submit([&] {
     Tail = TailTy::Other;
-    return startFill(Context, Handle, toDevicePointer(To), Pattern, Size);
+    return startFill(Context, Queue.Stream, toDevicePointer(To), Pattern, Size);
   });
+}
+
+Error CUDAStreamTy::fill(void *To, uint8_t Value, size_t Size) {
+  if (Size <= LargestEngineFill)
+    return GenericStreamTy::fill(To, Value, Size);
+  if (Error Err = Tail == TailTy::Nothing ? Error::success() : synchronize())
+    return Err;
+  Expected<bool> IsLaunched = Context.enter([&] {
+    return Device.getTraffic().tryWriter(
+        Queue.Stream, [&] { return GenericStreamTy::fill(To, Value, Size); });
+  });
+  if (!IsLaunched || *IsLaunched)
+    return IsLaunched.takeError();
+
+  size_t PieceSize = std::min(Size, MiB);
+  Expected<AllocationTy> Piece = Device.allocate(PieceSize, MemoryKindTy::Host);
+  if (!Piece)
+    return Piece.takeError();
+  std::fill_n(static_cast<uint8_t *>(Piece->get()), PieceSize, Value);
+  for (size_t At = 0; At < Size; At += PieceSize)
+    if (Error Err =
+            copy(advance(To, At), Piece->get(), std::min(PieceSize, Size - At)))
+      return Err;
+  return synchronize();
 }
 
 Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
@@ -259,19 +284,22 @@ Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
                                StringRef Parameters) {
   auto &Function = static_cast<CUDAKernelTy &>(Code);
   return submit([&]() -> Error {
-    Tail = TailTy::Kernel;
+    if (!std::exchange(HasKernels, true))
+      if (Error Err = Device.getTraffic().beginKernels(Queue.Stream))
+        return Err;
     MayHavePrinted |= Function.mayPrint();
     if (Error Err = Function.prepare(Geometry, Parameters, Kernel))
       return Err;
-    // A graph is wasted on a kernel that runs only once.
-    IsKernelHeld = Function.isRepeated();
-    return IsKernelHeld ? Error::success() : Kernel.start(Context, Handle);
+    IsKernelHeld = true;
+    KernelSuitsGraph = Function.suitsGraph();
+    return Error::success();
   });
 }
 
 Error CUDAStreamTy::record(GenericEventTy &Event) {
   return submit([&] {
-    return static_cast<CUDAEventTy &>(Event).record(Handle, MayHavePrinted);
+    return static_cast<CUDAEventTy &>(Event).record(Queue.Stream,
+                                                    MayHavePrinted);
   });
 }
 
@@ -279,7 +307,7 @@ Error CUDAStreamTy::callHost(void (*Function)(void *), void *Argument) {
   return submit([&] {
     Tail = TailTy::Other;
     return Context.check(
-        CUDA_CALL(cuLaunchHostFunc, Handle, Function, Argument));
+        CUDA_CALL(cuLaunchHostFunc, Queue.Stream, Function, Argument));
   });
 }
 
@@ -287,65 +315,89 @@ Error CUDAStreamTy::waitFor(GenericEventTy &Event) {
   return submit([&] {
     Tail = TailTy::Other;
     return Context.check(CUDA_CALL(
-        cuStreamWaitEvent, Handle,
+        cuStreamWaitEvent, Queue.Stream,
         static_cast<CUDAEventTy &>(Event).getHandle(), CU_EVENT_WAIT_DEFAULT));
   });
 }
 
-Expected<bool> CUDAStreamTy::pollDevice() {
-  if (Tail == TailTy::Gather) {
-    if (getPackets().Download.isDone())
-      return true;
-    if (NumPolls < FlagOnlyPolls) {
-      ++NumPolls;
-      return false;
-    }
+Expected<bool> CUDAStreamTy::pollQueue() {
+  return Device.queryNativeStream(Queue.Stream);
+}
+
+/// Leaves the stuck gather, which only reads, to an idle stream that takes this
+/// one's place. The copy engines then do its work.
+Error CUDAStreamTy::bypassGather() {
+  Expected<StreamLoanTy> Other = Device.acquireStream();
+  if (!Other)
+    return Other.takeError();
+  std::swap(Queue, static_cast<CUDAStreamTy &>(**Other).Queue);
+  Device.setAside(std::move(*Other));
+  return Context.enter([this] {
+    return sendToEngines(DirectionTy::ToHost, getPackets().Download.Data,
+                         Downloads.getSegments());
+  });
+}
+
+Expected<bool> CUDAStreamTy::pollGather() {
+  if (getPackets().Download.isDone())
+    return true;
+  if (NumPolls < FlagOnlyPolls) {
+    ++NumPolls;
+    return false;
   }
-  return Device.queryNativeStream(Handle);
+  if (!GatherDueSince) {
+    Expected<bool> IsDue =
+        Context.enter([this] { return Context.isReached(GatherTurn); });
+    if (!IsDue)
+      return IsDue;
+    if (*IsDue)
+      GatherDueSince = ClockTy::now();
+  } else if (ClockTy::now() - *GatherDueSince > GatherPatience) {
+    if (Error Err = bypassGather())
+      return Err;
+  }
+  return false;
 }
 
 Error CUDAStreamTy::complete() {
   Downloads.deliverFrom(getPackets().Download.Data);
-  Tail = TailTy::Other;
-  IsUploadPacketInUse = AreDownloadsSent = false;
-  NumPolls = 0;
-  for (GraphPoolTy::HeldTy &Held : Graphs)
+  Tail = TailTy::Nothing;
+  DownloadStage = DownloadStageTy::Collecting;
+  HostPage = 0;
+  UploadBuffers.reset();
+  for (GraphPoolTy::HeldTy &Held : Queue.Graphs)
     Held.clear();
   Rings = {};
+  if (std::exchange(HasKernels, false))
+    Device.getTraffic().endKernels();
   if (!std::exchange(MayHavePrinted, false))
     return Error::success();
   // The driver prints a kernel's output only from a call like this.
-  return Context.enter(
-      [this] { return Context.check(CUDA_CALL(cuStreamSynchronize, Handle)); });
+  return Context.enter([this] {
+    return Context.check(CUDA_CALL(cuStreamSynchronize, Queue.Stream));
+  });
 }
 
 Expected<bool> CUDAStreamTy::query() {
+  if (IsKernelHeld && Uploads.isEmpty()) {
+    if (Error Err = Context.enter([this] { return sendKernel(); }))
+      return Err;
+    if (hasUnsentDownloads())
+      DownloadStage = DownloadStageTy::AwaitingKernel;
+  }
+  if (DownloadStage == DownloadStageTy::AwaitingKernel) {
+    if (Expected<bool> HasEnded = pollQueue(); !HasEnded || !*HasEnded)
+      return HasEnded;
+    Tail = TailTy::Other;
+  }
   if (Error Err = flush())
     return Err;
-  Expected<bool> IsDone = pollDevice();
+  Expected<bool> IsDone = Tail == TailTy::Gather ? pollGather() : pollQueue();
   if (!IsDone || !*IsDone)
     return IsDone;
   if (Error Err = complete())
     return Err;
   return true;
-}
-
-Error CUDAStreamTy::synchronize() {
-  for (BackoffTy Backoff;; Backoff.pause()) {
-    Expected<bool> IsDone = query();
-    if (!IsDone || *IsDone)
-      return IsDone.takeError();
-    if (Backoff.elapsed() < SpinTime)
-      continue;
-    if (Error Err = Context.enter([this]() -> Error {
-          if (Error Err =
-                  Context.check(CUDA_CALL(cuEventRecord, Alarm, Handle)))
-            return Err;
-          return Context.check(CUDA_CALL(cuEventSynchronize, Alarm));
-        }))
-      return Err;
-    Backoff = {};
-  }
 }
 
 } // namespace backhaul::nvptx

@@ -1,8 +1,21 @@
 //===- CUDAStream.h - A non-blocking CUDA stream ----------------*- C++ -*-===//
+//
+// The stream collects small copies into batches, and stages large ones. For a
+// region with one `tofrom` scalar, it sends the upload, and then one graph: the
+// kernel, and a gather that writes the scalar and a flag to host memory.
+//
+// Busy streams share the hardware's few queues, and whatever waits in a queue
+// for a long kernel holds up the other streams there. So a waiting thread polls
+// and naps, since a sleep in the driver would put such a wait in the queue, and
+// a kernel's downloads wait on the host unless they are part of its graph.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 
+#include "common/Backoff.h"
+#include "plugin-nvptx/EngineCopies.h"
 #include "plugin-nvptx/GraphPool.h"
 #include "plugin-nvptx/SegmentCopier.h"
 #include "plugin-nvptx/StagingRing.h"
@@ -11,41 +24,14 @@ namespace backhaul::nvptx {
 
 class CUDADeviceTy;
 
-class CUDAEventTy final : public GenericEventTy {
-public:
-  static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context,
-                                                          EventKindTy Kind);
-
-  CUevent getHandle() const { return Handle; }
-
-  /// The context has to be current.
-  Error record(CUstream Stream, bool FollowsPrinting = false);
-  Expected<bool> isReached() override;
-  Error synchronize() override;
-  Error printOutput() override;
-
-private:
-  CUDAEventTy(ContextTy &Context, CUevent Handle, EventKindTy Kind)
-      : Context(Context), Handle(Handle), Kind(Kind) {}
-
-  Error awaitInDriver();
-
-  ContextTy &Context;
-  const CUevent Handle;
-  const EventKindTy Kind;
-  std::atomic<bool> MayHaveOutput = false;
-};
-
-/// Collects small copies into batches, and stages large ones. It spins or
-/// sleeps by its own choice, whatever the context's scheduling flags are.
 class CUDAStreamTy final : public GenericStreamTy {
 public:
   struct HandlesTy {
     Error create(ContextTy &Context);
 
     CUstream Stream = nullptr;
-    /// Puts a thread that waits for it to sleep.
-    CUevent Alarm = nullptr;
+    /// Recorded ahead of a gather that is not part of a graph.
+    CUevent BeforeGather = nullptr;
   };
 
   static Expected<std::unique_ptr<GenericStreamTy>> create(CUDADeviceTy &Device,
@@ -55,6 +41,7 @@ public:
   Error download(void *To, const void *From, size_t Size) override;
   Error copy(void *To, const void *From, size_t Size) override;
   Error fillWithPattern(void *To, StringRef Pattern, size_t Size) override;
+  Error fill(void *To, uint8_t Value, size_t Size) override;
   Error launchFlat(GenericKernelTy &Code, const LaunchGeometryTy &Geometry,
                    StringRef Parameters) override;
   Error callHost(void (*Function)(void *), void *Argument) override;
@@ -62,8 +49,7 @@ public:
   Error waitFor(GenericEventTy &Event) override;
   Error flush() override;
   Expected<bool> query() override;
-  Error synchronize() override;
-  void *getNativeHandle() override { return Handle; }
+  void *getNativeHandle() override { return Queue.Stream; }
 
 private:
   struct PacketsTy {
@@ -71,53 +57,76 @@ private:
     PacketTy Download;
   };
 
+  /// The driver's stream, with all that its work may still touch.
+  struct QueueTy : HandlesTy {
+    AllocationTy Packets;
+    /// By their length.
+    std::array<GraphPoolTy::HeldTy, 2> Graphs = {};
+  };
+
   /// What was given to the driver last.
-  enum class TailTy : uint8_t { Other, Kernel, Gather };
+  enum class TailTy : uint8_t { Nothing, Other, Kernel, Gather };
+
+  /// What has become of the downloads in the batch, if there are any.
+  enum class DownloadStageTy : uint8_t { Collecting, AwaitingKernel, Sent };
 
   CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles, AllocationTy Packets);
 
-  PacketsTy &getPackets() { return *static_cast<PacketsTy *>(Packets.get()); }
+  PacketsTy &getPackets() {
+    return *static_cast<PacketsTy *>(Queue.Packets.get());
+  }
   bool hasUnsentDownloads() const {
-    return !Downloads.isEmpty() && !AreDownloadsSent;
+    return !Downloads.isEmpty() && DownloadStage != DownloadStageTy::Sent;
   }
 
   /// Sends what is held back, and then runs \p Body in the context.
   template <typename BodyTy> Error submit(BodyTy Body);
   Error sendKernel();
   Error sendUploads();
-  LaunchTy prepareGather();
+  Error sendManyUploads();
   Error sendDownloads();
-  bool isInPool(ArrayRef<SegmentTy> Segments);
+  Error sendToEngines(DirectionTy Direction, char *Buffer,
+                      ArrayRef<SegmentTy> Segments);
+  bool suitsKernel(ArrayRef<SegmentTy> Segments);
+  bool canGather();
+  LaunchTy prepareGather();
 
-  bool isWorthAKernel(ArrayRef<SegmentTy> Segments);
+  bool isDeviceMemory(const void *Host);
   Error copyLarge(void *To, const void *From, size_t Size, bool IsUpload);
-  Expected<bool> pollDevice();
+
+  Expected<bool> pollQueue();
+  Expected<bool> pollGather();
+  Error bypassGather();
   Error complete();
 
   CUDADeviceTy &Device;
   ContextTy &Context;
-  const CUstream Handle;
-  const CUevent Alarm;
-  AllocationTy Packets;
+  QueueTy Queue;
 
   // What is held back, in the order in which it was given.
   /// The kernel waits to see whether a gather can share its graph.
   LaunchTy Kernel;
   bool IsKernelHeld = false;
+  bool KernelSuitsGraph = false;
   UploadBatchTy Uploads;
-  /// Where uploads are assembled; pageable, for the driver copies that soonest.
-  std::unique_ptr<char[]> UploadBuffer;
   DownloadBatchTy Downloads;
 
   // These describe the work since the stream was last idle.
-  TailTy Tail = TailTy::Other;
-  bool IsUploadPacketInUse = false;
-  bool AreDownloadsSent = false;
+  TailTy Tail = TailTy::Nothing;
+  DownloadStageTy DownloadStage = DownloadStageTy::Collecting;
+  bool HasKernels = false;
   bool MayHavePrinted = false;
-  unsigned NumPolls = 0;
-  /// By their length.
-  std::array<GraphPoolTy::HeldTy, 2> Graphs;
+  /// The device page that isDeviceMemory() last found to be the host's.
+  uintptr_t HostPage = 0;
+  UploadBuffersTy UploadBuffers;
   std::array<StagingPoolTy::LoanTy, 2> Rings;
+
+  // These describe a gather at the tail.
+  unsigned NumPolls = 0;
+  /// Is reached when all work before the gather is done.
+  CUevent GatherTurn = nullptr;
+  /// When that was first seen.
+  std::optional<ClockTy::time_point> GatherDueSince;
 };
 
 } // namespace backhaul::nvptx

@@ -38,10 +38,28 @@ public:
     CUcontext Previous = nullptr;
     if (Error Err = makeCurrent(Previous))
       return Err;
+    // While any thread captures a graph, the driver by default refuses even to
+    // query an unrelated stream, and ruins the capture for good measure.
+    CUstreamCaptureMode Mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    bool IsRelaxed =
+        Driver.cuThreadExchangeStreamCaptureMode(&Mode) == CUDA_SUCCESS;
     auto Result = Body();
+    if (IsRelaxed)
+      Driver.cuThreadExchangeStreamCaptureMode(&Mode);
     if (Previous)
       Driver.cuCtxSetCurrent(Previous);
     return Result;
+  }
+
+  /// The context has to be current. The event cannot put a thread to sleep: one
+  /// that can, recorded behind a long kernel, holds up other streams.
+  Error createEvent(CUevent &Event) {
+    return check(CUDA_CALL(cuEventCreate, &Event, CU_EVENT_DISABLE_TIMING));
+  }
+
+  /// The context has to be current.
+  Expected<bool> isReached(CUevent Event) {
+    return checkReady(CUDA_CALL(cuEventQuery, Event));
   }
 
 private:
@@ -53,6 +71,10 @@ private:
   /// A reset keeps the handle, but not the id.
   unsigned long long Id = 0;
 };
+
+/// Device memory takes up address space in aligned pieces of this size, so one
+/// piece never holds host memory too.
+constexpr size_t DevicePageSize = 2 * MiB;
 
 inline CUdeviceptr toDevicePointer(const void *Pointer) {
   return toAddress(Pointer);

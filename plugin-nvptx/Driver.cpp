@@ -4,6 +4,7 @@
 
 #include "common/LoadedObject.h"
 #include "common/Process.h"
+#include "common/Trace.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>
@@ -18,12 +19,17 @@ namespace {
 /// which may still offload. So they are kept here instead.
 class ExitHandlersTy {
 public:
-  void holdFor(const LoadedObjectTy &Library) {
-    IsHolding = true;
-    Library.redirectImport("__cxa_atexit", reinterpret_cast<void *>(&add));
+  Error holdFor(const LoadedObjectTy &Library) {
+    if (Error Err =
+            Library.redirectImports({{"__cxa_atexit", &add}}).takeError())
+      return Err;
     // Its finalizers would do the same, ahead of any library opened after it.
-    Library.cancelDestructors();
-    Library.replaceFinalizer([] {});
+    if (Error Err = Library.takeDestructors().takeError())
+      return Err;
+    if (Error Err = Library.replaceFinalizer([] {}).takeError())
+      return Err;
+    IsHolding = true;
+    return Error::success();
   }
 
   bool isHolding() const { return IsHolding; }
@@ -77,7 +83,9 @@ Expected<DriverTy> findFunctions(void *Library) {
 
 } // namespace
 
-Error openDriver() {
+Error loadDriver() {
+  if (Driver.cuInit)
+    return Error::success();
   void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
   if (!Library)
     return makeError("there is no NVIDIA driver ({0}); install one, or add its "
@@ -88,11 +96,19 @@ Error openDriver() {
     return Table.takeError();
 
   Driver = *Table;
-  process::noteUnforkableState();
   if (int Count = 0;
       Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
-    immortal<ExitHandlersTy>().holdFor(LoadedObjectTy::ofHandle(Library));
+    if (Error Err = immortal<ExitHandlersTy>().holdFor(
+            LoadedObjectTy::ofHandle(Library)))
+      trace::printWarning(llvm::toString(std::move(Err)) +
+                          "; exit handlers may find the CUDA driver shut down");
+  return Error::success();
+}
 
+Error openDriver() {
+  if (Error Err = loadDriver())
+    return Err;
+  process::noteUnforkableState();
   CUresult Result = Driver.cuInit(0);
   if (Result == CUDA_ERROR_NO_DEVICE)
     return makeError("the NVIDIA driver finds no GPU (CUDA_ERROR_NO_DEVICE); "

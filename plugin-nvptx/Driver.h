@@ -20,10 +20,15 @@ struct DriverTy {
                                  size_t *Offset, size_t *Size);
 };
 
-/// Filled once, by openDriver().
+/// Filled once, by loadDriver().
 inline constinit DriverTy Driver{};
 
-/// Loads libcuda and initialises it.  Call it once.
+/// Loads libcuda, if that has not been done, and holds back the exit handlers
+/// that it will register. The process can still fork or choose its GPUs
+/// afterwards. The caller holds the loader's lock.
+Error loadDriver();
+
+/// As loadDriver(), and initialises the driver.
 Error openDriver();
 
 /// False if the application had initialised the driver first. It will then shut

@@ -28,6 +28,15 @@ Error GraphPoolTy::build(GraphTy &Graph, size_t Length) {
       return Err;
     Nodes.push_back(std::move(Node));
   }
+  if (Length > 1) {
+    CUgraphNode Record = nullptr;
+    if (Error Err = Context.createEvent(Graph.FirstEnd))
+      return Err;
+    if (Error Err = Context.check(
+            CUDA_CALL(cuGraphAddEventRecordNode, &Record, Template,
+                      &Graph.Nodes.front().Handle, 1, Graph.FirstEnd)))
+      return Err;
+  }
   return Context.check(
       CUDA_CALL(cuGraphInstantiate, &Graph.Executable, Template, 0));
 }
@@ -81,6 +90,19 @@ Error GraphPoolTy::retarget(GraphTy &Graph,
   return Error::success();
 }
 
+Error GraphPoolTy::refreshStackLimit(GraphTy &Graph) {
+  size_t Limit = 0;
+  if (Error Err =
+          Context.check(CUDA_CALL(cuCtxGetLimit, &Limit, CU_LIMIT_STACK_SIZE)))
+    return Err;
+  if (Limit == Graph.StackLimit)
+    return Error::success();
+  if (Error Err = retarget(Graph, &Placeholder))
+    return Err;
+  Graph.StackLimit = Limit;
+  return Error::success();
+}
+
 GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
                                          HeldTy &Held) {
   for (auto &[Graph, Function, Geometry] : Held)
@@ -95,7 +117,7 @@ GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
 
 Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
                                       ArrayRef<const LaunchTy *> Launches,
-                                      HeldTy &Held) {
+                                      HeldTy &Held, CUevent &FirstEnd) {
   GraphTy *Graph = claim(Stream, *Launches.front(), Held);
   if (!Graph)
     return false;
@@ -103,8 +125,10 @@ Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
       [Graph] { Graph->IsClaimed.store(false, std::memory_order_release); });
   // A node cannot change to a kernel that launches kernels, for one. If the
   // launch itself is at fault, the plain one will say so.
-  if (llvm::errorToBool(retarget(*Graph, Launches)))
+  if (llvm::errorToBool(refreshStackLimit(*Graph)) ||
+      llvm::errorToBool(retarget(*Graph, Launches)))
     return false;
+  FirstEnd = Graph->FirstEnd;
   if (Error Err =
           Context.check(CUDA_CALL(cuGraphLaunch, Graph->Executable, Stream)))
     return Err;

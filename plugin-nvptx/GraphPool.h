@@ -5,6 +5,11 @@
 // another kernel only loses that gain once. Making a graph may wait for running
 // kernels, though, so a fixed number are made when the device starts.
 //
+// A node keeps two things that a plain launch would take anew. It keeps the
+// stack limit until it is pointed at another kernel, so it takes a detour when
+// that changes. And it keeps the cluster shape of any kernel that it has had,
+// so kernels with clusters must not be given to it.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_PLUGIN_NVPTX_GRAPHPOOL_H
@@ -47,9 +52,10 @@ public:
   Error create(size_t Length, const LaunchTy &Placeholder);
 
   /// Queues the launches; or returns false, having queued nothing, if no graph
-  /// is free or can take them.
+  /// is free or can take them. With two launches, it sets \p FirstEnd to an
+  /// event that is reached when the first has ended.
   Expected<bool> tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches,
-                           HeldTy &Held);
+                           HeldTy &Held, CUevent &FirstEnd);
 
   /// Call before unloading \p Module. Launches so far are not affected.
   Error forget(CUmodule Module);
@@ -70,6 +76,9 @@ private:
     std::atomic<bool> IsClaimed = false;
     CUgraphExec Executable = nullptr;
     SmallVector<NodeTy, 2> Nodes;
+    CUevent FirstEnd = nullptr;
+    /// The context's limit when the first node last changed its kernel.
+    size_t StackLimit = 0;
     /// That of the first node's kernel.
     std::atomic<CUmodule> Module = nullptr;
     CUstream LastStream = nullptr;
@@ -79,6 +88,7 @@ private:
   Error build(GraphTy &Graph, size_t Length);
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
   GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
+  Error refreshStackLimit(GraphTy &Graph);
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
 
   ContextTy &Context;

@@ -2,7 +2,9 @@
 
 #include "plugin-nvptx/NVPTXPlugin.h"
 
+#include "common/LoaderLock.h"
 #include "plugin-nvptx/CUDADevice.h"
+#include "plugin-nvptx/OtherCode.h"
 
 #include <unistd.h>
 
@@ -26,6 +28,13 @@ public:
 
   std::string getDriverVersion() const override {
     return formatText("CUDA {0}.{1}", Version / 1000, Version % 1000 / 10);
+  }
+
+  // If the program starts the driver itself, it is too late to hold its
+  // handlers.
+  void anticipateUse() override {
+    if (mayOtherCodeUseDriver())
+      underLoaderLock([] { llvm::consumeError(loadDriver()); });
   }
 
   bool outlivesExitHandlers() const override {

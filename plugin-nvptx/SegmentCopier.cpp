@@ -16,11 +16,7 @@ Error SegmentCopierTy::load(unsigned ComputeCapability) {
   CanOverlapLaunch = ComputeCapability >= 90;
 
   if (Error Err = Context.check(CUDA_CALL(cuModuleLoadData, &Module, Fatbin)))
-    return makeError("the driver refuses Backhaul's own kernel ({0}); build "
-                     "Backhaul with a CUDA Toolkit that supports this GPU and "
-                     "is no newer than the driver",
-                     llvm::toString(std::move(Err)));
-
+    return Err;
   return Context.check(CUDA_CALL(cuModuleGetFunction, &Function, Module,
                                  "backhaul_copy_segments"));
 }
@@ -42,7 +38,7 @@ LaunchTy SegmentCopierTy::describe(const SegmentCopyTy &Copy,
 
 LaunchTy SegmentCopierTy::prepare(DirectionTy Direction, PacketTy &Packet,
                                   ArrayRef<SegmentTy> Segments) const {
-  bool IsGather = Direction == DirectionTy::Gather;
+  bool IsGather = Direction == DirectionTy::ToHost;
   uint32_t Count = cutSegments(Segments, Packet.Segments);
   SegmentCopyTy Copy = {Packet.Data, Packet.Segments, Count,
                         IsGather,    &Packet.Done,    {}};

@@ -31,9 +31,10 @@ public:
   explicit SegmentCopierTy(ContextTy &Context) : Context(Context) {}
 
   Error load(unsigned ComputeCapability);
+  /// If it is not, the copy engines do all the work.
+  bool isLoaded() const { return Function; }
 
-  enum class DirectionTy : bool { Scatter, Gather };
-
+  /// A copy to the device is called a scatter, and one to the host a gather.
   /// A gather clears Packet.Done, and sets it when the data is in the packet.
   LaunchTy prepare(DirectionTy Direction, PacketTy &Packet,
                    ArrayRef<SegmentTy> Segments) const;

@@ -3,7 +3,7 @@
 #include "plugin-nvptx/StagingRing.h"
 
 #include "common/ParallelCopy.h"
-#include "plugin-nvptx/CUDAStream.h"
+#include "plugin-nvptx/CUDAEvent.h"
 
 namespace backhaul::nvptx {
 

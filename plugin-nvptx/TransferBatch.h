@@ -14,6 +14,8 @@ namespace backhaul::nvptx {
 constexpr size_t BatchCapacity = 96 * KiB;
 constexpr size_t MaxBatchItems = 1024;
 
+enum class DirectionTy : bool { ToDevice, ToHost };
+
 /// Lays ranges of device memory out in a buffer.
 class SegmentLayoutTy {
 public:
@@ -39,6 +41,9 @@ private:
 class BatchBudgetTy {
 public:
   bool isEmpty() const { return NumItems == 0; }
+  size_t getNumItems() const { return NumItems; }
+  /// No layout of the batch takes more.
+  size_t getNumBytes() const { return NumBytes; }
   bool hasRoomFor(size_t Size) const {
     return NumItems < MaxBatchItems &&
            NumBytes + Size + SegmentAlignment <= BatchCapacity;

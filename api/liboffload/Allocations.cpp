@@ -38,7 +38,6 @@ Expected<void *> AllocationsTy::allocate(GenericDeviceTy &Device,
 }
 
 Error AllocationsTy::free(void *Base) {
-  TicketsTy Users = Queues.getBusy();
   std::unique_lock Guard(Lock);
   auto Node = Live.extract(toAddress(Base));
   bool IsAnyFreed = !Freed.empty();
@@ -48,9 +47,16 @@ Error AllocationsTy::free(void *Base) {
                 "the address is not from olMemAlloc, or was freed before");
 
   auto &[Extent, Storage] = Node.mapped();
-  if (!Users.empty())
+  // Only a wait can tell when other CUDA code is done with the memory, and that
+  // wait covers the queues too.
+  if (Extent.Device->mayBeUsedElsewhere(Storage))
+    llvm::for_each(Queues.getBusy(), std::mem_fn(&TicketTy::awaitIfSafe));
+  if (TicketsTy Users = Queues.getBusy(); !Users.empty()) {
     reclaim(setAside({Extent.Size, std::move(Storage), std::move(Users)}));
-  else if (IsAnyFreed)
+    return Error::success();
+  }
+  Extent.Device->freeExposed(std::move(Storage));
+  if (IsAnyFreed)
     reclaim(EffortTy::None);
   return Error::success();
 }

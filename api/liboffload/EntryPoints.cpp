@@ -27,10 +27,9 @@ static constexpr ol_error_struct_t InHostFunction = {
 static ol_result_t admit(process::ActivityKindTy Kind,
                          function_ref<Error()> Body) {
   process::ActivityTy Activity(Kind);
-  process::PhaseTy Phase = process::getPhase();
-  if (Phase == process::PhaseTy::Forked)
+  if (process::getPhase() == process::PhaseTy::Forked)
     return &Forked;
-  if (Phase == process::PhaseTy::Exiting && !process::isExitingThread())
+  if (process::isShutOut())
     return &Exiting;
   if (IsKernelWaitingForThread)
     return &InHostFunction;

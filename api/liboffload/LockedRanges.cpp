@@ -35,8 +35,12 @@ Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
   uintptr_t Begin = toAddress(Pointer);
   if (Size > UINTPTR_MAX - Begin)
     return fail(OL_ERRC_INVALID_SIZE, "the range passes the end of memory");
-  std::lock_guard Guard(Lock);
-  auto Found = findOverlap(Begin, Size);
+  std::unique_lock Guard(Lock);
+  auto Found = Ranges.end();
+  RangeRemoved.wait(Guard, [&] {
+    Found = findOverlap(Begin, Size);
+    return Found == Ranges.end() || Found->second.NumUsers > 0;
+  });
   if (Found == Ranges.end())
     Found = Ranges.emplace(Begin, RangeTy{Size, toPointer(Begin)}).first;
   auto &[Base, Range] = *Found;
@@ -58,14 +62,18 @@ Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
 }
 
 Error LockedRangesTy::remove(void *Address) {
-  std::lock_guard Guard(Lock);
+  std::unique_lock Guard(Lock);
   auto Found = findOverlap(toAddress(Address), 1);
-  if (Found == Ranges.end())
+  if (Found == Ranges.end() || Found->second.NumUsers == 0)
     return fail(OL_ERRC_INVALID_ARGUMENT, "the address is not registered");
   if (--Found->second.NumUsers > 0)
     return Error::success();
-  auto Node = Ranges.extract(Found);
-  return unlock(Node.mapped().Locker, Node.key());
+  Guard.unlock();
+  Error Err = unlock(Found->second.Locker, Found->first);
+  Guard.lock();
+  Ranges.erase(Found);
+  RangeRemoved.notify_all();
+  return Err;
 }
 
 } // namespace backhaul::liboffload

@@ -5,6 +5,7 @@
 
 #include "api/liboffload/Device.h"
 
+#include <condition_variable>
 #include <map>
 
 namespace backhaul::liboffload {
@@ -27,15 +28,17 @@ private:
     void *DeviceAddress;
     /// Null if no device has had to page-lock the memory.
     GenericDeviceTy *Locker = nullptr;
+    /// Zero while the range is being unlocked.
     size_t NumUsers = 0;
   };
   using TableTy = std::map<uintptr_t, RangeTy>;
 
   TableTy::iterator findOverlap(uintptr_t Begin, size_t Size);
 
-  /// Held across the driver's calls, so that those for one range are in order.
-  /// No other call of the interface takes it.
+  /// Held while the driver locks a range, but not while it unlocks one, which
+  /// waits for kernels. No other call of the interface takes it.
   std::mutex Lock;
+  std::condition_variable RangeRemoved;
   TableTy Ranges;
 };
 

@@ -55,22 +55,16 @@ Error QueueTy::submitAndWait(WorkTy Work) {
   return Error::success();
 }
 
-Expected<EventLoanTy> QueueTy::record(EventKindTy Kind) {
-  Expected<EventLoanTy> Event = Device.acquireEvent(Kind);
-  if (Event)
-    if (Error Err = Stream->record(**Event))
-      return Err;
-  return Event;
-}
-
 Expected<MarkTy> QueueTy::markEnd() {
   if (NumDone == NumSubmitted)
     return MarkTy{NumSubmitted, nullptr};
   if (Latest.Count == NumSubmitted)
     return Latest;
-  Expected<EventLoanTy> Event = record(EventKindTy::Polled);
+  Expected<EventLoanTy> Event = Device.acquireEvent();
   if (!Event)
     return Event.takeError();
+  if (Error Err = Stream->record(**Event))
+    return Err;
   return Latest = {NumSubmitted, std::move(*Event)};
 }
 
@@ -104,26 +98,10 @@ Expected<bool> QueueTy::isReached(const MarkTy &Mark) {
   return IsReached;
 }
 
-/// Only the end of the work can still be given an event that wakes its waiter.
-Error QueueTy::sleepUntil(const MarkTy &Mark) {
-  EventLoanTy Alarm;
-  if (GuardTy Guard{Lock, std::try_to_lock};
-      Guard && Mark.Count == NumSubmitted)
-    if (Error Err = record(EventKindTy::Waking).moveInto(Alarm))
-      return Err;
-  return Alarm ? Alarm->synchronize() : Mark.Event->synchronize();
-}
-
 Error QueueTy::waitFor(const MarkTy &Mark) {
-  for (BackoffTy Backoff;;) {
-    Expected<bool> IsReached = isReached(Mark);
-    if (!IsReached)
-      return IsReached.takeError();
-    if (*IsReached)
-      return Mark.Event ? Mark.Event->printOutput() : Error::success();
-    if (Error Err = Backoff.spin() ? sleepUntil(Mark) : Error::success())
-      return Err;
-  }
+  if (Error Err = pollUntilDone([&] { return isReached(Mark); }))
+    return Err;
+  return Mark.Event ? Mark.Event->printOutput() : Error::success();
 }
 
 Expected<bool> QueueTy::poll(GuardTy Guard) {

@@ -64,7 +64,6 @@ private:
 
   // These need the lock.
   Error send(WorkTy Work);
-  Expected<EventLoanTy> record(EventKindTy Kind);
   Expected<MarkTy> markEnd();
 
   // These release it.
@@ -72,7 +71,6 @@ private:
   void advance(GuardTy Guard, uint64_t Count);
 
   void noteReached(uint64_t Count);
-  Error sleepUntil(const MarkTy &Mark);
 
   GenericDeviceTy &Device;
   std::atomic<uint64_t> &NumPending;

@@ -80,7 +80,10 @@ struct BinaryDescriptorTy {
   const OffloadEntryTy *EntriesEnd;
 };
 
+/// What clang passes for a construct that has no device clause.
 constexpr int64_t DefaultDevice = -1;
+/// omp_initial_device, which names the host in a routine's argument.
+constexpr int InitialDevice = -1;
 
 using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
 
@@ -168,6 +171,12 @@ struct LaunchEnvironmentTy {
   void *ReductionBuffer;
 };
 
+/// The device runtime bisects a table of these.
+struct IndirectCallTy {
+  void *Host;
+  void *Device;
+};
+
 /// The device global __omp_rtl_device_environment.
 struct DeviceEnvironmentTy {
   uint32_t DebugKind;
@@ -183,19 +192,38 @@ static_assert(sizeof(DeviceEnvironmentTy) == 48);
 
 /// libomp's kmp_depend_info.
 struct DependenceTy {
+  enum KindTy : uint8_t {
+    In = 0x1,
+    InOut = 0x3,
+    MutuallyExclusive = 0x4,
+    AllMemory = 0x80
+  };
+
+  bool isOnAllMemory() const { return Kind == AllMemory || Address == -1; }
+
+  /// Zero for none, unless it is on all memory.
   intptr_t Address;
   size_t Size;
-  uint8_t Flags;
+  KindTy Kind;
 };
 
 /// libomp's kmp_task_t.
 struct TaskTy {
   using RoutineTy = int32_t (*)(int32_t Thread, TaskTy *Task);
 
+  static constexpr int32_t TiedFlag = 0x1;
+  /// The thread that makes the task ready runs it, instead of queuing it.
+  static constexpr int32_t RunAtOnceFlag = 0x4;
+  static constexpr int32_t DestructorsFlag = 0x8;
+  static constexpr int32_t DetachableFlag = 0x40;
+  /// This tells OMPT tools that it is a target task.
+  static constexpr int32_t TargetFlag = 1 << 25;
+
   void *Shareds;
-  RoutineTy Routine;
+  RoutineTy Body;
   int32_t Part;
-  void *Data[2];
+  RoutineTy Destructors;
+  void *Priority;
 };
 
 enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
@@ -203,12 +231,14 @@ enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
 extern "C" {
 int __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const IdentTy *);
-bool __kmpc_omp_has_task_team(int32_t Thread);
+void __kmpc_barrier(const IdentTy *, int32_t Thread);
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
-TaskTy *__kmpc_omp_target_task_alloc(const IdentTy *, int32_t Thread,
-                                     int32_t Flags, size_t TaskSize,
-                                     size_t SharedsSize, TaskTy::RoutineTy,
-                                     int64_t Device);
+TaskTy *__kmpc_omp_task_alloc(const IdentTy *, int32_t Thread, int32_t Flags,
+                              size_t TaskSize, size_t SharedsSize,
+                              TaskTy::RoutineTy);
+void *__kmpc_task_allow_completion_event(const IdentTy *, int32_t Thread,
+                                         TaskTy *);
+int32_t __kmpc_omp_task(const IdentTy *, int32_t Thread, TaskTy *);
 int32_t __kmpc_omp_task_with_deps(const IdentTy *, int32_t Thread, TaskTy *,
                                   int32_t NumDependences, DependenceTy *,
                                   int32_t NumUnaliased, DependenceTy *);

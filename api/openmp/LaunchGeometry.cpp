@@ -76,11 +76,12 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
   Geometry.DynamicSharedMemory = std::min<size_t>(
       std::max<size_t>(Request.DynamicSharedMemory, Settings.SharedMemorySize),
       INT32_MAX);
+  // A GPU's bare kernel gets what it asks for. A CPU's starts its own threads.
   if (!Kernel.Mode) {
     for (size_t Axis = 0; Axis < Geometry.Blocks.size(); ++Axis) {
       Geometry.Blocks[Axis] = positiveOr(Request.Teams[Axis], 1);
       Geometry.Threads[Axis] =
-          std::min(positiveOr(Request.Threads[Axis], 1), MaxThreads);
+          Device.WarpSize > 1 ? positiveOr(Request.Threads[Axis], 1) : 1;
     }
     return Geometry;
   }
@@ -100,6 +101,17 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
       chooseTeams(Request, Kernel, Geometry.Threads[0], Device, Settings),
       std::min(Device.MaxBlocks, positiveOr(Settings.TeamsLimit, UINT32_MAX)));
   return Geometry;
+}
+
+Error checkBlockSize(StringRef Name, const LaunchGeometryTy &Geometry,
+                     uint32_t MaxThreads) {
+  auto [X, Y, Z] = Geometry.Threads;
+  uint64_t Threads = llvm::SaturatingMultiply<uint64_t>(uint64_t{X} * Y, Z);
+  if (Threads <= MaxThreads)
+    return Error::success();
+  return makeError("{0} allows {1} threads in a block, not {2}; launch it with "
+                   "fewer, or raise its launch bounds",
+                   Name, MaxThreads, Threads);
 }
 
 static StringRef describeMode(const KernelConfigurationTy &Kernel) {

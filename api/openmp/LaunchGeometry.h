@@ -15,6 +15,10 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
                                 uint32_t MaxThreads, const DeviceInfoTy &Device,
                                 const SettingsTy &Settings);
 
+/// Fails if a bare kernel asks for more threads than its code allows.
+Error checkBlockSize(StringRef Name, const LaunchGeometryTy &Geometry,
+                     uint32_t MaxThreads);
+
 void traceLaunch(int Device, StringRef Name, const LaunchGeometryTy &Geometry,
                  const KernelConfigurationTy &Kernel);
 

@@ -113,8 +113,12 @@ BACKHAUL_EXPORT void *__tgt_rtl_data_alloc(int32_t Device, int64_t Size,
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_data_delete(int32_t Device, void *Pointer,
                                               int32_t Kind) {
-  if (getDevice(Device).getPool(toMemoryKind(Kind)).adopt(Pointer))
+  // libomptarget does not tell whether the program has seen the address.
+  if (AllocationTy Memory =
+          getDevice(Device).getPool(toMemoryKind(Kind)).adopt(Pointer)) {
+    getDevice(Device).freeExposed(std::move(Memory));
     return Success;
+  }
   return report(makeError("cannot free {0:x}, which device {1} has not "
                           "allocated as this kind of memory",
                           Pointer, Device));

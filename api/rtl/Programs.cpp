@@ -160,6 +160,9 @@ __tgt_rtl_launch_kernel(int32_t Device, const KernelTy *Kernel,
   LaunchGeometryTy Geometry = chooseGeometry(
       *Request, Kernel->Configuration, Kernel->Code->getMaxThreads(),
       getDevice(Device).getInfo(), settings());
+  if (Error Err =
+          checkBlockSize(Kernel->Name, Geometry, Kernel->Code->getMaxThreads()))
+    return report(std::move(Err));
   traceLaunch(Device, Kernel->Name, Geometry, Kernel->Configuration);
   Expected<QueueTy &> Queue = QueueTy::of(Device, *Async);
   return report(Queue ? Queue->launch(*Kernel->Code, Geometry, Arguments)

@@ -4,6 +4,7 @@
 
 #include "common/Process.h"
 #include "common/Threads.h"
+#include "common/Trace.h"
 
 namespace backhaul::reverse {
 
@@ -26,11 +27,15 @@ Error BulkJobsTy::startHelper(GenericDeviceTy &Device, ControlTy *Control) {
   std::optional<ImageTy> Helper = getHelperImage();
   if (!Helper || !Device.canRun(*Helper))
     return Error::success();
-  if (Error Err = Device.loadImage(*Helper).moveInto(Image))
-    return Err;
-  if (Error Err =
-          Image->getKernel("backhaul_help_bulk_copies").moveInto(Kernel))
-    return Err;
+  Error Err = Device.loadImage(*Helper).moveInto(Image);
+  if (!Err)
+    Err = Image->getKernel("backhaul_help_bulk_copies").moveInto(Kernel);
+  // Callers copy their data themselves if there is no helper.
+  if (Err) {
+    std::string Cause = llvm::toString(std::move(Err));
+    BACKHAUL_DEBUG("Doing without the bulk-copy helper: {0}", Cause);
+    return Error::success();
+  }
   return startThread("backhaul-bulk", [this, &Device, Control] {
     launchOnDemand(Device, Control);
   });

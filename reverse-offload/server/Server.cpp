@@ -73,10 +73,12 @@ ChannelTy ServerTy::getChannel(uint32_t Image) const {
           static_cast<ControlTy *>(Control.get())};
 }
 
-// A request does not say which launch it comes from, so there is one at a time.
+/// A request does not say which launch it comes from, so there is one at a
+/// time.
+static std::mutex LauncherTurn;
+
 std::unique_lock<std::mutex> ServerTy::takeLauncherTurn() {
-  static std::mutex Turn;
-  return servesOnLauncher() ? std::unique_lock(Turn)
+  return servesOnLauncher() ? std::unique_lock(LauncherTurn)
                             : std::unique_lock<std::mutex>();
 }
 
@@ -96,15 +98,33 @@ Error ServerTy::waitFor(function_ref<Expected<bool>()> IsDone) {
   }
 }
 
-Error ServerTy::finishPosts() {
+Expected<bool> ServerTy::awaitPosts(function_ref<bool()> HasGivenUp) {
   TransportTy::DoorbellsTy Copy;
   Expected<uint32_t *> Rung = Transport->readDoorbells(Copy);
   if (!Rung)
     return Rung.takeError();
   DoorbellsTy::PostBarrierTy Barrier(Doorbells, *Rung);
   if (Barrier.isReached())
-    return Error::success();
-  return waitFor([&] { return Barrier.isReached(); });
+    return true;
+  if (Error Err = waitFor([&] { return Barrier.isReached() || HasGivenUp(); }))
+    return Err;
+  return Barrier.isReached();
+}
+
+Error ServerTy::finishPosts() {
+  return awaitPosts([] { return false; }).takeError();
+}
+
+bool ServerTy::finishPostsAtExit(DurationTy Patience) {
+  // Whoever has the turn finishes the posts, and exit waits for that thread.
+  std::unique_lock Turn(LauncherTurn, std::try_to_lock);
+  if (!Turn)
+    return true;
+  ClockTy::time_point Start = ClockTy::now();
+  // Once the device has gone, so have its posts.
+  return llvm::expectedToStdOptional(
+             awaitPosts([&] { return ClockTy::now() - Start >= Patience; }))
+      .value_or(true);
 }
 
 } // namespace backhaul::reverse

@@ -68,9 +68,14 @@ public:
   /// As waitFor(), until the posts made so far have been run.
   Error finishPosts();
 
+  /// Takes the turn itself. Returns false if posts are left after \p Patience.
+  bool finishPostsAtExit(DurationTy Patience);
+
 private:
   friend class DispatcherTy;
   friend ServerTy *findServer(const GenericDeviceTy &Device);
+
+  Expected<bool> awaitPosts(function_ref<bool()> HasGivenUp);
 
   GenericDeviceTy &Device;
   HostEnvironmentTy &Host;

@@ -123,7 +123,7 @@ int main(void) {
   int Ends[2];
   EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, Ends), 0);
   // CUDA works in a child only if the parent had not started it.
-  EXPECT(!isDriverLoaded());
+  EXPECT(!isDriverStarted());
   pid_t Peer = fork();
   EXPECT(Peer >= 0);
   Socket = Ends[Peer == 0];

@@ -8,10 +8,11 @@
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=omptarget \
 // DEFINE:   --implicit-check-not=destroyed --check-prefix
 // RUN: %t backhaulStartsDriver 2>&1 | %{check}=HELD
+// RUN: %t mainStartsDriver 2>&1 | %{check}=HELD
 // HELD: exit handler offloaded
 // HELD: destroyed on the device
 //
-// RUN: %t applicationStartsDriver 2>&1 | %{check}=EARLY
+// RUN: %t libraryStartsDriver 2>&1 | %{check}=EARLY
 // EARLY: exit handler offloaded
 // EARLY: destroyed on the device
 // EARLY: the driver has gone
@@ -73,9 +74,20 @@ static void expectDriverGone() {
   puts("the driver has gone");
 }
 
-static void applicationStartsDriver() {
-  atexit(expectDriverGone);
+static void mainStartsDriver() {
+  atexit(offloadAtExit);
   startDriver();
+  runOn(0);
+}
+
+BEFORE_REGISTRATION(startDriverEarly) {
+  if (strcmp(Argv[Argc - 1], "libraryStartsDriver") == 0) {
+    atexit(expectDriverGone);
+    startDriver();
+  }
+}
+
+static void libraryStartsDriver() {
   runOn(0);
   atexit(offloadAtExit);
 }
@@ -94,6 +106,6 @@ static void resetsAndRetains() {
 int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(keepsUsersContext),
                SCENARIO(keepsContextThatBothChose),
-               SCENARIO(backhaulStartsDriver),
-               SCENARIO(applicationStartsDriver), SCENARIO(resetsAndRetains));
+               SCENARIO(backhaulStartsDriver), SCENARIO(mainStartsDriver),
+               SCENARIO(libraryStartsDriver), SCENARIO(resetsAndRetains));
 }

@@ -3,10 +3,12 @@
 // REQUIRES: double
 // RUN: %cc %s -o %t
 // RUN: %t steadyLoop
-// RUN: env CUDA_DOUBLE_MEMORY_MIB=1000 %t keepsLittleIdle
+// RUN: %t keepsLittleIdleByDefault
 // RUN: env BACKHAUL_POOL_LIMIT=40M %t keepsLittleIdle
 // RUN: env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 %t keepsNothing
 // RUN: %t pauseGivesBack
+// RUN: %t wastesLittle
+// RUN: %t alignsForTextures
 // RUN: env CUDA_DOUBLE_MEMORY_MIB=64 BACKHAUL_POOL_LIMIT=1G %t retriesWhenFull 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=omptarget
 // CHECK: omptarget error: omp_target_alloc: out of device memory
@@ -22,10 +24,8 @@ static void mapBytes(int Size) {
 }
 
 static void useEverySize(void) {
-  for (int Size = 1; Size <= COUNT_OF(Data); Size *= 4) {
+  for (int Size = 1; Size <= COUNT_OF(Data); Size *= 4)
     mapBytes(Size);
-    omp_target_free(omp_target_alloc(Size, 0), 0);
-  }
 }
 
 static int64_t countSlowCalls(void) {
@@ -52,7 +52,27 @@ static void allocateAndFree(int Count, size_t Size) {
 
 static void keepsLittleIdle(void) {
   allocateAndFree(10, 8 * MiB);
-  EXPECT_EQ(tally("live-device-bytes"), 40 * MiB);
+  EXPECT_EQ(tally("live-device-bytes") / MiB, 40);
+}
+
+static void keepsLittleIdleByDefault(void) {
+  allocateAndFree(10, 64 * MiB);
+  EXPECT_EQ(tally("live-device-bytes") / MiB, 256);
+}
+
+/// An idle block that is too large for a request stays idle.
+static void wastesLittle(void) {
+  allocateAndFree(1, 100 * MiB);
+  void *Smaller = omp_target_alloc(90 * MiB, 0);
+  EXPECT_EQ(omp_pause_resource(omp_pause_soft, 0), 0);
+  EXPECT_EQ(tally("live-device-bytes") / MiB, 90);
+  omp_target_free(Smaller, 0);
+}
+
+static void alignsForTextures(void) {
+  for (int Size = 1; Size < 4 * MiB; Size += Size / 2 + 1)
+    for (int I = 0; I < 3; ++I)
+      EXPECT_EQ((uintptr_t)omp_target_alloc(Size, 0) % 512, 0);
 }
 
 /// Returns the bytes that the image keeps: some, if a sanitizer has given it a
@@ -89,7 +109,7 @@ static void pauseGivesBack(void) {
 static void retriesWhenFull(void) {
   useEverySize();
   allocateAndFree(4, 8 * MiB);
-  EXPECT_EQ(tally("cuMemFree"), 0);
+  EXPECT(tally("live-device-bytes") > 32 * MiB);
   allocateAndFree(1, 62 * MiB);
   EXPECT(!omp_target_alloc(65 * MiB, 0));
   useEverySize();
@@ -97,6 +117,7 @@ static void retriesWhenFull(void) {
 
 int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(steadyLoop), SCENARIO(keepsLittleIdle),
-               SCENARIO(keepsNothing), SCENARIO(pauseGivesBack),
-               SCENARIO(retriesWhenFull));
+               SCENARIO(keepsLittleIdleByDefault), SCENARIO(wastesLittle),
+               SCENARIO(alignsForTextures), SCENARIO(keepsNothing),
+               SCENARIO(pauseGivesBack), SCENARIO(retriesWhenFull));
 }

@@ -4,12 +4,14 @@
 // REQUIRES: double
 // RUN: %cc %s -o %t
 // An OMPT tool would ask for the number of devices.
-// RUN: env CUDA_DOUBLE_LOG=1 OMP_TOOL=disabled %t needsNoDevice 2>&1 | count 0
+// RUN: env CUDA_DOUBLE_LOG=1 OMP_TOOL=disabled %t needsNoDevice 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNUSED --implicit-check-not=CUDA_
 // RUN: env CUDA_DOUBLE_DEVICES=3 %t startsEachOnFirstUse
 // RUN: env CUDA_DOUBLE_DEVICES=3 %t choosesDevicesLate | FileCheck %s --check-prefix=LATE
 // RUN: %t threadsRaceToStart
 // RUN: %t forksFirst
 //
+// UNUSED: cuDeviceGetCount: CUDA_ERROR_NOT_INITIALIZED
 // LATE: Device 0: Driver double 2, sm_90
 //
 // RUN: not env LIBOMPTARGET_STACK_SIZE=1G %t threadsRaceToStart 2>&1 \

@@ -10,7 +10,8 @@
 
 static int64_t countCopies(void) {
   return tally("cuMemcpyHtoDAsync") + tally("cuMemcpyDtoHAsync") +
-         tally("cuMemcpyAsync") + tally("backhaul_copy_segments");
+         tally("cuMemcpyAsync") + tally("cuMemcpy2DAsync") +
+         tally("backhaul_copy_segments");
 }
 
 static void fill(unsigned char *Bytes, int Size, int Seed) {
@@ -39,28 +40,23 @@ static void packsARegionsItems(void) {
   EXPECT_EQ(A + B + C + D + E, 75);
 }
 
-struct Row {
-  unsigned char *Bytes;
-  int Size;
-};
-#pragma omp declare mapper(struct Row R) map(R, R.Bytes[0 : R.Size])
-
-/// More items and bytes than one packet holds, of every size and alignment.
-static void packsADeepCopy(void) {
-  enum { NumRows = 1500, MaxSize = 300 };
-  static unsigned char Bytes[NumRows][MaxSize + 17];
-  static struct Row Rows[NumRows];
-  for (int I = 0; I < NumRows; ++I) {
-    Rows[I] = (struct Row){Bytes[I], 1 + I % MaxSize};
-    fill(Rows[I].Bytes, Rows[I].Size, I);
+/// Rows at equal distances go as one rectangle.
+static void combinesRows(void) {
+  enum { NumRows = 1000, Width = 24, Pitch = 100 };
+  static unsigned char Bytes[NumRows][Pitch];
+  fill(Bytes[0], sizeof Bytes, 0);
+#pragma omp target data map(to : Bytes)
+  {
+    fill(Bytes[0], sizeof Bytes, 1);
+    int64_t Before = countCopies();
+#pragma omp target update to(Bytes[0 : NumRows : 1][0 : Width])
+    EXPECT(countCopies() - Before < 5);
+#pragma omp target update from(Bytes)
   }
-  int64_t Before = countCopies();
-#pragma omp target map(tofrom : Rows[0 : NumRows])
-  for (int I = 0; I < NumRows; ++I)
-    increment(Rows[I].Bytes, Rows[I].Size);
-  EXPECT(countCopies() - Before < NumRows / 50);
-  for (int I = 0; I < NumRows; ++I)
-    expectFilled(Rows[I].Bytes, Rows[I].Size, I + 1);
+  for (int I = 0; I < NumRows; ++I) {
+    expectFilled(Bytes[I], Width, I * Pitch + 1);
+    expectFilled(Bytes[I] + Width, Pitch - Width, I * Pitch + Width);
+  }
 }
 
 static void roundTrip(unsigned char *Bytes, int Size) {
@@ -108,7 +104,7 @@ static void copiesBetweenDevicesDirectly(void) {
 int main(void) {
   runOn(0);
   packsARegionsItems();
-  packsADeepCopy();
+  combinesRows();
   stagesPageableMemory();
   copiesPinnedMemoryDirectly();
   copiesBetweenDevicesDirectly();

@@ -56,7 +56,7 @@ TEST_F(ImageTest, KnowsOtherFormatsByTheirMagic) {
 TEST_F(ImageTest, ReadsTheTargetOfPTX) {
   StringRef Text = "// sm_1\n/* . */ .version 8.0 // sm_2\n.target sm_90a\n";
   EXPECT_EQ(llvm::cantFail(ImageTy::identify(Text)).getArchitecture(),
-            "sm_90 PTX");
+            "sm_90a PTX");
   EXPECT_FAILURE(ImageTy::identify(".version 8.0\n"), "names no target");
 }
 

@@ -1,0 +1,32 @@
+//===- CUDAEvent.h - A point in a CUDA stream -------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_PLUGIN_NVPTX_CUDAEVENT_H
+#define BACKHAUL_PLUGIN_NVPTX_CUDAEVENT_H
+
+#include "plugin-nvptx/Context.h"
+
+namespace backhaul::nvptx {
+
+class CUDAEventTy final : public GenericEventTy {
+public:
+  static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context);
+
+  CUevent getHandle() const { return Handle; }
+
+  /// The context has to be current.
+  Error record(CUstream Stream, bool FollowsPrinting = false);
+  Expected<bool> isReached() override;
+  Error printOutput() override;
+
+private:
+  CUDAEventTy(ContextTy &Context, CUevent Handle)
+      : Context(Context), Handle(Handle) {}
+
+  ContextTy &Context;
+  const CUevent Handle;
+  std::atomic<bool> MayHaveOutput = false;
+};
+
+} // namespace backhaul::nvptx
+
+#endif // BACKHAUL_PLUGIN_NVPTX_CUDAEVENT_H

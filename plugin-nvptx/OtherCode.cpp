@@ -1,0 +1,47 @@
+//===- OtherCode.cpp - Who else may use the CUDA driver -------------------===//
+
+#include "plugin-nvptx/OtherCode.h"
+
+#include "common/LoadedObject.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <atomic>
+
+namespace backhaul::nvptx {
+
+/// Code either links the driver or looks it up, as the CUDA runtime does.
+static bool leadsToDriver(StringRef Import) {
+  if (Import.consume_front("cu"))
+    return !Import.empty() && llvm::isUpper(Import.front());
+  return llvm::is_contained({"dlopen", "dlmopen", "dlsym", "dlvsym"}, Import);
+}
+
+static bool isRuntimeOrDriver(const LoadedObjectTy &Object) {
+  StringRef Name = Object.getFileName();
+  return Name.starts_with("libomp.so") || Name.starts_with("libcuda.so") ||
+         Name.starts_with("libnvidia-") ||
+         Object.getKey() == LoadedObjectTy::defining(leadsToDriver).getKey();
+}
+
+bool mayOtherCodeUseDriver() {
+  // Work outlives the library that queued it, so a yes is final. It is stored
+  // before the count, which tells other threads that they need not look.
+  static std::atomic<bool> IsFound = false;
+  static std::atomic<uint64_t> NumChecked = 0;
+  if (IsFound)
+    return true;
+  uint64_t NumLoads = LoadedObjectTy::countLoads();
+  if (uint64_t Since = NumChecked;
+      Since != NumLoads && LoadedObjectTy::forEach(
+                               [](const LoadedObjectTy &Object) {
+                                 if (!isRuntimeOrDriver(Object) &&
+                                     Object.imports(leadsToDriver))
+                                   IsFound = true;
+                               },
+                               Since))
+    NumChecked = NumLoads;
+  return IsFound;
+}
+
+} // namespace backhaul::nvptx
