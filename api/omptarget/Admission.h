@@ -12,17 +12,14 @@ namespace backhaul::omptarget {
 class AdmissionTy {
 public:
   /// \p What is for messages. Once the process is ending, other threads than
-  /// the exiting one stop here for good.
+  /// the exiting one wait here, unless exit comes to join them.
   static Expected<AdmissionTy> request(const char *What);
 
-  /// For work that cannot return an error, and so ends the process on one. A
-  /// deferred task does not stop, as libomp waits for the thread that runs it;
-  /// it gets nothing instead, and has to skip its work.
-  static std::optional<AdmissionTy> demand(const char *What, bool IsDeferred);
+  /// For work that cannot return an error, and so ends the process on one.
+  static AdmissionTy demand(const char *What);
 
 private:
   AdmissionTy() = default;
-  static Expected<std::optional<AdmissionTy>> tryEnter(const char *What);
 
   process::ActivityTy Activity;
 };
@@ -34,6 +31,10 @@ const reverse::CurrentCallTy *getHostFunction();
 /// The started device for a construct, or null if the construct is to run on
 /// the host. It may end the process instead.
 DeviceTy *selectDevice(int64_t Number);
+
+/// Starts a construct's device and loads the images there, as far as that needs
+/// no waiting for other threads. The construct itself will report any failure.
+void preloadDevice(int64_t Number);
 
 /// The device for a routine's argument, not yet started; null for the host.
 Expected<DeviceTy *> findDevice(int Number);

@@ -1,7 +1,9 @@
 # The parts that unit tests use alone.
 add_library(backhaul-omptarget-core STATIC
   Mapping.cpp
-  MappingTable.cpp)
+  MappingTable.cpp
+  TaskGraph.cpp
+  TaskWorkers.cpp)
 target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-openmp)
 
 add_library(backhaul-omptarget OBJECT
@@ -9,16 +11,17 @@ add_library(backhaul-omptarget OBJECT
   Backlog.cpp
   CompiledImages.cpp
   CompilerInterface.cpp
+  Constructors.cpp
   Constructs.cpp
   CopyRoutines.cpp
   DataEntry.cpp
   DataExit.cpp
   DataUpdate.cpp
   DataUpload.cpp
-  DeferredRegion.cpp
   Device.cpp
   DeviceRoutines.cpp
   EntryTable.cpp
+  Exit.cpp
   Failure.cpp
   HostFunctions.cpp
   Interop.cpp
@@ -39,6 +42,8 @@ add_library(backhaul-omptarget OBJECT
   Routine.cpp
   Runtime.cpp
   TargetRegion.cpp
+  TargetTask.cpp
+  TaskHooks.cpp
   Transfers.cpp)
 target_link_libraries(backhaul-omptarget PUBLIC
   backhaul-omptarget-core backhaul-jit-loader backhaul-plugins backhaul-server ${BACKHAUL_LIBOMP})

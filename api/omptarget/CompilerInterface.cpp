@@ -26,23 +26,21 @@ namespace backhaul::omptarget {
     static_cast<uint32_t>(Count), Bases, Begins, Sizes, Types, Names, Mappers  \
   }
 
-#define DATA_CONSTRUCT(Name, Construct, IsNoWait)                              \
+#define DATA_CONSTRUCT(Name, Construct)                                        \
   BACKHAUL_EXPORT void Name(int64_t Device, PLAIN_ITEMS) {                     \
-    runDataConstruct(ConstructTy::Construct, nullptr, Device, PLAIN_ARRAYS,    \
-                     IsNoWait);                                                \
+    runDataConstruct(ConstructTy::Construct, nullptr, Device, PLAIN_ARRAYS);   \
   }                                                                            \
   BACKHAUL_EXPORT void Name##_mapper(const IdentTy *Location, int64_t Device,  \
                                      NAMED_ITEMS) {                            \
-    runDataConstruct(ConstructTy::Construct, Location, Device, NAMED_ARRAYS,   \
-                     IsNoWait);                                                \
+    runDataConstruct(ConstructTy::Construct, Location, Device, NAMED_ARRAYS);  \
   }
 
-DATA_CONSTRUCT(__tgt_target_data_begin, EnterData, false)
-DATA_CONSTRUCT(__tgt_target_data_begin_nowait, EnterData, true)
-DATA_CONSTRUCT(__tgt_target_data_end, ExitData, false)
-DATA_CONSTRUCT(__tgt_target_data_end_nowait, ExitData, true)
-DATA_CONSTRUCT(__tgt_target_data_update, Update, false)
-DATA_CONSTRUCT(__tgt_target_data_update_nowait, Update, true)
+DATA_CONSTRUCT(__tgt_target_data_begin, EnterData)
+DATA_CONSTRUCT(__tgt_target_data_begin_nowait, EnterData)
+DATA_CONSTRUCT(__tgt_target_data_end, ExitData)
+DATA_CONSTRUCT(__tgt_target_data_end_nowait, ExitData)
+DATA_CONSTRUCT(__tgt_target_data_update, Update)
+DATA_CONSTRUCT(__tgt_target_data_update_nowait, Update)
 
 BACKHAUL_EXPORT int __tgt_target_kernel(const IdentTy *Location, int64_t Device,
                                         int32_t /*Teams*/, int32_t /*Threads*/,

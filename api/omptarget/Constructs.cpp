@@ -2,9 +2,9 @@
 
 #include "api/omptarget/Constructs.h"
 
-#include "api/omptarget/DeferredRegion.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/MappingTrace.h"
+#include "api/omptarget/TargetTask.h"
 
 namespace backhaul::omptarget {
 
@@ -43,10 +43,7 @@ findKernel(DeviceTy &Device, const void *Key, ArrayRef<MapItemTy> Items) {
 int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
                     const KernelArgumentsTy &Request) {
   bool IsNoWait = Request.Flags & KernelArgumentsTy::NoWaitFlag;
-  std::optional<AdmissionTy> Admission =
-      AdmissionTy::demand("a target construct", IsNoWait);
-  if (!Admission)
-    return RanOnDevice;
+  AdmissionTy Admission = AdmissionTy::demand("a target construct");
   DeviceTy *Device = selectDevice(DeviceNumber);
   if (!Device)
     return RunOnHost;
@@ -71,7 +68,7 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   }
 
   auto Region = std::make_unique<TargetRegionTy>(
-      std::move(*Admission), *Device, std::move(*Kernel), std::move(Items),
+      std::move(Admission), *Device, std::move(*Kernel), std::move(Items),
       ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
                            IsNoWait));
   if (Error Err = Region->allocate()) {
@@ -83,11 +80,13 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   traceTable(*Device, Site);
 
   // From here on the region may have started, and must not run a second time.
-  void **Handle = IsNoWait ? findTaskHandle(*Region) : nullptr;
+  Device->noteKernelRun();
+  std::unique_ptr<TargetRegionTy> *Deferred =
+      IsNoWait ? TargetTaskTy::findPlaceFor(*Region) : nullptr;
   dieOnError(*Device, Site,
-             Region->launch(Request, Site.Source, /*IsWaitNext=*/!Handle));
-  if (Handle)
-    deferRegion(std::move(Region), Handle);
+             Region->launch(Request, Site.Source, /*IsWaitNext=*/!Deferred));
+  if (Deferred)
+    *Deferred = std::move(Region);
   else
     dieOnError(*Device, Site, Region->finish());
   return RanOnDevice;
@@ -101,7 +100,7 @@ static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
   // For use_device_ptr and use_device_addr.
   for (const MapItemTy &Item : Data.getItems())
     if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))
-      Arrays.Bases[Item.Index] = toPointer(Item.Base + Item.Shift);
+      Arrays.Bases[Item.Index] = Data.expose(Item);
   return Error::success();
 }
 
@@ -128,11 +127,9 @@ static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
 // There is no fallback from an error: later constructs would find other data on
 // the device than the program put there.
 void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
-                      int64_t DeviceNumber, const MapArraysTy &Arrays,
-                      bool IsNoWait) {
-  std::optional<AdmissionTy> Admission =
-      AdmissionTy::demand("a target data construct", IsNoWait);
-  DeviceTy *Device = Admission ? selectDevice(DeviceNumber) : nullptr;
+                      int64_t DeviceNumber, const MapArraysTy &Arrays) {
+  AdmissionTy Admission = AdmissionTy::demand("a target data construct");
+  DeviceTy *Device = selectDevice(DeviceNumber);
   if (!Device)
     return;
   traceArguments(Device->getNumber(), Construct, Site.Source, Arrays);

@@ -15,8 +15,7 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
 /// Even with nowait, this returns when the copies are done. Its task is
 /// deferred already, and most of a copy's time is the CPU's own work.
 void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
-                      int64_t DeviceNumber, const MapArraysTy &Arrays,
-                      bool IsNoWait);
+                      int64_t DeviceNumber, const MapArraysTy &Arrays);
 
 } // namespace backhaul::omptarget
 

@@ -3,6 +3,7 @@
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/MemoryCopy.h"
 #include "api/omptarget/Routine.h"
+#include "api/omptarget/TaskHooks.h"
 
 #include <cstring>
 #include <omp.h>
@@ -18,11 +19,9 @@ static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
   };
   auto Run = [](int32_t, TaskTy *Task) {
     std::unique_ptr<JobTy> Job(*static_cast<JobTy **>(Task->Shareds));
-    auto Admission =
-        AdmissionTy::demand(Job->Routine.Name, /*IsDeferred=*/true);
+    AdmissionTy Admission = AdmissionTy::demand(Job->Routine.Name);
     // Nobody is left to look at a result.
-    if (Error Err =
-            Admission ? observe(Job->Routine, Job->Work) : Error::success())
+    if (Error Err = observe(Job->Routine, Job->Work))
       die(makeError("{0}: {1}", Job->Routine.Name,
                     llvm::toString(std::move(Err))));
     return 0;
@@ -33,12 +32,11 @@ static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
     Dependences.push_back(*static_cast<const DependenceTy *>(Object));
   int32_t Thread = __kmpc_global_thread_num(nullptr);
   TaskTy *Task =
-      __kmpc_omp_target_task_alloc(nullptr, Thread, /*Flags=*/0, sizeof(TaskTy),
-                                   sizeof(JobTy *), Run, DefaultDevice);
+      allocateTargetTask(nullptr, Thread, /*Flags=*/0, sizeof(TaskTy),
+                         sizeof(JobTy *), Run, DefaultDevice);
   *static_cast<JobTy **>(Task->Shareds) = new JobTy{Routine, std::move(Work)};
-  __kmpc_omp_task_with_deps(nullptr, Thread, Task,
-                            static_cast<int32_t>(Dependences.size()),
-                            Dependences.data(), 0, nullptr);
+  submitTask(nullptr, Thread, Task, static_cast<int32_t>(Dependences.size()),
+             Dependences.data(), 0, nullptr);
 }
 
 /// \p Check runs at once, so that a wrong argument can still be reported.

@@ -86,12 +86,17 @@ Expected<AllocationTy> DataEnvironmentTy::allocate(const MapItemTy &Item,
   return Storage;
 }
 
+/// Device code finds an item from its base, and may rely on the base's
+/// alignment. Take `struct alignas(64) { int A; double B[8]; } S` and
+/// `map(S.B)`. B is at offset 8, so it has to lie 8 bytes past a multiple of 64
+/// on the device too.
+static size_t findPadding(const MapItemTy &Item) {
+  return Item.Begin % llvm::MinAlign(Item.Base, MemoryPoolTy::Alignment);
+}
+
 /// Returns null, or the mapping that another thread has made meanwhile.
 Expected<MappingRefTy> DataEnvironmentTy::create(MapItemTy &Item) {
-  // An array is best aligned, but members have to keep their alignment.
-  size_t Padding = Item.HasMembers && Item.Begin != Item.Base
-                       ? Item.Begin % MemoryPoolTy::Alignment
-                       : 0;
+  size_t Padding = findPadding(Item);
   Expected<AllocationTy> Storage = allocate(Item, Padding);
   if (!Storage)
     return makeError("cannot map '{0}': {1}", Item.getName(),
@@ -182,6 +187,12 @@ Error DataEnvironmentTy::acquireItems() {
     if (Error Err = resolvePointers(Item))
       return Err;
   return Error::success();
+}
+
+void *DataEnvironmentTy::expose(const MapItemTy &Item) {
+  if (Item.Use >= 0)
+    Uses[Item.Use].Mapping->markExposed();
+  return toPointer(Item.Base + Item.Shift);
 }
 
 Error DataEnvironmentTy::acquire() {

@@ -4,9 +4,14 @@
 // there. An item is copied in if the construct made its mapping, and copied out
 // if the construct removes it. That one rule covers members and mappers too.
 //
-// Threads that map the same data wait for one another in two places only, and
-// never in a cycle: for a leaving mapping, whose remover waits for nobody; and
-// for an arriving one, after their own arrivals no longer depend on them.
+// Threads that map the same data wait for one another in two cases, and neither
+// can form a cycle:
+//
+// 1. A construct finds a mapping that is leaving, and waits until it has gone.
+//    The thread that removes it waits only for its own copies.
+// 2. A construct finds a mapping that is arriving, and waits for its data. It
+//    has queued the uploads of its own new mappings before that, so nobody who
+//    waits for those is waiting for this thread.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,6 +50,8 @@ public:
   void markPresent();
   /// Instead of the two above, for a data construct.
   Error finishUploads();
+  /// The device address of the item's base, for the program's own use.
+  void *expose(const MapItemTy &Item);
 
   // Exit, in this order.
 

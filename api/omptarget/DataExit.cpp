@@ -57,7 +57,8 @@ Error DataEnvironmentTy::prefetch() {
       continue;
     Total += Item.Size;
     if (Item.Size > GenericStreamTy::SnapshotLimit || Total > MaxPrefetchSize ||
-        !Uses[Item.Use].Mapping->contains(Item.Begin, Item.Size))
+        !Uses[Item.Use].Mapping->contains(Item.Begin, Item.Size) ||
+        Device.getGeneric().isDeviceMemory(toPointer(Item.Begin)))
       return Error::success();
   }
 
@@ -109,6 +110,9 @@ void DataEnvironmentTy::removeLeaving() {
       traceRemoved(Device.getNumber(), *Use.Mapping);
     Device.getMappings().remove(*Use.Mapping);
     DataOperationTy::noteRelease(Use.Mapping->DeviceBegin, Device.getNumber());
+    if (Use.Mapping->isExposed())
+      Device.getGeneric().keepUntilUnused(Use.Mapping->getStorage(),
+                                          Use.Mapping);
   }
 }
 

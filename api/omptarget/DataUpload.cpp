@@ -119,10 +119,11 @@ bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
     return Use.IsNew ||
            (Use.Mapping->hasArrived() && Use.Mapping->HiddenIn == Epoch);
   };
-  auto KeepsHidden = [](const MapItemTy &Item) {
-    // A large upload would overtake the small ones that are held.
+  auto KeepsHidden = [this](const MapItemTy &Item) {
+    // An upload that is not held would overtake those that are.
     return !Item.has(OMP_MAP_RETURN_PARAM) &&
-           !(Item.has(OMP_MAP_ALWAYS) && Item.Size > HeldUploadsTy::MaxSize);
+           (!Item.has(OMP_MAP_ALWAYS) ||
+            Transfers.canHold(toPointer(Item.Begin), Item.Size));
   };
   return llvm::all_of(Uses, IsHidden) && llvm::all_of(Items, KeepsHidden);
 }
@@ -130,7 +131,7 @@ bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
 Error DataEnvironmentTy::finishUploads() {
   BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
   HeldUploadsTy Held;
-  bool StaysHidden = canStayHidden(Epoch) &&
+  bool StaysHidden = settings().HoldUploads && canStayHidden(Epoch) &&
                      !llvm::errorToBool(Device.getGeneric().checkUsable());
   if (StaysHidden) {
     Transfers.holdSmallUploads(&Held);

@@ -7,6 +7,7 @@
 #include "api/omptarget/Observation.h"
 #include "api/omptarget/Runtime.h"
 #include "common/LoaderLock.h"
+#include "common/Process.h"
 #include "common/profile/Profile.h"
 
 #include <sys/uio.h>
@@ -17,16 +18,20 @@ namespace backhaul::omptarget {
 Error DeviceTy::startAndAnnounce() {
   if (Error Err = Generic.start())
     return Err;
-  // Tools load libraries, and a constructor may be waiting for this device.
-  underLoaderLock([this] {
-    std::call_once(AnnounceOnce, [this] {
-      profile::start();
-      ompt::connect();
-      ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(),
-                              this);
-      IsAnnounced.store(true, std::memory_order_release);
-    });
+  std::thread::id First;
+  if (!Announcer.compare_exchange_strong(First, std::this_thread::get_id())) {
+    // The tool's callback may be the caller, or may wait for the loader's lock.
+    if (First != std::this_thread::get_id() && !process::holdsLoaderLock())
+      waitUntil([this] { return IsAnnounced.load(std::memory_order_acquire); });
+    return Error::success();
+  }
+  // These load libraries under a lock, which a constructor may want as well.
+  underLoaderLock([] {
+    profile::start();
+    ompt::connect();
   });
+  ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(), this);
+  IsAnnounced.store(true, std::memory_order_release);
   return Error::success();
 }
 

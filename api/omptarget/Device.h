@@ -8,6 +8,8 @@
 #include "api/omptarget/MappingTable.h"
 #include "api/omptarget/ProgramSet.h"
 
+#include <thread>
+
 namespace backhaul::omptarget {
 
 /// Safe from any thread, and never destroyed.
@@ -59,7 +61,13 @@ public:
 
   /// Whether running a region on the host could give another result.
   bool holdsData() {
-    return NumUserAllocations > 0 || !Mappings.getAll().empty();
+    return HasRunKernel || NumUserAllocations > 0 || !Mappings.getAll().empty();
+  }
+  /// A kernel may leave state where the runtime cannot see it: in a static
+  /// variable, or on the device's heap.
+  void noteKernelRun() {
+    if (!HasRunKernel.load(std::memory_order_relaxed))
+      HasRunKernel = true;
   }
 
   std::atomic<size_t> NumUserAllocations = 0;
@@ -81,7 +89,9 @@ private:
   BacklogTy Backlog{Generic};
   ProgramSetTy Programs{*this};
 
-  std::once_flag AnnounceOnce;
+  std::atomic<bool> HasRunKernel = false;
+  /// The thread that tells the tools of the device.
+  std::atomic<std::thread::id> Announcer;
   std::atomic<bool> IsAnnounced = false;
 
   std::once_flag ServerOnce;

@@ -1,5 +1,6 @@
 //===- HostFunctions.cpp - The host's side of backhaul.h ------------------===//
 
+#include "api/omptarget/Exit.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Routine.h"
 #include "api/omptarget/Runtime.h"
@@ -68,6 +69,7 @@ backhaul_register_versioned(unsigned Version, int Device,
     Expected<ServerTy *> Server = startServer(Device);
     if (!Server)
       return Server.takeError();
+    finishWorkAtExit();
     reverse::ChannelTy Channel = (*Server)->getChannel(/*Image=*/0);
     *Result = {Channel.Window, Channel.Control,
                (*Server)->getTargets().addFunction(Function, Context)};

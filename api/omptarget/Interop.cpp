@@ -40,21 +40,20 @@ struct ImplicitObjectsTy {
   std::atomic<bool> IsEmpty = true;
 };
 
-std::optional<AdmissionTy> beginConstruct(const IdentTy *Location,
-                                          int32_t Thread,
-                                          const DependencesTy *After) {
+AdmissionTy beginConstruct(const IdentTy *Location, int32_t Thread,
+                           const DependencesTy *After) {
   if (After && (After->Count > 0 || After->NumUnaliased > 0))
     __kmpc_omp_wait_deps(Location, Thread, After->Count, After->List,
                          After->NumUnaliased, After->Unaliased);
-  return AdmissionTy::demand("an interop construct", /*IsDeferred=*/false);
+  return AdmissionTy::demand("an interop construct");
 }
 
-InteropTy *create(DeviceTy &Device, bool HasStream) {
+/// Every object has a stream, since clang says only `target` for an object that
+/// is both `target` and `targetsync`.
+InteropTy *create(DeviceTy &Device) {
   auto *Interop = new InteropTy{Device, nullptr};
-  if (HasStream)
-    if (Error Err =
-            Device.getGeneric().acquireStream().moveInto(Interop->Stream))
-      die(Device, std::move(Err));
+  if (Error Err = Device.getGeneric().acquireStream().moveInto(Interop->Stream))
+    die(Device, std::move(Err));
   return Interop;
 }
 
@@ -65,13 +64,11 @@ SmallVector<InteropTy *> getImplicit(int32_t Thread) {
       llvm::make_range(Objects.ByThread.equal_range(Thread))));
 }
 
-InteropTy *findOrCreateImplicit(int32_t Thread, DeviceTy &Device,
-                                bool HasStream) {
+InteropTy *findOrCreateImplicit(int32_t Thread, DeviceTy &Device) {
   for (InteropTy *Interop : getImplicit(Thread))
-    if (&Interop->Device == &Device &&
-        (Interop->Stream != nullptr) == HasStream)
+    if (&Interop->Device == &Device)
       return Interop;
-  InteropTy *Interop = create(Device, HasStream);
+  InteropTy *Interop = create(Device);
   auto &Objects = immortal<ImplicitObjectsTy>();
   std::lock_guard Guard(Objects.Lock);
   Objects.ByThread.emplace(Thread, Interop);
@@ -80,9 +77,8 @@ InteropTy *findOrCreateImplicit(int32_t Thread, DeviceTy &Device,
 }
 
 void awaitForeignWork(InteropTy &Interop) {
-  if (Interop.Stream)
-    if (Error Err = Interop.Stream->synchronize())
-      die(Interop.Device, std::move(Err));
+  if (Error Err = Interop.Stream->synchronize())
+    die(Interop.Device, std::move(Err));
   for (auto [Function, Data] : std::exchange(Interop.Callbacks, {}))
     Function(&Interop, Data);
 }
@@ -97,7 +93,7 @@ void awaitRemainingWork(InteropTy &Interop) {
 
 // A device has one foreign runtime, so there is nothing to prefer.
 BACKHAUL_EXPORT InteropTy *
-__tgt_interop_get(const IdentTy *Location, int32_t IsTargetSync, int64_t Number,
+__tgt_interop_get(const IdentTy *Location, int32_t /*Type*/, int64_t Number,
                   int32_t /*NumPreferences*/, const void * /*Preferences*/,
                   const InteropContextTy *Context, const DependencesTy *After) {
   auto Admission = beginConstruct(Location, Context->Thread, After);
@@ -105,8 +101,8 @@ __tgt_interop_get(const IdentTy *Location, int32_t IsTargetSync, int64_t Number,
   if (!Device)
     return nullptr;
   return Context->Flags & InteropContextTy::ImplicitFlag
-             ? findOrCreateImplicit(Context->Thread, *Device, IsTargetSync)
-             : create(*Device, IsTargetSync);
+             ? findOrCreateImplicit(Context->Thread, *Device)
+             : create(*Device);
 }
 
 BACKHAUL_EXPORT int __tgt_interop_use60(const IdentTy *Location,
@@ -137,9 +133,10 @@ BACKHAUL_EXPORT void __tgt_target_sync(const IdentTy *Location,
                                        int32_t Thread) {
   if (immortal<ImplicitObjectsTy>().IsEmpty)
     return;
-  for (InteropTy *Interop : getImplicit(Thread))
-    if (auto Admission = beginConstruct(Location, Thread, nullptr))
-      awaitRemainingWork(*Interop);
+  for (InteropTy *Interop : getImplicit(Thread)) {
+    AdmissionTy Admission = beginConstruct(Location, Thread, nullptr);
+    awaitRemainingWork(*Interop);
+  }
 }
 
 BACKHAUL_EXPORT int ompx_interop_add_completion_callback(
@@ -153,15 +150,13 @@ BACKHAUL_EXPORT int ompx_interop_add_completion_callback(
 // The spellings that clang emits.
 
 BACKHAUL_EXPORT void __tgt_interop_init(const IdentTy *Location, int32_t Thread,
-                                        InteropTy **Object,
-                                        llvm::omp::OMPInteropType Type,
+                                        InteropTy **Object, int32_t Type,
                                         int32_t Number, int32_t NumDependences,
                                         DependenceTy *Dependences) {
   InteropContextTy Context = {0, 0, Thread};
   DependencesTy After = {NumDependences, 0, Dependences, nullptr};
   *Object =
-      __tgt_interop_get(Location, Type == llvm::omp::OMPInteropType::TargetSync,
-                        Number, 0, nullptr, &Context, &After);
+      __tgt_interop_get(Location, Type, Number, 0, nullptr, &Context, &After);
 }
 
 BACKHAUL_EXPORT void __tgt_interop_use(const IdentTy *Location, int32_t Thread,

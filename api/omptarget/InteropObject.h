@@ -14,7 +14,6 @@ struct InteropTy {
   };
 
   DeviceTy &Device;
-  /// Only with targetsync.
   StreamLoanTy Stream;
   /// Each runs once, when the foreign work is next found done.
   SmallVector<CallbackTy, 0> Callbacks = {};

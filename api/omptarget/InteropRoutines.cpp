@@ -61,8 +61,7 @@ PropertyTy readProperty(const InteropTy &Interop,
   case omp_ipr_device_context:
     return Device.getNativeHandles().Context;
   case omp_ipr_targetsync:
-    return Interop.Stream ? PropertyTy(Interop.Stream->getNativeHandle())
-                          : PropertyTy();
+    return Interop.Stream->getNativeHandle();
   default:
     return {};
   }

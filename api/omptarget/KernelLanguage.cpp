@@ -59,6 +59,13 @@ BACKHAUL_EXPORT unsigned llvmLaunchKernel(const void *Key, Dim3Ty Grid,
                                           FlatParametersTy *Parameters,
                                           size_t SharedMemory,
                                           void * /*Stream*/) {
+  std::array Extents = {Grid.X, Grid.Y, Grid.Z, Block.X, Block.Y, Block.Z};
+  if (llvm::is_contained(Extents, 0))
+    return 0;
+  if (int32_t Least = *llvm::min_element(Extents); Least < 0)
+    die(makeError("a kernel was launched with the impossible extent {0}; check "
+                  "its <<<...>>>",
+                  static_cast<uint32_t>(Least)));
   KernelArgumentsTy Request = {};
   Request.Version = KernelArgumentsTy::NewestVersion;
   Request.Flags = KernelArgumentsTy::FlatFlag;

@@ -46,16 +46,12 @@ LibraryTy::LibraryTy(const BinaryDescriptorTy &Descriptor)
       readEntries(Descriptor, [this](const OffloadEntryTy &Entry) {
         return addEntry(Entry);
       }));
-  llvm::sort(IndirectFunctions, [](const EntryTy &A, const EntryTy &B) {
-    return A.Address < B.Address;
-  });
 }
 
 Error LibraryTy::addEntry(const OffloadEntryTy &Entry) {
-  if (Entry.Flags & OffloadEntryTy::VirtualTable)
-    return makeError(
-        "it has entries for virtual tables, which belong to a newer ABI; {0}",
-        UseKnownCompiler);
+  auto EncodeName = [&] {
+    return formatText(";{0};unknown;0;0;;", Entry.Name);
+  };
   if (Entry.Flags & OffloadEntryTy::Requires) {
     RequiresSharedMemory |= (Entry.Data & RequiresUnifiedSharedMemory) != 0;
   } else if (Entry.Flags & reverse::RegionEntryFlag) {
@@ -65,11 +61,13 @@ Error LibraryTy::addEntry(const OffloadEntryTy &Entry) {
         static_cast<const reverse::RegionTy *>(Entry.Address));
   } else if (!Entry.Address || !Entry.Name) {
     return Error::success();
+  } else if (Entry.Flags & OffloadEntryTy::VirtualTable) {
+    VirtualTables.push_back({Entry.Address, Entry.Name, Entry.Size});
   } else if (Entry.Flags & OffloadEntryTy::Indirect) {
-    IndirectFunctions.push_back({Entry.Address, Entry.Name, Entry.Size});
+    IndirectFunctions.push_back(
+        {Entry.Address, Entry.Name, Entry.Size, EncodeName()});
   } else if (Entry.Size) {
-    Variables.push_back({Entry.Address, Entry.Name, Entry.Size,
-                         formatText(";{0};unknown;0;0;;", Entry.Name)});
+    Variables.push_back({Entry.Address, Entry.Name, Entry.Size, EncodeName()});
     VariablesBegin = std::min(VariablesBegin, toAddress(Entry.Address));
     VariablesEnd =
         std::max(VariablesEnd, toAddress(Entry.Address) + Entry.Size);

@@ -24,7 +24,7 @@ public:
     void *Address;
     std::string Name;
     size_t Size;
-    /// For a variable: the name as clang encodes that of a list item.
+    /// Except for a kernel: the name as clang encodes that of a list item.
     std::string EncodedName = {};
   };
 
@@ -49,8 +49,9 @@ public:
   // All of these are fixed after construction.
   std::vector<EntryTy> Kernels;
   std::vector<EntryTy> Variables;
-  /// By address.
+  /// The image has a variable of each name that holds the device's address.
   std::vector<EntryTy> IndirectFunctions;
+  std::vector<EntryTy> VirtualTables;
   std::vector<const reverse::RegionTy *> ReverseRegions;
   bool RequiresSharedMemory = false;
   /// Why no device can run the library, if so.

@@ -1,15 +1,14 @@
-//===- Lifetime.cpp - Loading, closing and exit ---------------------------===//
+//===- Lifetime.cpp - Loading and closing libraries -----------------------===//
 
 #include "api/omptarget/Lifetime.h"
 
 #include "api/Plugins.h"
+#include "api/omptarget/Constructors.h"
 #include "api/omptarget/Failure.h"
-#include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
-#include "common/LoadedObject.h"
-#include "common/Process.h"
+#include "api/omptarget/TargetTask.h"
+#include "api/omptarget/TaskHooks.h"
 #include "common/Trace.h"
-#include "common/profile/Profile.h"
 
 #include <dlfcn.h>
 
@@ -20,11 +19,11 @@ using process::TeardownTy;
 
 static std::atomic<bool> CanLibompResumeTasks = false;
 
-bool canLibompResumeTasks() { return CanLibompResumeTasks; }
-
-static LoadedObjectTy getObject(auto *Function) {
-  return *LoadedObjectTy::containing(reinterpret_cast<void *>(Function));
+LoadedObjectTy getLibomp() {
+  return LoadedObjectTy::defining(__kmpc_get_target_offload);
 }
+
+bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 
 /// libomp finds this library's functions by name, some of them only once.
 static void meetLibomp(const void *FirstDescriptor) {
@@ -32,11 +31,24 @@ static void meetLibomp(const void *FirstDescriptor) {
       LoadedObjectTy::containing(FirstDescriptor);
   CanLibompResumeTasks =
       dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_nowait_query") ||
-      (User && User->wasLoadedBefore(getObject(__kmpc_get_target_offload)));
-  // It was there before a dlopen with RTLD_LOCAL, and cannot see into that.
+      (User && User->wasLoadedBefore(getLibomp()));
+  // libomp was loaded before this library, which came in with RTLD_LOCAL, so
+  // libomp's dlsym cannot find our functions. Reopen it as RTLD_GLOBAL.
   if (!CanLibompResumeTasks)
-    dlopen(getObject(meetLibomp).getPath().data(),
+    dlopen(LoadedObjectTy::defining(meetLibomp).getPath().data(),
            RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+/// Does what has to come before the library's own constructors.
+static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
+  if (std::optional<LoadedObjectTy> Object =
+          LoadedObjectTy::containing(Descriptor))
+    if (Error Err = takeTargetTasksOf(*Object))
+      return Err;
+  for (GenericPluginTy *Plugin : getPlugins())
+    if (hasImageFor(Library, *Plugin))
+      Plugin->anticipateUse();
+  return watchForConstructorThreads();
 }
 
 BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
@@ -63,10 +75,14 @@ BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
   if (!getRuntime().getLibraries().add(Library))
     trace::printError(makeError("the images of {0} are registered already",
                                 Library->getName()));
+  else if (Error Err = prepareFor(*Library, Descriptor))
+    trace::printError(std::move(Err));
 }
 
 /// \p IsUnmapping tells that the library's memory is about to go.
 static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
+  auto [Begin, End] = LoadedObjectTy::getExtent(Descriptor);
+  size_t NumDropped = IsUnmapping ? TargetTaskTy::awaitLibrary(Begin, End) : 0;
   LibraryRefTy Library = getRuntime().getLibraries().remove(Descriptor);
   if (!Library) {
     trace::printError(
@@ -76,9 +92,13 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
     return;
   }
   BACKHAUL_TRACE(Registration, 0, "Unregistering {0}", Library->getName());
+  if (NumDropped)
+    trace::printWarning(formatText(
+        "closing {0} abandons {1} of its target tasks, which wait for host "
+        "tasks; use taskwait before dlclose",
+        Library->getName(), NumDropped));
   process::ActivityTy Activity;
   Library->close();
-  auto [Begin, End] = LoadedObjectTy::getExtent(Descriptor);
   for (DeviceTy *Device : getRuntime().getDevicesSoFar()) {
     if (!Device->getGeneric().isStarted())
       continue;
@@ -111,6 +131,17 @@ static void finishClosing() {
   Closing.Finalizer();
 }
 
+/// Returns false if the library has to be dropped at once.
+static bool postponeClosing(const LoadedObjectTy &Object,
+                            const void *Descriptor) {
+  LoadedObjectTy::FinalizerTy Finalizer = nullptr;
+  if (Error Err = Object.replaceFinalizer(finishClosing).moveInto(Finalizer))
+    trace::printError(std::move(Err));
+  if (Finalizer)
+    getClosing().push_back({Descriptor, Finalizer});
+  return Finalizer;
+}
+
 // Clang has this called like a static object's destructor, which is too early:
 // destructor functions follow, and at exit so do older exit handlers.
 BACKHAUL_EXPORT void
@@ -123,64 +154,9 @@ __tgt_unregister_lib(const BinaryDescriptorTy *Descriptor) {
   if (Teardown != TeardownTy::None)
     if (std::optional<LoadedObjectTy> Object =
             LoadedObjectTy::containing(Descriptor))
-      if (auto Finalizer = Object->replaceFinalizer(finishClosing)) {
-        getClosing().push_back({Descriptor, Finalizer});
+      if (postponeClosing(*Object, Descriptor))
         return;
-      }
   dropLibrary(Descriptor, /*IsUnmapping=*/Teardown != TeardownTy::None);
-}
-
-static void
-runDeviceDestructors(function_ref<bool(const GenericPluginTy &)> IsDue) {
-  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
-    if (IsDue(Device->getGeneric().getPlugin()))
-      if (Error Err = Device->getPrograms().forEach(
-              std::mem_fn(&ProgramTy::runDestructors)))
-        die(*Device, std::move(Err));
-}
-
-/// Whether all work ends, which it cannot if a kernel waits for this thread.
-static bool awaitWork() {
-  return !IsKernelWaitingForThread && process::awaitActivities();
-}
-
-// This is the last moment before a driver that the application started goes.
-void noteDriverStarted(const GenericPluginTy &Plugin) {
-  static std::atomic<bool> IsRegistered = false;
-  if (Plugin.outlivesExitHandlers() || IsRegistered.exchange(true))
-    return;
-  std::atexit([] {
-    if (process::getPhase() == PhaseTy::Running && awaitWork())
-      runDeviceDestructors([](const GenericPluginTy &Plugin) {
-        return !Plugin.outlivesExitHandlers();
-      });
-  });
-}
-
-/// It would wait for threads that are still working or, in a forked child, for
-/// the parent's helper threads.
-static void skipLibompDestructor() {
-  getObject(__kmpc_get_target_offload).cancelDestructors();
-}
-
-/// Runs after the exit handlers, and after the destructors of every library
-/// that links this one. It destroys nothing, so the thread can still offload.
-[[gnu::destructor]] static void shutDown() {
-  if (process::getPhase() == PhaseTy::Forked)
-    return skipLibompDestructor();
-  process::beginExit();
-  BACKHAUL_DEBUG("Shutting down");
-  if (!awaitWork()) {
-    profile::finish();
-    return skipLibompDestructor();
-  }
-  runDeviceDestructors([](const GenericPluginTy &) { return true; });
-  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
-    Device->reportEnd();
-  ompt::HasTool = false;
-  profile::finish();
-  for (GenericPluginTy *Plugin : getPlugins())
-    Plugin->allowDriverShutdown();
 }
 
 } // namespace backhaul::omptarget

@@ -1,4 +1,4 @@
-//===- Lifetime.h - Loading, closing and exit -------------------*- C++ -*-===//
+//===- Lifetime.h - Loading and closing libraries ---------------*- C++ -*-===//
 //
 // docs/lifetime.md has the rules.
 //
@@ -7,16 +7,15 @@
 #ifndef BACKHAUL_API_OMPTARGET_LIFETIME_H
 #define BACKHAUL_API_OMPTARGET_LIFETIME_H
 
-#include "common/GenericPlugin.h"
+#include "common/LoadedObject.h"
 
 namespace backhaul::omptarget {
 
-/// Whether libomp can resume a target task that waits for its kernel. It cannot
+LoadedObjectTy getLibomp();
+
+/// Whether libomp can put a task that has a handle back in its queue. It cannot
 /// if it had started before this library was loaded.
 bool canLibompResumeTasks();
-
-/// Call when \p Plugin has found its devices.
-void noteDriverStarted(const GenericPluginTy &Plugin);
 
 } // namespace backhaul::omptarget
 

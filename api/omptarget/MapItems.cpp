@@ -133,9 +133,6 @@ void DecoderTy::addAttachment(MapItemTy Item) {
 void DecoderTy::add(MapItemTy Item) {
   if (Item.has(AttachFlag))
     return addAttachment(Item);
-  if (Item.has(OMP_MAP_MEMBER_OF) && !Items.empty() &&
-      !Items.back().has(OMP_MAP_MEMBER_OF))
-    Items.back().HasMembers = true;
   if (Item.Role == RoleTy::Literal && Item.has(OMP_MAP_PTR_AND_OBJ) &&
       Item.has(OMP_MAP_MEMBER_OF))
     return addCapture(Item);
@@ -150,9 +147,10 @@ void DecoderTy::add(MapItemTy Item) {
     if (Item.Pointer && !Item.has(OMP_MAP_MEMBER_OF) &&
         (Construct == ConstructTy::EnterData ||
          Construct == ConstructTy::ExitData))
-      Items.push_back({Pointer, Pointer, sizeof(void *),
-                       Item.Type & (OMP_MAP_OMPX_HOLD | OMP_MAP_CLOSE),
-                       nullptr});
+      Items.push_back(
+          {Pointer, Pointer, sizeof(void *),
+           Item.Type & (OMP_MAP_OMPX_HOLD | OMP_MAP_CLOSE | OMP_MAP_DELETE),
+           nullptr});
   }
   Items.push_back(Item);
 }

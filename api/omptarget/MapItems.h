@@ -42,8 +42,6 @@ struct MapItemTy {
   /// Larger for a Fortran descriptor, which begins with its pointer.
   uint32_t PointerSize = sizeof(void *);
   RoleTy Role = RoleTy::Mapped;
-  /// Whether members follow that rely on their place within the structure.
-  bool HasMembers = false;
   /// The item's index in the construct's arrays; -1 if it is not from there.
   int32_t Index = -1;
   /// A position among the decoded items.

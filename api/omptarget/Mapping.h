@@ -96,6 +96,12 @@ public:
     IsBeingAttached.store(Value, std::memory_order_release);
   }
 
+  /// The program has been given the device address, so its own CUDA code may be
+  /// using the storage when the mapping goes.
+  void markExposed() { IsExposed.store(true, std::memory_order_relaxed); }
+  bool isExposed() const { return IsExposed.load(std::memory_order_relaxed); }
+  const AllocationTy &getStorage() const { return Storage; }
+
   void attach(AttachmentTy Attachment);
   void detach(uintptr_t Pointer);
   /// Appends those whose pointer begins in the range, in order.
@@ -126,6 +132,7 @@ private:
   CountsTy Counts;
   std::atomic<StageTy> Stage;
   std::atomic<bool> IsBeingAttached = false;
+  std::atomic<bool> IsExposed = false;
   /// Guards Counts, Attachments, and the step to StageTy::Leaving. It takes one
   /// byte, as there may be a million mappings.
   SpinLockTy Lock;

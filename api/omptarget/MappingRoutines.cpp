@@ -32,6 +32,8 @@ static void *findMappedPointer(const char *Name, const void *Host, int Number,
       if (Error Err =
               IsHandedOut ? (*Device)->awaitData(*Mapping) : Error::success())
         return Err;
+      if (IsHandedOut)
+        Mapping->markExposed();
       Shift = Mapping->getShift();
     }
     Result = advance(Host, Shift);
@@ -63,9 +65,8 @@ static bool canAccess(GenericDeviceTy &Device, uintptr_t Begin, size_t Size) {
 
 BACKHAUL_EXPORT int omp_target_is_accessible(const void *Pointer, size_t Size,
                                              int Number) {
-  constexpr int InitialDevice = -1;
-  if (!Pointer || Number == InitialDevice)
-    return Pointer != nullptr;
+  if (!Pointer)
+    return false;
   bool IsAccessible = false;
   runRoutine(__func__, [&]() -> Error {
     Expected<DeviceTy *> Device = startDevice(Number);

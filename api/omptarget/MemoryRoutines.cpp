@@ -84,9 +84,12 @@ static Error freeOnDevice(void *Pointer, int Number, MemoryKindTy Kind) {
   // Told first, since another thread may be given the address at once.
   DataOperationTy::noteRelease(toAddress(Pointer), Number);
   reverse::ServerTy *Server = Device->getServer();
-  if (!Device->getGeneric().isStarted() ||
-      !(Device->getGeneric().getPool(Kind).adopt(Pointer) ||
-        (Server && Server->getHeap().free(Pointer))))
+  GenericDeviceTy &Generic = Device->getGeneric();
+  if (AllocationTy Memory = Generic.isStarted()
+                                ? Generic.getPool(Kind).adopt(Pointer)
+                                : AllocationTy())
+    Generic.freeExposed(std::move(Memory));
+  else if (!Server || !Server->getHeap().free(Pointer))
     return makeError("{0:x} is not a live allocation of this kind on device "
                      "{1}; free each pointer once, on its own device",
                      Pointer, Number);

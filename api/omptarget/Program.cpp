@@ -4,13 +4,15 @@
 
 #include "api/omptarget/OMPT.h"
 #include "api/omptarget/Runtime.h"
-#include "common/LoaderLock.h"
+#include "common/LoadedObject.h"
+#include "common/Process.h"
 #include "common/Trace.h"
 #include "common/profile/Profile.h"
 
 #include "llvm/Support/Path.h"
 
 #include <cstring>
+#include <dlfcn.h>
 
 namespace backhaul::omptarget {
 
@@ -85,6 +87,17 @@ Error ProgramTy::loadImage(std::vector<char> Bytes, ImageTy::KindTy Kind) {
   return startServer();
 }
 
+/// A bare kernel has no environment, and keeps the empty configuration.
+static Error readConfiguration(const DeviceImageTy &Image, KernelTy &Kernel) {
+  std::string Name = Kernel.Entry->Name + "_kernel_environment";
+  if (Image.findSymbol(Name) &&
+      !readInitialValue(Image, Name, Kernel.Configuration))
+    return makeError("'{0}' has the unknown ABI version of another compiler; "
+                     "{1}",
+                     Name, UseKnownCompiler);
+  return Error::success();
+}
+
 Error ProgramTy::loadKernels() {
   Kernels.reserve(Library->Kernels.size());
   for (const LibraryTy::EntryTy &Entry : Library->Kernels) {
@@ -93,8 +106,8 @@ Error ProgramTy::loadKernels() {
     if (Image->findSymbol(Entry.Name))
       if (Error Err = Image->getKernel(Entry.Name).moveInto(Kernel.Code))
         return Err;
-    readInitialValue(*Image, Entry.Name + "_kernel_environment",
-                     Kernel.Configuration);
+    if (Error Err = readConfiguration(*Image, Kernel))
+      return Err;
     Kernels.push_back(std::move(Kernel));
   }
   return Error::success();
@@ -109,14 +122,24 @@ Error ProgramTy::startServer() {
   return Device.startServer().moveInto(Server);
 }
 
-// Tools call dladdr, which waits for the loader's lock. Its holder may be
-// waiting for a pin, so that lock comes first.
+// The tool reads the image, so the library has to stay. A pin will not do: the
+// tool may wait for the loader's lock, and dlclose holds that while it waits
+// for pins. So the library is opened once more, unless this thread has the
+// lock.
 void ProgramTy::reportLoad() {
-  if (ompt::hasTool())
-    underLoaderLock([this] {
-      if (LibraryTy::PinTy Pin = Library->pin())
-        ToolModule = ompt::reportLoad(Device.getNumber(), HostImage);
-    });
+  if (!ompt::hasTool())
+    return;
+  std::string Path;
+  if (LibraryTy::PinTy Pin = Library->pin())
+    if (auto Object = LoadedObjectTy::containing(HostImage.data());
+        Object && !process::holdsLoaderLock())
+      Path = Object->getPath();
+  void *Handle =
+      Path.empty() ? nullptr : dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (!Library->isClosed())
+    ToolModule = ompt::reportLoad(Device.getNumber(), HostImage);
+  if (Handle)
+    dlclose(Handle);
 }
 
 void ProgramTy::reportUnload() {

@@ -58,8 +58,10 @@ private:
   Error writeGlobal(GenericStreamTy &Stream, StringRef Name, const void *Value,
                     size_t Size);
   Error writeEnvironment(GenericStreamTy &Stream);
+  Expected<void *> readPointer(GenericStreamTy &Stream, StringRef Name);
   Error writeIndirectCalls(GenericStreamTy &Stream);
   Error mapVariables(GenericStreamTy &Stream);
+  void mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size, void *Address);
   void dumpEntries() const;
   Error runCode(const char *Name,
                 Error (DeviceImageTy::*Launch)(GenericStreamTy &));
@@ -72,6 +74,7 @@ private:
   std::vector<KernelTy> Kernels;
   std::vector<MappingRefTy> Variables;
   AllocationTy IndirectCalls;
+  size_t NumIndirectCalls = 0;
   reverse::ServerTy *Server = nullptr;
   /// In the server's table; zero before initialize().
   uint32_t ImageNumber = 0;

@@ -3,12 +3,12 @@
 #include "api/omptarget/ProgramSet.h"
 
 #include "api/omptarget/Runtime.h"
+#include "common/Process.h"
 
 namespace backhaul::omptarget {
 
-/// Opening an image may need the loader's lock, and the thread that waits for
-/// the image may hold that lock, in a constructor. So after this long, it opens
-/// the image for itself.
+/// Opening an image may need the loader's lock. If the thread that waits for
+/// the image holds that lock, it opens the image for itself after this long.
 static constexpr DurationTy OpeningPatience = std::chrono::milliseconds(250);
 
 void ProgramSetTy::update(NeedTy IsNeeded) {
@@ -49,7 +49,8 @@ bool ProgramSetTy::settle(const LibraryRefTy &Library, bool IsNeeded) {
     if (Stage == StageTy::Settled)
       return true;
     if (Stage == StageTy::Absent ||
-        (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience)) {
+        (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience &&
+         process::holdsLoaderLock())) {
       KernelGateTy::QuietTy Quiet = Device.getGeneric().getGate().acquireQuiet(
           IsNeeded ? DurationTy::max() : DurationTy::zero());
       if (Quiet && advanceTo(Library, StageTy::Opening) == Stage) {

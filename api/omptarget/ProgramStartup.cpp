@@ -20,30 +20,72 @@ Error ProgramTy::writeGlobal(GenericStreamTy &Stream, StringRef Name,
   return Stream.upload(Global->Address, Value, Size);
 }
 
-/// The device runtime bisects pairs of host and device addresses.
-Error ProgramTy::writeIndirectCalls(GenericStreamTy &Stream) {
-  ArrayRef<LibraryTy::EntryTy> Functions = Library->IndirectFunctions;
-  if (Functions.empty())
-    return Error::success();
-  if (Error Err = Device.getGeneric()
-                      .allocate(2 * sizeof(void *) * Functions.size())
-                      .moveInto(IndirectCalls))
+void ProgramTy::mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size,
+                          void *Address) {
+  uintptr_t Host = toAddress(Entry.Address);
+  auto Mapping = llvm::makeIntrusiveRefCnt<MappingTy>(
+      MappingTy::KindTy::Global, Host, Host, Size, toAddress(Address),
+      Entry.EncodedName.c_str());
+  BACKHAUL_DEBUG("Add mapping from host {0:x} to device {1:x} with size {2}, "
+                 "name \"{3}\"",
+                 Entry.Address, Address, Size, Entry.Name);
+  // Of libraries that share a variable on the host, the first one has it.
+  if (!Device.getMappings().insert(*Mapping))
+    Variables.push_back(std::move(Mapping));
+}
+
+Expected<void *> ProgramTy::readPointer(GenericStreamTy &Stream,
+                                        StringRef Name) {
+  Expected<DeviceGlobalTy> Holder = Image->getGlobal(Name);
+  if (!Holder)
+    return Holder.takeError();
+  void *Value = nullptr;
+  if (Error Err = Stream.download(static_cast<void *>(&Value), Holder->Address,
+                                  sizeof(Value)))
     return Err;
-  auto **Pair = static_cast<void **>(IndirectCalls.get());
-  for (const LibraryTy::EntryTy &Function : Functions) {
-    Expected<DeviceGlobalTy> Holder = Image->getGlobal(Function.Name);
-    if (!Holder)
-      return Holder.takeError();
-    if (Error Err = Stream.upload(Pair++, &Function.Address, sizeof(void *)))
-      return Err;
-    if (Error Err = Stream.copy(Pair++, Holder->Address, sizeof(void *)))
-      return Err;
+  if (Error Err = Stream.synchronize())
+    return Err;
+  return Value;
+}
+
+/// Each indirect function is mapped as one byte, so that a host pointer to it
+/// is translated as any other pointer is. For pointers that arrive inside data,
+/// the device runtime gets a table of the functions and of the virtual tables'
+/// slots.
+Error ProgramTy::writeIndirectCalls(GenericStreamTy &Stream) {
+  std::vector<IndirectCallTy> Table;
+  for (const LibraryTy::EntryTy &Function : Library->IndirectFunctions) {
+    Expected<void *> Address = readPointer(Stream, Function.Name);
+    if (!Address)
+      return Address.takeError();
+    mapGlobal(Function, /*Size=*/1, *Address);
+    Table.push_back({Function.Address, *Address});
   }
-  return Error::success();
+  for (const LibraryTy::EntryTy &Slots : Library->VirtualTables) {
+    Expected<void *> Address = readPointer(Stream, Slots.Name);
+    if (!Address)
+      return Address.takeError();
+    for (size_t Offset = 0; Offset < Slots.Size; Offset += sizeof(void *))
+      Table.push_back(
+          {advance(Slots.Address, Offset), advance(*Address, Offset)});
+  }
+  NumIndirectCalls = Table.size();
+  if (Table.empty())
+    return Error::success();
+  std::ranges::sort(Table, {}, &IndirectCallTy::Host);
+  StringRef Bytes = asBytes(ArrayRef(Table));
+  if (Error Err =
+          Device.getGeneric().allocate(Bytes.size()).moveInto(IndirectCalls))
+    return Err;
+  if (Error Err =
+          Stream.upload(IndirectCalls.get(), Bytes.data(), Bytes.size()))
+    return Err;
+  return Stream.synchronize();
 }
 
 Error ProgramTy::writeEnvironment(GenericStreamTy &Stream) {
-  Image->setDeviceNumber(Device.getNumber());
+  if (Error Err = Image->setDeviceNumber(Device.getNumber()))
+    return Err;
   if (Server) {
     ImageNumber = Server->getTargets().addImage(Library->ReverseRegions);
     reverse::ChannelTy Channel = Server->getChannel(ImageNumber);
@@ -55,8 +97,6 @@ Error ProgramTy::writeEnvironment(GenericStreamTy &Stream) {
   constexpr StringRef Name = "__omp_rtl_device_environment";
   if (!Image->findSymbol(Name))
     return Error::success();
-  if (Error Err = writeIndirectCalls(Stream))
-    return Err;
   const DeviceInfoTy &Info = Device.getGeneric().getInfo();
   DeviceEnvironmentTy Environment = {
       .DebugKind = settings().DeviceRuntimeDebug,
@@ -66,7 +106,7 @@ Error ProgramTy::writeEnvironment(GenericStreamTy &Stream) {
       .DynamicSharedMemory = static_cast<uint32_t>(settings().SharedMemorySize),
       .ClockFrequency = std::nano::den,
       .IndirectCalls = IndirectCalls.get(),
-      .NumIndirectCalls = Library->IndirectFunctions.size(),
+      .NumIndirectCalls = NumIndirectCalls,
       .ResidentWarps = uint64_t{Info.NumMultiprocessors} *
                        Info.MaxThreadsPerMultiprocessor / Info.WarpSize};
   return writeGlobal(Stream, Name, &Environment, sizeof(Environment));
@@ -89,17 +129,7 @@ Error ProgramTy::mapVariables(GenericStreamTy &Stream) {
         StringRef(Entry.Name).ends_with("_decl_tgt_ref_ptr"))
       if (Error Err = Stream.upload(Global->Address, Entry.Address, Entry.Size))
         return Err;
-
-    uintptr_t Host = toAddress(Entry.Address);
-    auto Mapping = llvm::makeIntrusiveRefCnt<MappingTy>(
-        MappingTy::KindTy::Global, Host, Host, Entry.Size,
-        toAddress(Global->Address), Entry.EncodedName.c_str());
-    BACKHAUL_DEBUG("Add mapping from host {0:x} to device {1:x} with size {2}, "
-                   "name \"{3}\"",
-                   Entry.Address, Global->Address, Entry.Size, Entry.Name);
-    // Of libraries that share a variable on the host, the first one has it.
-    if (!Device.getMappings().insert(*Mapping))
-      Variables.push_back(std::move(Mapping));
+    mapGlobal(Entry, Entry.Size, Global->Address);
   }
   return Error::success();
 }
@@ -124,6 +154,8 @@ void ProgramTy::dumpEntries() const {
 Error ProgramTy::initialize() {
   if (Error Err = Device.getGeneric().runOnStream(
           [this](GenericStreamTy &Stream) -> Error {
+            if (Error Err = writeIndirectCalls(Stream))
+              return Err;
             if (Error Err = writeEnvironment(Stream))
               return Err;
             return mapVariables(Stream);

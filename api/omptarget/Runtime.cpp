@@ -3,11 +3,17 @@
 #include "api/omptarget/Runtime.h"
 
 #include "api/Plugins.h"
+#include "api/omptarget/Exit.h"
 #include "api/omptarget/Failure.h"
-#include "api/omptarget/Lifetime.h"
 #include "common/Trace.h"
 
 namespace backhaul::omptarget {
+
+bool hasImageFor(const LibraryTy &Library, const GenericPluginTy &Plugin) {
+  return llvm::any_of(Library.getImages(), [&](const ImageTy &Image) {
+    return Plugin.isOwnKind(Image);
+  });
+}
 
 Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
                                       const GenericDeviceTy &Device) {
@@ -59,9 +65,7 @@ void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
                                 ObstaclesTy &Obstacles) {
   SmallVector<const LibraryTy *> Candidates;
   for (const LibraryRefTy &Library : All)
-    if (llvm::any_of(Library->getImages(), [&](const ImageTy &Image) {
-          return Plugin.isOwnKind(Image);
-        }))
+    if (hasImageFor(*Library, Plugin))
       Candidates.push_back(Library.get());
   if (Candidates.empty())
     return;

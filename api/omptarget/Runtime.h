@@ -8,6 +8,10 @@
 
 namespace backhaul::omptarget {
 
+/// Whether \p Library has an image for the kind of device that \p Plugin
+/// drives.
+bool hasImageFor(const LibraryTy &Library, const GenericPluginTy &Plugin);
+
 /// The image with which \p Device can run \p Library, or why it cannot.
 Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
                                       const GenericDeviceTy &Device);

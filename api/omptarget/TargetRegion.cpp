@@ -113,6 +113,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   LaunchGeometryTy Geometry =
       chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
                      Device.getGeneric().getInfo(), settings());
+  if (Error Err = checkBlockSize(Code.Entry->Name, Geometry,
+                                 Code.Code->getMaxThreads()))
+    return Err;
   traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
               Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
@@ -130,8 +133,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
     return Err;
   // Streams share the hardware's queues, where work behind a long kernel would
   // hold up other streams.
-  return IsWaitNext && !Running->mayCallHost() ? Data.prefetch()
-                                               : Error::success();
+  return IsWaitNext && !Running->mayCallHost() && settings().PrefetchResults
+             ? Data.prefetch()
+             : Error::success();
 }
 
 Error TargetRegionTy::finish() {

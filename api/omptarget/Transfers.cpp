@@ -34,7 +34,7 @@ Error TransfersTy::queueUpload(void *To, const void *From, size_t Size,
   DataOperationTy Operation({ompt_target_data_transfer_to_device, From,
                              DataOperationTy::Host, To, DeviceNumber, Size},
                             Name);
-  if (Held && Size <= HeldUploadsTy::MaxSize) {
+  if (Held && canHold(From, Size)) {
     Held->add(To, From, Size);
     return Error::success();
   }

@@ -22,6 +22,9 @@ public:
 
   /// Has small uploads go to \p Uploads from now on, and not to the device.
   void holdSmallUploads(HeldUploadsTy *Uploads) { Held = Uploads; }
+  bool canHold(const void *Host, size_t Size) const {
+    return Size <= HeldUploadsTy::MaxSize && !Device.isDeviceMemory(Host);
+  }
 
   /// Both take a host range, and leave out what is outside the mapping.
   Error upload(MappingTy &Mapping, uintptr_t Begin, size_t Size);

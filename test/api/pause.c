@@ -1,5 +1,4 @@
-// A soft pause keeps a device's data. A hard pause may drop it, but leaves the
-// device usable and the other devices alone.
+// A pause keeps a device's data, even a hard one, and leaves the device usable.
 //
 // RUN: %cc %s -o %t
 // RUN: %t
@@ -34,8 +33,8 @@ int main(void) {
   EXPECT(omp_pause_resource(omp_pause_soft, 99) != 0);
 
   EXPECT_EQ(omp_pause_resource(omp_pause_hard, 0), 0);
-  bool Kept = isPresent(&X);
-  EXPECT_EQ(bump(0), Kept ? 104 : 101);
+  EXPECT_EQ(deviceCopyOf(&X), 7);
+  EXPECT_EQ(bump(0), 104);
   if (Last != 0)
     EXPECT_EQ(bump(Last), 102);
 }

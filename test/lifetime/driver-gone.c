@@ -1,5 +1,5 @@
 // The driver can go away under the runtime: the application resets the context,
-// or it started CUDA itself, whose exit handlers then run before its own.
+// or it started CUDA before the runtime was there to hold CUDA's exit handlers.
 // Releases succeed quietly. What needs a result gets one clear error.
 //
 // REQUIRES: cuda
@@ -70,11 +70,14 @@ static void afterReset(void) {
   act();
 }
 
-static void afterShutdown(void) {
-  atexit(act);
-  startDriver();
-  useDevice();
+BEFORE_REGISTRATION(startDriverEarly) {
+  if (Argc > 1 && strcmp(Argv[1], "afterShutdown") == 0) {
+    atexit(act);
+    startDriver();
+  }
 }
+
+static void afterShutdown(void) { useDevice(); }
 
 int main(int Argc, char **Argv) {
   EXPECT_EQ(Argc, 3);

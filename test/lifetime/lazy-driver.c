@@ -26,10 +26,10 @@ int main(int Argc, char **Argv) {
   Threads += omp_is_initial_device();
   EXPECT_EQ(Threads, 2);
   unloadLibrary(openLibrary(Argv[1]), Argv[1]);
-  EXPECT(!isDriverLoaded());
+  EXPECT(!isDriverStarted());
 
   setenv("CUDA_VISIBLE_DEVICES", "0", 1);
   EXPECT_EQ(omp_get_num_devices(), 1);
   EXPECT(runsOnDevice());
-  EXPECT(isDriverLoaded());
+  EXPECT(isDriverStarted());
 }

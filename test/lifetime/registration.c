@@ -1,7 +1,7 @@
 // Mistakes in registration are reported and harm nothing.
 //
 // RUN: %cc %s -o %t
-// RUN: env OMP_TARGET_OFFLOAD=default %t 2>&1 | FileCheck %s --implicit-check-not=omptarget
+// RUN: not env OMP_TARGET_OFFLOAD=default %t 2>&1 | FileCheck %s --implicit-check-not=omptarget
 
 #define _GNU_SOURCE
 #include "Registration.h"
@@ -25,10 +25,10 @@ int main(void) {
   // CHECK: omptarget {{error|warning}}: {{.*}}not registered
   unregisterByHand(Known);
 
-  // CHECK: omptarget {{error|warning}}: {{.*}}registered
-  EXPECT(!runsOnDevice());
-
   registerByHand(Known);
   EXPECT(runsOnDevice());
   unregisterByHand(Known);
+
+  // CHECK: omptarget fatal error 1: {{.*}}no registered image
+  runsOnDevice();
 }

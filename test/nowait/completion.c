@@ -48,6 +48,54 @@ static void byBarrier(void) {
   }
 }
 
+static void byBarrierAfterTask(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+#pragma omp task
+  startProducer();
+  expectProduced();
+}
+
+static void byBarrierOfOneThread(void) {
+#pragma omp parallel num_threads(1)
+#pragma omp task
+  startProducer();
+  expectProduced();
+}
+
+static void byTaskgroupAroundTasks(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp taskloop num_tasks(1)
+    for (int I = 0; I < 1; ++I)
+#pragma omp task
+      startProducer();
+    expectProduced();
+  }
+}
+
+static void byBeingIncluded(void) {
+#pragma omp task final(1)
+  {
+    startProducer();
+    expectProduced();
+  }
+#pragma omp taskwait
+}
+
+static void *produceAndEnd(void *Unused) {
+  startProducer();
+  return Unused;
+}
+
+static void byEndOfThread(void) {
+  pthread_t Thread;
+  EXPECT_EQ(pthread_create(&Thread, NULL, produceAndEnd, NULL), 0);
+  pthread_join(Thread, NULL);
+  expectProduced();
+}
+
 static void byHostTask(void) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
@@ -78,9 +126,11 @@ static void byDataConstructs(void) {
 }
 
 int main(void) {
-  void (*const Waits[])(void) = {byTaskwait,          byTaskgroup,
-                                 byBarrier,           byHostTask,
-                                 bySynchronousRegion, byDataConstructs};
+  void (*const Waits[])(void) = {
+      byTaskwait,         byTaskgroup,          byBarrier,
+      byHostTask,         bySynchronousRegion,  byDataConstructs,
+      byBarrierAfterTask, byBarrierOfOneThread, byTaskgroupAroundTasks,
+      byBeingIncluded,    byEndOfThread};
   for (int I = 0; I < COUNT_OF(Waits); ++I) {
     Data[0] = Data[Count - 1] = 0;
     TheGate = createGate();

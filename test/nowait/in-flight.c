@@ -1,16 +1,11 @@
-// 64 kernels are in flight at once, though libomp has only 8 helper threads.
+// 64 kernels are in flight at once, though far fewer threads run target tasks.
 //
 // RUN: %cc %s -o %t
 // RUN: %t withoutCopies
 // RUN: %t otherWorkGoesOn
-//
-// A GPU has few hardware queues, in which a copy that waits for one kernel can
-// hold up the kernels of other streams.
-// RUN: %t withCopies %if gpu %{ 1 %} %else %{ 64 %}
+// RUN: %t withCopies
 
 #include "Gate.h"
-
-static char **Arguments;
 
 static void withoutCopies(void) {
   struct Gate *G = createGate();
@@ -35,7 +30,7 @@ static void withCopies(void) {
 #pragma omp target nowait is_device_ptr(G) map(tofrom : Values[I : 1])
     Values[I] += 100 * passGate(G, I);
   }
-  awaitArrivals(G, toInt(Arguments[2]));
+  awaitArrivals(G, GateSlots);
   for (int I = 0; I < GateSlots; ++I)
     EXPECT_EQ(Values[I], I);
   G->Open = 1;
@@ -60,7 +55,6 @@ static void otherWorkGoesOn(void) {
 }
 
 int main(int Argc, char **Argv) {
-  Arguments = Argv;
   RUN_SCENARIO(Argv[1], SCENARIO(withoutCopies), SCENARIO(withCopies),
                SCENARIO(otherWorkGoesOn));
 }

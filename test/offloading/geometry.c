@@ -6,6 +6,10 @@
 // RUN: %cc -O0 %s -o %t.generic
 // RUN: env KMP_WARNINGS=false %t clauses
 // RUN: env KMP_WARNINGS=false %t.generic clauses
+// The double's kernels look like bare ones, which get exactly what they ask
+// for.
+// RUN: %if !double %{ env KMP_WARNINGS=false %t moreThanABlockHolds %}
+// RUN: %if !double %{ env KMP_WARNINGS=false %t.generic moreThanABlockHolds %}
 // DEFINE: %{limits} = env KMP_WARNINGS=false OMP_NUM_TEAMS=3 OMP_TEAMS_THREAD_LIMIT=64
 // RUN: %{limits} %t environment
 // RUN: %{limits} %t.generic environment
@@ -98,12 +102,14 @@ static void clauses(void) {
   // The device runtime rounds these down to whole warps, or to one thread.
   expectAtMost(launchSPMD(2, 33), 2, 33);
   expectAtMost(launchGeneric(2, 5), 2, 5);
-  // More than a GPU's block can hold.
-  expectAtMost(launchSPMD(2, 5000), 2, 5000);
-  expectAtMost(launchGeneric(2, 5000), 2, 5000);
   const int Counts[] = {0, 1, 31, 129, 4097, 500001};
   for (int I = 0; I < COUNT_OF(Counts); ++I)
     everyIterationRunsOnce(Counts[I]);
+}
+
+static void moreThanABlockHolds(void) {
+  expectAtMost(launchSPMD(2, 5000), 2, 5000);
+  expectAtMost(launchGeneric(2, 5000), 2, 5000);
 }
 
 static void environment(void) {
@@ -125,5 +131,6 @@ static void environment(void) {
 }
 
 int main(int Argc, char **Argv) {
-  RUN_SCENARIO(Argv[1], SCENARIO(clauses), SCENARIO(environment));
+  RUN_SCENARIO(Argv[1], SCENARIO(clauses), SCENARIO(moreThanABlockHolds),
+               SCENARIO(environment));
 }

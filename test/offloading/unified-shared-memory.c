@@ -3,15 +3,15 @@
 //
 // RUN: %cc %s -o %t
 // RUN: %if cpu %{ %t shared %}
+// RUN: %if double %{ env CUDA_DOUBLE_PAGEABLE_ACCESS=1 %t shared %}
+// RUN: %if double %{ env OMP_TARGET_OFFLOAD=default %t unavailable 2>&1 | FileCheck %s %}
+// RUN: %if gpu %{ env OMP_TARGET_OFFLOAD=default %t asTheDriverSays %}
 //
-// Whether a GPU can depends on the machine.
-// RUN: env OMP_TARGET_OFFLOAD=default %t sharedOrUnavailable > %t.out 2>&1
-// RUN: FileCheck %s < %t.out
-//
-// CHECK: {{^shared$|^omptarget (warning|error): .*unified_shared_memory}}
+// CHECK: omptarget warning: {{.*}}unified_shared_memory
 
 #pragma omp requires unified_shared_memory
 
+#include "Driver.h"
 #include "Offload.h"
 
 int Global = 1;
@@ -57,16 +57,23 @@ static void shared(void) {
   mapsNeedNoCopies();
   closeMakesACopy();
   pointersInStructures();
-  puts("shared");
 }
 
-static void sharedOrUnavailable(void) {
-  if (runsOnDevice())
-    shared();
-  else
-    mapsNeedNoCopies();
+static void unavailable(void) {
+  EXPECT(!runsOnDevice());
+  mapsNeedNoCopies();
+}
+
+static void asTheDriverSays(void) {
+  enum { PageableMemoryAccess = 88 };
+  int CanShare = 0;
+  startDriver();
+  CALL_DRIVER("cuDeviceGetAttribute", (int *, int, int), &CanShare,
+              PageableMemoryAccess, 0);
+  (CanShare ? shared : unavailable)();
 }
 
 int main(int Argc, char **Argv) {
-  RUN_SCENARIO(Argv[1], SCENARIO(shared), SCENARIO(sharedOrUnavailable));
+  RUN_SCENARIO(Argv[1], SCENARIO(shared), SCENARIO(unavailable),
+               SCENARIO(asTheDriverSays));
 }

@@ -7,6 +7,7 @@
 // RUN: %cc -rdynamic %s -o %t
 // RUN: %t unknownThread
 // RUN: %t finalizedEarly
+// RUN: %t toolHasThreads
 // RUN: %t closedLibrary %t.so
 // RUN: %t constructorDuringStart %t.so
 // RUN: %t constructorDuringLoad %t.so
@@ -147,10 +148,26 @@ static void constructorDuringLoad(void) {
   pthread_join(Opener, NULL);
 }
 
+static void *useLoader(void *Unused) {
+  EXPECT(dlopen(NULL, RTLD_NOW));
+  return Unused;
+}
+
+static void awaitThreadThatUsesLoader(void) {
+  EXPECT_EQ(pthread_create(&Opener, NULL, useLoader, NULL), 0);
+  pthread_join(Opener, NULL);
+}
+
+static void toolHasThreads(void) {
+  InStart = InLoad = awaitThreadThatUsesLoader;
+  EXPECT(runsOnDevice());
+}
+
 int main(int Argc, char **Argv) {
   LibraryPath = Argv[Argc - 1];
   RUN_SCENARIO(Argv[1], SCENARIO(unknownThread), SCENARIO(finalizedEarly),
-               SCENARIO(closedLibrary), SCENARIO(constructorDuringStart),
+               SCENARIO(toolHasThreads), SCENARIO(closedLibrary),
+               SCENARIO(constructorDuringStart),
                SCENARIO(constructorDuringLoad));
   EXPECT_EQ(NumBegun, NumEnded);
 }
