@@ -34,6 +34,9 @@ set(gpu_needs "GPU code needs the CUDA Toolkit.")
 set(debian_options "# Debian's clang does not search its own folder for the NVPTX device runtime.
 \"--libomptarget-nvptx-bc-path=${LLVM_LIBRARY_DIR}\"")
 backhaul_add_clang()
+# It has a folder of its own, as other compilers search the one with <backhaul.h>.
+configure_file(omp.h ${PROJECT_BINARY_DIR}/${folder}/include/openmp/omp.h COPYONLY)
+install(FILES omp.h DESTINATION ${folder}/include/openmp)
 # One run path then serves both libraries, and never leads to LLVM's libomptarget.
 backhaul_add_link(libomp.so.5 ${LLVM_LIBRARY_DIR}/libomp.so.5)
 
