@@ -52,8 +52,7 @@ Expr *objectOf(Expr *Address) {
 bool isDeviceConstruct(Stmt *S) {
   auto *Directive = dyn_cast<OMPExecutableDirective>(S);
   return Directive &&
-         (asCarrier(S) ||
-          isOpenMPTargetExecutionDirective(Directive->getDirectiveKind()) ||
+         (asCarrier(S) || isTargetRegion(S) ||
           isOpenMPTargetDataManagementDirective(Directive->getDirectiveKind()));
 }
 

@@ -7,9 +7,9 @@
 
 #include "reverse-offload/clang-plugin/BodyScope.h"
 
+#include "reverse-offload/clang-plugin/Error.h"
 #include "reverse-offload/clang-plugin/Markers.h"
 
-#include "clang/AST/ASTMutationListener.h"
 #include "clang/Sema/ScopeInfo.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaOpenMP.h"
@@ -18,10 +18,8 @@
 using namespace clang;
 using namespace backhaul::plugin;
 
-namespace {
-
 /// Lasts from just before a carrier's body to just after it.
-class BodyScope {
+class backhaul::plugin::BodyScope {
 public:
   explicit BodyScope(Sema &S) : S(S), Context(S.CurContext) {
     leaveDeclareTarget();
@@ -138,40 +136,32 @@ private:
   SmallVector<std::pair<sema::CapturingScopeInfo *, size_t>> Enclosing;
 };
 
+static bool isInBlock(DeclContext *Scope) {
+  while (isa<CapturedDecl>(Scope))
+    Scope = Scope->getParent();
+  return !isa<FunctionDecl>(Scope);
+}
+
+BodyTracker::BodyTracker() = default;
+BodyTracker::~BodyTracker() = default;
+
 /// A body begins when BodyTag is defined. It ends, with or without errors, when
 /// the next record of captures in the same context is complete.
-class BodyListener : public ASTMutationListener {
-public:
-  BodyListener(std::function<Sema &()> GetSema, RegionCallback OnRegion)
-      : GetSema(std::move(GetSema)), OnRegion(std::move(OnRegion)) {}
-
-  void CompletedTagDefinition(const TagDecl *Tag) override {
-    const auto *Record = dyn_cast<RecordDecl>(Tag);
-    if (Tag->getIdentifier() && Tag->getName() == BodyTag) {
-      Sema &S = GetSema();
-      llvm::SaveAndRestore OutsideTag(
-          S.CurContext,
-          const_cast<DeclContext *>(Tag->getLexicalDeclContext()));
-      Open.emplace_back(S);
-    } else if (Record && Record->isCapturedRecord() && !Open.empty() &&
-               Open.back().context() == GetSema().CurContext) {
-      Open.back().finish(*Record);
-      OnRegion(Open.back().context(), Record->getLocation());
-      Open.pop_back();
-    }
+void BodyTracker::noteDefinition(Sema &S, const TagDecl &Tag) {
+  if (Tag.getIdentifier() && Tag.getName() == BodyTag) {
+    llvm::SaveAndRestore OutsideTag(
+        S.CurContext, const_cast<DeclContext *>(Tag.getLexicalDeclContext()));
+    Open.push_back(std::make_unique<BodyScope>(S));
+    return;
   }
-
-private:
-  std::function<Sema &()> GetSema;
-  RegionCallback OnRegion;
-  SmallVector<BodyScope, 1> Open;
-};
-
-} // namespace
-
-std::unique_ptr<ASTMutationListener>
-backhaul::plugin::createBodyListener(std::function<Sema &()> GetSema,
-                                     RegionCallback OnRegion) {
-  return std::make_unique<BodyListener>(std::move(GetSema),
-                                        std::move(OnRegion));
+  const auto *Record = dyn_cast<RecordDecl>(&Tag);
+  if (!Record || !Record->isCapturedRecord())
+    return;
+  if (!Open.empty() && Open.back()->context() == S.CurContext) {
+    Open.back()->finish(*Record);
+    Open.pop_back();
+    if (isInBlock(S.CurContext))
+      error(S.getDiagnostics(), Record->getLocation(),
+            "reverse offload is not supported in a block");
+  }
 }

@@ -3,28 +3,30 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 
-#include "clang/Basic/SourceLocation.h"
-
-#include <functional>
 #include <memory>
+#include <vector>
 
 namespace clang {
-class ASTMutationListener;
-class DeclContext;
 class Sema;
+class TagDecl;
 } // namespace clang
 
 namespace backhaul::plugin {
 
-/// Gets the context that holds a region, and the region's location.
-using RegionCallback =
-    std::function<void(clang::DeclContext *, clang::SourceLocation)>;
+class BodyScope;
 
-/// Creates a listener that notices each region's body, as it is parsed or
-/// instantiated, and afterwards calls \p OnRegion.
-std::unique_ptr<clang::ASTMutationListener>
-createBodyListener(std::function<clang::Sema &()> GetSema,
-                   RegionCallback OnRegion);
+/// Notices each region's body, as it is parsed or instantiated.
+class BodyTracker {
+public:
+  BodyTracker();
+  ~BodyTracker();
+
+  /// To be called whenever clang completes the definition of a \p Tag.
+  void noteDefinition(clang::Sema &S, const clang::TagDecl &Tag);
+
+private:
+  std::vector<std::unique_ptr<BodyScope>> Open;
+};
 
 } // namespace backhaul::plugin
 

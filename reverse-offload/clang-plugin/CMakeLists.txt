@@ -4,19 +4,35 @@ set(frontend
   Analysis.cpp
   BodyScope.cpp
   Carrier.cpp
+  Clauses.cpp
   DeviceLowering.cpp
   Directives.cpp
   Frontend.cpp
   HostLowering.cpp
+  ImplicitNames.cpp
   ListItems.cpp
   Mappers.cpp
-  RegionLowerer.cpp)
+  PendingFunctions.cpp
+  RegionLowerer.cpp
+  mends/Assignments.cpp
+  mends/Disguises.cpp
+  mends/Lastprivate.cpp
+  mends/LatestValue.cpp
+  mends/Mender.cpp
+  mends/StaticVariables.cpp
+  mends/StridedUpdate.cpp
+  mends/TaskCopies.cpp)
 set(passes
   ClientLinker.cpp
   DevicePass.cpp
   HostPass.cpp
   Passes.cpp
-  Spmd.cpp)
+  Spmd.cpp
+  mends/DeviceNumbersPass.cpp
+  mends/RefusalsPass.cpp
+  mends/StaticVariablesPass.cpp
+  mends/StridedUpdatePass.cpp
+  mends/TaskCopiesPass.cpp)
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 

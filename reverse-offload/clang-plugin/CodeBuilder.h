@@ -135,6 +135,14 @@ public:
                  convert(Pointer, Context.getPointerType(Type)), Type);
   }
 
+  /// `Pointer[0 : Length]`, for a clause.
+  Expr *section(Expr *Pointer, Expr *Length) {
+    return new (Context) clang::ArraySectionExpr(
+        Pointer, /*LowerBound=*/nullptr, Length, /*Stride=*/nullptr,
+        Context.ArraySectionTy, clang::VK_LValue, clang::OK_Ordinary, Loc,
+        /*ColonLocSecond=*/{}, Loc);
+  }
+
   Expr *string(llvm::StringRef Text) {
     QualType Type =
         Context.getStringLiteralArrayType(Context.CharTy, Text.size());
@@ -180,12 +188,19 @@ public:
     add(new (Context) clang::DeclStmt(clang::DeclGroupRef(Variable), Loc, Loc));
   }
 
-  Expr *variable(QualType Type, Expr *Init = nullptr) {
+  /// A variable that no statement declares yet.
+  clang::VarDecl *createVariable(QualType Type,
+                                 llvm::StringRef Name = "backhaul") {
     auto *Variable = clang::VarDecl::Create(Context, Owner, Loc, Loc,
-                                            &Context.Idents.get("ancestor"),
-                                            Type, nullptr, clang::SC_Auto);
+                                            &Context.Idents.get(Name), Type,
+                                            nullptr, clang::SC_Auto);
     Variable->setImplicit();
     Variable->addAttr(clang::NoDebugAttr::CreateImplicit(Context));
+    return Variable;
+  }
+
+  Expr *variable(QualType Type, Expr *Init = nullptr) {
+    clang::VarDecl *Variable = createVariable(Type);
     Variable->setInit(Init);
     declare(Variable);
     return name(Variable);
@@ -213,14 +228,32 @@ public:
     add(binary(LValue, clang::BO_Assign, convert(Value, LValue->getType())));
   }
 
+  //===--- Records --------------------------------------------------------===//
+
+  /// The caller adds the fields, and completes the definition.
+  clang::RecordDecl *startRecord(llvm::StringRef Name) {
+    clang::RecordDecl *Record = Context.buildImplicitRecord(Name);
+    Record->startDefinition();
+    return Record;
+  }
+
+  clang::FieldDecl *addField(clang::RecordDecl *Record, QualType Type) {
+    auto *Field = clang::FieldDecl::Create(
+        Context, Record, Loc, Loc, nullptr, Type, nullptr, nullptr,
+        /*Mutable=*/false, clang::ICIS_NoInit);
+    Field->setAccess(clang::AS_public);
+    Record->addDecl(Field);
+    return Field;
+  }
+
   //===--- Functions ------------------------------------------------------===//
 
   /// A function of C linkage, or a static one that the caller gives a body. It
-  /// returns nothing and lets no exception out.
+  /// lets no exception out, and returns nothing unless \p Result is given.
   clang::FunctionDecl *function(const llvm::Twine &Name,
                                 llvm::ArrayRef<QualType> Parameters,
                                 clang::StorageClass Storage,
-                                bool IsVariadic = false) {
+                                bool IsVariadic = false, QualType Result = {}) {
     using namespace clang;
     FunctionProtoType::ExtProtoInfo Info;
     Info.Variadic = IsVariadic;
@@ -232,7 +265,8 @@ public:
                                         LinkageSpecLanguageIDs::C,
                                         /*HasBraces=*/false);
     }
-    QualType Type = Context.getFunctionType(Context.VoidTy, Parameters, Info);
+    QualType Type = Context.getFunctionType(
+        Result.isNull() ? Context.VoidTy : Result, Parameters, Info);
     auto *Function = FunctionDecl::Create(
         Context, Scope, Loc, Loc, &Context.Idents.get(Name.str()), Type,
         Context.getTrivialTypeSourceInfo(Type, Loc), Storage);
@@ -246,33 +280,68 @@ public:
     return Function;
   }
 
-  void call(clang::FunctionDecl *Callee, llvm::ArrayRef<Expr *> Arguments) {
+  Expr *resultOf(clang::FunctionDecl *Callee,
+                 llvm::ArrayRef<Expr *> Arguments) {
     llvm::SmallVector<Expr *> Converted(Arguments);
     for (auto [Value, Parameter] : llvm::zip(Converted, Callee->parameters()))
       Value = convert(Value, Parameter->getType());
     Expr *Pointer = cast(name(Callee), clang::CK_FunctionToPointerDecay,
                          Context.getPointerType(Callee->getType()));
-    add(clang::CallExpr::Create(Context, Pointer, Converted, Context.VoidTy,
-                                clang::VK_PRValue, Loc, {}));
+    return clang::CallExpr::Create(Context, Pointer, Converted,
+                                   Callee->getReturnType(), clang::VK_PRValue,
+                                   Loc, {});
   }
 
-  /// Calls a function of C linkage whose parameters have the arguments' types.
-  void callExternal(llvm::StringRef Name, llvm::ArrayRef<Expr *> Arguments) {
+  void call(clang::FunctionDecl *Callee, llvm::ArrayRef<Expr *> Arguments) {
+    add(resultOf(Callee, Arguments));
+  }
+
+  /// A call of a function of C linkage whose parameters have the arguments'
+  /// types.
+  Expr *resultOfExternal(QualType Result, llvm::StringRef Name,
+                         llvm::ArrayRef<Expr *> Arguments = {}) {
     llvm::SmallVector<QualType> Types;
     for (Expr *E : Arguments)
       Types.push_back(E->getType());
-    call(function(Name, Types, clang::SC_Extern), Arguments);
+    return resultOf(
+        function(Name, Types, clang::SC_Extern, /*IsVariadic=*/false, Result),
+        Arguments);
+  }
+
+  void callExternal(llvm::StringRef Name, llvm::ArrayRef<Expr *> Arguments) {
+    add(resultOfExternal(Context.VoidTy, Name, Arguments));
+  }
+
+  Expr *resultOfMarker(QualType Result, llvm::StringRef Name,
+                       llvm::ArrayRef<Expr *> Arguments) {
+    return resultOf(function(Name, {Context.LongTy}, clang::SC_Extern,
+                             /*IsVariadic=*/true, Result),
+                    Arguments);
   }
 
   void callMarker(llvm::StringRef Name, llvm::ArrayRef<Expr *> Arguments) {
-    call(
-        function(Name, {Context.LongTy}, clang::SC_Extern, /*IsVariadic=*/true),
-        Arguments);
+    add(resultOfMarker(Context.VoidTy, Name, Arguments));
   }
 
   //===--- Statements -----------------------------------------------------===//
 
   void add(clang::Stmt *S) { Statements.push_back(S); }
+
+  /// The block of the statements that \p AddBody adds.
+  clang::CompoundStmt *block(llvm::function_ref<void()> AddBody) {
+    llvm::SmallVector<clang::Stmt *> Outer = std::exchange(Statements, {});
+    AddBody();
+    clang::CompoundStmt *Body = finish();
+    Statements = std::move(Outer);
+    return Body;
+  }
+
+  /// `if (Condition)`. Calls \p AddBody once.
+  void when(Expr *Condition, llvm::function_ref<void()> AddBody) {
+    add(clang::IfStmt::Create(Context, Loc, clang::IfStatementKind::Ordinary,
+                              /*Init=*/nullptr, /*Var=*/nullptr, Condition, Loc,
+                              Loc, block(AddBody)));
+  }
 
   /// `for (Counter = Begin; Counter < End; Counter += Step)`, with `>` if the
   /// step is negative. Calls \p AddBody once.
@@ -285,12 +354,11 @@ public:
     Expr *Condition =
         select(binary(Step, BO_GT, number(0)), binary(value(Next), BO_LT, End),
                binary(value(Next), BO_GT, End));
-    llvm::SmallVector<Stmt *> Outer = std::exchange(Statements, {});
-    assign(Counter, value(Next));
-    AddBody();
-    assign(Next, binary(value(Next), BO_Add, Step));
-    Stmt *Body = finish();
-    Statements = std::move(Outer);
+    Stmt *Body = block([&] {
+      assign(Counter, value(Next));
+      AddBody();
+      assign(Next, binary(value(Next), BO_Add, Step));
+    });
     add(WhileStmt::Create(Context, nullptr, Condition, Body, Loc, Loc, Loc));
   }
 

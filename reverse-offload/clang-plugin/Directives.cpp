@@ -10,6 +10,7 @@
 #include "reverse-offload/clang-plugin/Carrier.h"
 #include "reverse-offload/clang-plugin/Error.h"
 #include "reverse-offload/clang-plugin/Tokens.h"
+#include "reverse-offload/clang-plugin/mends/Disguises.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -97,8 +98,10 @@ private:
       rewriteAncestor(Out, Directive, Ancestor->getLocation());
     else if (Name == "requires" && !findUnbalanced(Directive))
       rewriteRequires(Out, Directive);
-    else
+    else if (PP.getLangOpts().OpenMPSimd || findUnbalanced(Directive))
       Out << Directive;
+    else
+      writeDisguised(Out, Directive, Context);
     SawTarget |= Name == "target";
   }
 

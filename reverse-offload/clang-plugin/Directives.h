@@ -17,13 +17,17 @@ public:
   /// Whether a precompiled header required reverse offload.
   virtual bool isRequiredByHeader() = 0;
   virtual bool isAtFileScope() = 0;
+  /// Makes DecoyVariable visible. Returns false, and does nothing, if no
+  /// `target update` needs it.
+  virtual bool declareDecoy() = 0;
 
 protected:
   ~DirectiveContext() = default;
 };
 
 /// From now on, \p PP hands the parser a carrier for each `target
-/// device(ancestor: ...)`, and hides `requires reverse_offload` from it.
+/// device(ancestor: ...)`, and hides `requires reverse_offload` from it. Other
+/// directives get the disguises of mends/Disguises.h.
 void rewriteDirectives(clang::Preprocessor &PP, DirectiveContext &Context);
 
 } // namespace backhaul::plugin

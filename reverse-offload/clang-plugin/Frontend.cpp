@@ -1,106 +1,85 @@
 //===- Frontend.cpp - The plugin's entry point for -fplugin= --------------===//
 //
-// Connects the stages that Markers.h lists to clang, and lowers each function's
-// regions just before code generation can see that function.
+// Connects the stages that Markers.h and mends/Mender.h list to clang. Each
+// function with OpenMP constructs is mended, and has its regions lowered, just
+// before code generation can see it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "reverse-offload/clang-plugin/BodyScope.h"
 #include "reverse-offload/clang-plugin/Directives.h"
-#include "reverse-offload/clang-plugin/Error.h"
+#include "reverse-offload/clang-plugin/ImplicitNames.h"
 #include "reverse-offload/clang-plugin/Markers.h"
+#include "reverse-offload/clang-plugin/PendingFunctions.h"
 #include "reverse-offload/clang-plugin/RegionLowerer.h"
+#include "reverse-offload/clang-plugin/mends/MendMarkers.h"
+#include "reverse-offload/clang-plugin/mends/Mender.h"
 
 #include "clang/AST/ASTConsumer.h"
-#include "clang/AST/ASTLambda.h"
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Sema/Sema.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace backhaul::plugin;
 
 namespace {
 
-/// Null in a block, a class or a namespace.
-FunctionDecl *functionOf(DeclContext *Scope) {
-  while (isa<CapturedDecl>(Scope))
-    Scope = Scope->getParent();
-  return dyn_cast<FunctionDecl>(Scope);
-}
-
-/// A lambda is part of the function round it, unless it is instantiated on its
-/// own.
-FunctionDecl *outermostFunctionOf(FunctionDecl *Function) {
-  if (!isLambdaCallOperator(Function) ||
-      isGenericLambdaCallOperatorSpecialization(Function))
-    return Function;
-  FunctionDecl *Parent = functionOf(Function->getParent()->getParent());
-  return Parent ? outermostFunctionOf(Parent) : Function;
-}
-
 /// Runs ahead of clang's own consumer.
-class ReverseOffloadConsumer final : public ASTConsumer, DirectiveContext {
+class BackhaulConsumer final : public ASTConsumer,
+                               ASTMutationListener,
+                               DirectiveContext {
 public:
-  explicit ReverseOffloadConsumer(CompilerInstance &CI)
-      : CI(CI),
-        Listener(createBodyListener(
-            [&CI]() -> Sema & { return CI.getSema(); },
-            std::bind_front(&ReverseOffloadConsumer::noteRegion, this))) {
+  explicit BackhaulConsumer(CompilerInstance &CI)
+      : CI(CI), Pending(CI), Mends(CI) {
     rewriteDirectives(CI.getPreprocessor(), *this);
   }
 
-  ASTMutationListener *GetASTMutationListener() override {
-    return Listener.get();
-  }
+  ASTMutationListener *GetASTMutationListener() override { return this; }
 
   bool HandleTopLevelDecl(DeclGroupRef) override {
-    lowerCompleteFunctions();
+    process(Pending.takeComplete());
     return true;
   }
 
   void HandleInlineFunctionDefinition(FunctionDecl *) override {
-    lowerCompleteFunctions();
+    process(Pending.takeComplete());
   }
 
   void HandleTranslationUnit(ASTContext &) override {
-    readHeader();
-    // A lambda in a default argument is not in its function's body.
-    Pending.insert(Lambdas.begin(), Lambdas.end());
-    lowerCompleteFunctions();
+    process(Pending.takeRest());
+    Mends.finish();
     if (Lowerer)
       Lowerer->finish();
   }
 
 private:
-  FunctionDecl *findSyntaxMarker() {
-    ASTContext &Context = CI.getASTContext();
-    return Context.getTranslationUnitDecl()
-        ->lookup(&Context.Idents.get(SyntaxMarker))
-        .find_first<FunctionDecl>();
+  /// Each construct that the plugin changes has a record of its captures.
+  void CompletedTagDefinition(const TagDecl *Tag) override {
+    if (!CI.hasSema())
+      return;
+    Bodies.noteDefinition(CI.getSema(), *Tag);
+    if (const auto *Record = dyn_cast<RecordDecl>(Tag);
+        Record && Record->isCapturedRecord())
+      Pending.add(CI.getSema().CurContext);
+  }
+
+  void DeclarationMarkedOpenMPDeclareTarget(const Decl *D,
+                                            const Attr *) override {
+    const auto *Variable = dyn_cast<VarDecl>(D);
+    if (!Variable)
+      return;
+    Mends.noteDeviceVariable();
+    if (Variable->isStaticLocal())
+      Pending.add(CI.getSema().CurContext);
   }
 
   void declareSyntaxMarker() override {
-    if (findSyntaxMarker())
-      return;
-    ASTContext &Context = CI.getASTContext();
-    FunctionProtoType::ExtProtoInfo Info;
-    Info.Variadic = true;
-    auto *Marker = FunctionDecl::Create(
-        Context, Context.getTranslationUnitDecl(), {}, {},
-        &Context.Idents.get(SyntaxMarker),
-        Context.getFunctionType(Context.IntTy, {}, Info), nullptr, SC_Extern);
-    Marker->setImplicit();
-    Sema &S = CI.getSema();
-    llvm::SaveAndRestore<DeclContext *> AtFileScope(
-        S.CurContext, Context.getTranslationUnitDecl());
-    S.PushOnScopeChains(Marker, S.TUScope);
+    declareImplicitFunction(CI.getSema(), SyntaxMarker);
   }
 
   bool isRequiredByHeader() override {
-    FunctionDecl *Marker = findSyntaxMarker();
+    NamedDecl *Marker = findImplicitName(CI.getASTContext(), SyntaxMarker);
     return Marker && Marker->isFromASTFile();
   }
 
@@ -108,70 +87,46 @@ private:
     return CI.getSema().CurContext->getRedeclContext()->isFileContext();
   }
 
-  /// A precompiled header keeps its carriers, and lists their functions in
-  /// annotations of the marker for the compilation that uses it.
-  void noteRegion(DeclContext *Scope, SourceLocation Loc) {
-    if (Scope->isDependentContext())
-      return;
-    FunctionDecl *Function = functionOf(Scope);
-    if (!Function) {
-      error(CI.getDiagnostics(), Loc,
-            "reverse offload is not supported in a block");
-      return;
-    }
-    if (CI.getSema().TUKind != TU_Prefix)
-      return addFunction(Function);
-    ASTContext &Context = CI.getASTContext();
-    Expr *Name = DeclRefExpr::Create(Context, {}, {}, Function, false,
-                                     Function->getLocation(),
-                                     Function->getType(), VK_LValue);
-    findSyntaxMarker()->addAttr(
-        AnnotateAttr::CreateImplicit(Context, SyntaxMarker, &Name, 1));
+  bool declareDecoy() override {
+    if (!Mends.mayRegisterVariables())
+      return false;
+    declareImplicitConstant(CI.getSema(), DecoyVariable);
+    return true;
   }
 
-  void addFunction(FunctionDecl *Function) {
-    Pending.insert(outermostFunctionOf(Function));
-    if (outermostFunctionOf(Function) != Function)
-      Lambdas.push_back(Function);
-  }
-
-  void readHeader() {
-    if (std::exchange(HasReadHeader, true) || !isRequiredByHeader())
+  /// Mends come first, as they apply to the bodies of regions too.
+  void process(ArrayRef<FunctionDecl *> Functions) {
+    for (FunctionDecl *Function : Functions)
+      Mends.mendFunction(*Function);
+    if (Functions.empty() ||
+        !findImplicitName(CI.getASTContext(), SyntaxMarker))
       return;
-    for (auto *Annotation : findSyntaxMarker()->specific_attrs<AnnotateAttr>())
-      addFunction(cast<FunctionDecl>(
-          cast<DeclRefExpr>(*Annotation->args_begin())->getDecl()));
-  }
-
-  void lowerCompleteFunctions() {
-    readHeader();
-    for (FunctionDecl *Function : Pending.takeVector()) {
-      if (!Function->doesThisDeclarationHaveABody()) {
-        Pending.insert(Function);
-        continue;
-      }
-      if (!Lowerer)
-        Lowerer.emplace(CI);
-      Lowerer->lowerFunction(*Function);
-    }
+    if (!Lowerer)
+      Lowerer.emplace(CI);
+    // A region in a lambda depends on the constructs round that lambda, so it
+    // is lowered with them. That misses only lambdas in default arguments.
+    llvm::SetVector<FunctionDecl *> Ordered;
+    for (FunctionDecl *Function : Functions)
+      Ordered.insert(outermostFunctionOf(Function));
+    Ordered.insert(Functions.begin(), Functions.end());
+    for (FunctionDecl *Function : Ordered)
+      if (Function->doesThisDeclarationHaveABody())
+        Lowerer->lowerFunction(*Function);
   }
 
   CompilerInstance &CI;
-  std::unique_ptr<ASTMutationListener> Listener;
-  /// Functions with carriers.
-  llvm::SetVector<FunctionDecl *> Pending;
-  /// Those whose outermost function is pending in their place.
-  std::vector<FunctionDecl *> Lambdas;
+  BodyTracker Bodies;
+  PendingFunctions Pending;
+  Mender Mends;
   std::optional<RegionLowerer> Lowerer;
-  bool HasReadHeader = false;
 };
 
-class ReverseOffloadAction : public PluginASTAction {
+class BackhaulAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     if (!CI.getLangOpts().OpenMP)
       return std::make_unique<ASTConsumer>();
-    return std::make_unique<ReverseOffloadConsumer>(CI);
+    return std::make_unique<BackhaulConsumer>(CI);
   }
 
   bool ParseArgs(const CompilerInstance &,
@@ -182,7 +137,7 @@ class ReverseOffloadAction : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
-FrontendPluginRegistry::Add<ReverseOffloadAction>
-    Registration("backhaul", "OpenMP reverse offload");
+FrontendPluginRegistry::Add<BackhaulAction>
+    Registration("backhaul", "OpenMP reverse offload, and mends for clang");
 
 } // namespace

@@ -182,21 +182,16 @@ private:
   }
 
   RecordDecl *startRecord() {
-    RecordDecl *Record = Context.buildImplicitRecord("ancestor_captures");
-    Record->startDefinition();
+    RecordDecl *Record = B.startRecord("ancestor_captures");
     Record->setCapturedRecord();
     return Record;
   }
 
   void addField(RecordDecl *Record, QualType Type,
                 const VariableArrayType *BoundOf = nullptr) {
-    auto *Field = FieldDecl::Create(Context, Record, Loc, Loc, nullptr, Type,
-                                    nullptr, nullptr,
-                                    /*Mutable=*/false, ICIS_NoInit);
-    Field->setAccess(AS_public);
+    FieldDecl *Field = B.addField(Record, Type);
     if (BoundOf)
       Field->setCapturedVLAType(BoundOf);
-    Record->addDecl(Field);
   }
 
   const Region &R;

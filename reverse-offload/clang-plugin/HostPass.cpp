@@ -6,7 +6,6 @@
 
 #include "reverse-offload/clang-plugin/Markers.h"
 #include "reverse-offload/clang-plugin/Passes.h"
-#include "reverse-offload/clang-plugin/Versions.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -156,19 +155,14 @@ void announce(Function &Entry, CallBase &Marker) {
   Constant *NameTable = Define(
       ConstantArray::get(ArrayType::get(B.getPtrTy(), Names.size()), Names),
       ".names");
-  Constant *Region = Define(
+  GlobalVariable *Region = Define(
       ConstantStruct::getAnon(
           {Operand(IdOperand), &Entry, Operand(LocationOperand), NameTable,
            B.getInt32(Names.size()), B.getInt32(Number(NumArgumentsOperand))}),
       ".region");
-  GlobalVariable *Announcement =
-      Define(offloadEntry(M, Region, RegionEntryName, sizeof(RegionTy),
-                          RegionEntryFlag, ProtocolVersion),
-             ".offload_entry");
-  Announcement->setSection(EntrySection);
-  // The linker joins the entries into one array, which must have no gaps.
-  Announcement->setAlignment(Align(1));
-  appendToCompilerUsed(M, Announcement);
+  Share(addOffloadEntry(*Region, RegionEntryName, RegionEntryFlag,
+                        ProtocolVersion),
+        ".offload_entry");
 }
 
 } // namespace

@@ -18,9 +18,37 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MARKERS_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_MARKERS_H
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace backhaul::plugin {
+
+/// A function's name carries numbers from one compilation or stage to another.
+inline std::string nameWithNumbers(llvm::StringRef Prefix,
+                                   llvm::ArrayRef<uint64_t> Numbers) {
+  std::string Name = Prefix.str();
+  for (uint64_t Number : Numbers)
+    Name += "_" + llvm::utohexstr(Number);
+  return Name;
+}
+
+/// Empty for any other function. In C++ the \p Name is mangled, and goes on
+/// with a letter that is no digit.
+inline std::vector<uint64_t> numbersInName(llvm::StringRef Prefix,
+                                           llvm::StringRef Name) {
+  std::vector<uint64_t> Numbers;
+  llvm::StringRef Rest = Name.split(Prefix).second;
+  for (uint64_t Number;
+       Rest.consume_front("_") && !Rest.consumeInteger(16, Number);)
+    Numbers.push_back(Number);
+  return Numbers;
+}
+
+/// What clang passes to the runtime for a construct without a `device` clause.
+constexpr int64_t DefaultDeviceNumber = -1;
 
 /// `int SyntaxMarker(SyntaxKind, ...)` holds the clauses that `parallel` does
 /// not have. The outermost call is the carrier's num_threads expression.

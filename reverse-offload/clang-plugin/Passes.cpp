@@ -3,6 +3,7 @@
 #include "reverse-offload/clang-plugin/Passes.h"
 
 #include "reverse-offload/clang-plugin/Versions.h"
+#include "reverse-offload/clang-plugin/mends/MendPasses.h"
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -11,8 +12,8 @@ using namespace backhaul::plugin;
 
 namespace {
 
-struct ReverseOffloadPass : PassInfoMixin<ReverseOffloadPass> {
-  explicit ReverseOffloadPass(bool (*Step)(Module &)) : Step(Step) {}
+struct StepPass : PassInfoMixin<StepPass> {
+  explicit StepPass(bool (*Step)(Module &)) : Step(Step) {}
 
   static bool isRequired() { return true; }
 
@@ -25,7 +26,7 @@ struct ReverseOffloadPass : PassInfoMixin<ReverseOffloadPass> {
 
 template <auto... Steps> auto addSteps() {
   return [](ModulePassManager &Passes, auto...) {
-    (Passes.addPass(ReverseOffloadPass(Steps)), ...);
+    (Passes.addPass(StepPass(Steps)), ...);
   };
 }
 
@@ -33,7 +34,9 @@ template <auto... Steps> auto addSteps() {
 /// runs on the module after the first, and with the inliner after the second.
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
-      addSteps<createHostEntries, describeDeviceCalls>());
+      addSteps<reportRefusals, expandStridedItems, passTaskCopies,
+               mendDeviceNumbers, registerStaticVariables, createHostEntries,
+               describeDeviceCalls>());
   Builder.registerPipelineEarlySimplificationEPCallback(
       addSteps<exposeDevicePointers>());
   Builder.registerOptimizerEarlyEPCallback(

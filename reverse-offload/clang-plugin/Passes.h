@@ -8,8 +8,11 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_PASSES_H
 
+#include "reverse-offload/clang-plugin/Versions.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 namespace backhaul::plugin {
 
@@ -43,6 +46,25 @@ inline void callClient(llvm::IRBuilder<> &B,
       Arguments);
   Call->setDoesNotThrow();
   Call->setConvergent();
+}
+
+/// Tells the runtime of \p Variable when the host loads its library.
+inline llvm::GlobalVariable &addOffloadEntry(llvm::GlobalVariable &Variable,
+                                             llvm::StringRef Name,
+                                             uint32_t Flags = 0,
+                                             uint32_t Data = 0) {
+  llvm::Module &M = *Variable.getParent();
+  llvm::Constant *Value = offloadEntry(
+      M, &Variable, Name,
+      M.getDataLayout().getTypeAllocSize(Variable.getValueType()), Flags, Data);
+  auto *Entry =
+      new llvm::GlobalVariable(M, Value->getType(), /*isConstant=*/true,
+                               llvm::GlobalValue::PrivateLinkage, Value);
+  Entry->setSection(EntrySection);
+  // The linker joins the entries into one array, which must have no gaps.
+  Entry->setAlignment(llvm::Align(1));
+  llvm::appendToCompilerUsed(M, Entry);
+  return *Entry;
 }
 
 inline llvm::SmallVector<llvm::CallBase *> callsOf(llvm::Module &M,

@@ -16,10 +16,6 @@ using namespace backhaul::plugin;
 
 namespace {
 
-bool isBroken(Stmt *S) {
-  return isa<Expr>(S) && cast<Expr>(S)->containsErrors();
-}
-
 void collectDeviceVariables(Stmt *S,
                             llvm::DenseSet<const VarDecl *> &Variables) {
   if (VarDecl *Variable = variableUsedBy(S))
@@ -78,15 +74,12 @@ void RegionLowerer::visitTarget(OMPExecutableDirective &Target) {
 void RegionLowerer::visitChildren(Stmt &S) {
   if (auto *Lambda = dyn_cast<LambdaExpr>(&S))
     return visitLambda(*Lambda);
-  auto *Directive = dyn_cast<OMPExecutableDirective>(&S);
-  if (Directive &&
-      isOpenMPTargetExecutionDirective(Directive->getDirectiveKind()))
-    return visitTarget(*Directive);
+  if (isTargetRegion(&S))
+    return visitTarget(cast<OMPExecutableDirective>(S));
   size_t NumMappers = Where.Mappers.size();
   forEachChild(S, [&](Stmt *&Child) { visit(Child); });
-  if (auto *Loops = dyn_cast<OMPLoopTransformationDirective>(&S))
-    if (Stmt *Transformed = Loops->getTransformedStmt())
-      visitChildren(*Transformed);
+  if (Stmt *Transformed = transformedLoopOf(&S))
+    visitChildren(*Transformed);
   Where.Mappers.resize(NumMappers);
   if (auto *Declarations = dyn_cast<DeclStmt>(&S))
     for (Decl *D : Declarations->decls())
@@ -108,7 +101,7 @@ void RegionLowerer::visit(Stmt *&S) {
 }
 
 Stmt *RegionLowerer::lower(OMPParallelDirective &Carrier) {
-  if (contains(&Carrier, isBroken))
+  if (isBroken(&Carrier))
     return nullptr;
   if (CI.getLangOpts().OpenMPIRBuilder || CI.getLangOpts().isCompilingModule())
     error(CI.getDiagnostics(), Carrier.getBeginLoc(),

@@ -59,6 +59,19 @@ inline clang::OMPParallelDirective *asCarrier(clang::Stmt *S) {
              : nullptr;
 }
 
+inline bool isTargetRegion(clang::Stmt *S) {
+  auto *Directive = dyn_cast<clang::OMPExecutableDirective>(S);
+  return Directive &&
+         clang::isOpenMPTargetExecutionDirective(Directive->getDirectiveKind());
+}
+
+/// The loops that clang generates code for in place of a `tile` or the like,
+/// which are not among its children. Null for any other statement.
+inline clang::Stmt *transformedLoopOf(clang::Stmt *S) {
+  auto *Loops = dyn_cast<clang::OMPLoopTransformationDirective>(S);
+  return Loops ? Loops->getTransformedStmt() : nullptr;
+}
+
 /// Where a captured statement keeps its body: after the captures' initialisers.
 inline clang::Stmt *&bodySlotOf(clang::CapturedStmt &Captured) {
   return *reinterpret_cast<clang::Stmt **>(Captured.capture_init_end());
@@ -115,6 +128,13 @@ inline bool contains(clang::Stmt *S,
     return !Found;
   });
   return Found;
+}
+
+/// Whether clang has reported an error in \p S, and left a placeholder there.
+inline bool isBroken(clang::Stmt *S) {
+  return contains(S, [](clang::Stmt *Part) {
+    return isa<clang::Expr>(Part) && cast<clang::Expr>(Part)->containsErrors();
+  });
 }
 
 /// What \p S names, if it is a name that needs the storage or the code.

@@ -42,6 +42,18 @@ auto variableArrayType(auto &Context, auto... Arguments) {
   return Context.getVariableArrayType(Arguments..., /*Brackets=*/{});
 }
 
+/// Creates a `to` or `from` clause without an iterator.
+template <typename ClauseTy>
+ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
+                             auto Roots, auto Components, auto Mappers,
+                             auto... Modifiers) {
+  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
+                          Modifiers..., /*UDMQualifierLoc=*/{},
+                          /*MapperId=*/{});
+}
+
+bool hasIterator(const auto & /*MotionClause*/) { return false; }
+
 } // namespace backhaul::plugin
 
 #elif LLVM_VERSION_MAJOR == 22
@@ -76,6 +88,19 @@ inline auto insertPointOf(llvm::IRBuilder<> &B) { return B.GetInsertPoint(); }
 
 auto variableArrayType(auto &Context, auto... Arguments) {
   return Context.getVariableArrayType(Arguments...);
+}
+
+template <typename ClauseTy>
+ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
+                             auto Roots, auto Components, auto Mappers,
+                             auto... Modifiers) {
+  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
+                          /*IteratorModifier=*/nullptr, Modifiers...,
+                          /*UDMQualifierLoc=*/{}, /*MapperId=*/{});
+}
+
+bool hasIterator(const auto &MotionClause) {
+  return MotionClause.getIteratorModifier();
 }
 
 } // namespace backhaul::plugin
