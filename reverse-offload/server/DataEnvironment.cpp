@@ -104,7 +104,9 @@ Error DataEnvironmentTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
   Blocks.clear();
   for (uint32_t Index : Temporaries) {
     StorageTy &Storage = Storages[Index];
-    if (Blocks.empty() || Storage.Begin >= Blocks.back().End)
+    // Items that touch stay together, as a pointer to the end of the first is
+    // also one to the start of the second.
+    if (Blocks.empty() || Storage.Begin > Blocks.back().End)
       Blocks.push_back(
           {Storage.Begin, Storage.End, PlaceAfterAll(Storage.Begin)});
     StorageTy &Block = Blocks.back();
@@ -146,12 +148,32 @@ DataEnvironmentTy::findStorage(uintptr_t Device) {
   return std::nullopt;
 }
 
+/// The storage that \p Pointer leads into, or else the one that ends there.
+std::optional<DataEnvironmentTy::StorageTy>
+DataEnvironmentTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
+  if (std::optional<StorageTy> Holder = findStorage(Pointer))
+    return Holder;
+  std::optional<StorageTy> Before =
+      Pointer ? findStorage(Pointer - 1) : std::nullopt;
+  if (!Before || !Before->IsOriginal || Pointer % MemoryPoolTy::Alignment)
+    return Before;
+  // Memory from omp_target_alloc may start here, and a pointer to that has to
+  // stay as it is. An end pointer comes with the rest of its range.
+  bool IsRangeInCall = llvm::any_of(Items, [&](const ItemTy &Item) {
+    uintptr_t Begin =
+        Item.Type & ItemAttach ? Item.Base + Item.Size : Item.Begin;
+    return Before->Begin <= Begin && Begin < Before->End;
+  });
+  return IsRangeInCall ? Before : std::nullopt;
+}
+
 void DataEnvironmentTy::attachPointers(ArrayRef<ItemTy> Items) {
   for (const ItemTy &Item : Items) {
     if (!(Item.Type & ItemAttach))
       continue;
     std::optional<StorageTy> Pointer = findStorage(Item.Begin);
-    std::optional<StorageTy> Pointee = findStorage(Item.Base + Item.Size);
+    std::optional<StorageTy> Pointee =
+        findPointee(Item.Base + Item.Size, Items);
     if (!Pointer || !Pointee || Pointer->End - Item.Begin < sizeof(void *))
       continue;
     void *HostPointer = Pointer->toHost(Item.Begin);
@@ -177,7 +199,7 @@ void DataEnvironmentTy::makeArguments(ArrayRef<ItemTy> Items) {
     if (hasStorage(Item))
       Shift = Storage.Shift;
     else if (!(Item.Type & (ItemLiteral | ItemPrivate)))
-      Shift = findStorage(Item.Begin).value_or(StorageTy()).Shift;
+      Shift = findPointee(Item.Begin, Items).value_or(StorageTy()).Shift;
     Arguments.push_back(toPointer(Item.Base + Shift));
   }
 }

@@ -52,6 +52,8 @@ private:
   Error resolve(ArrayRef<ItemTy> Items, ArrayRef<const char *> ItemNames);
   Error allocateTemporaries(ArrayRef<ItemTy> Items);
   std::optional<StorageTy> findStorage(uintptr_t Device);
+  std::optional<StorageTy> findPointee(uintptr_t Pointer,
+                                       ArrayRef<ItemTy> Items);
   void attachPointers(ArrayRef<ItemTy> Items);
   void makeArguments(ArrayRef<ItemTy> Items);
   Error copyItems(CallTy &Call, CallerTy &Caller, ItemFlags Direction);
@@ -66,7 +68,7 @@ private:
   SmallVector<StorageTy, 8> Storages;
   /// The indices of mapped items that need temporary storage, by address.
   SmallVector<uint32_t, 8> Temporaries;
-  /// The ranges that they form where they overlap, by address.
+  /// The ranges that they form where they overlap or touch, by address.
   SmallVector<StorageTy, 8> Blocks;
   /// The device addresses of the call's ItemAttach pointers, in order.
   SmallVector<uintptr_t, 4> AttachedAddresses;

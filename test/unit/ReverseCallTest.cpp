@@ -44,6 +44,10 @@ template <typename T> ItemTy itemOf(T &Object, uint64_t Type) {
   return {toAddress(&Object), toAddress(&Object), sizeof(T), Type};
 }
 
+ItemTy pointerTo(void *Pointee) {
+  return {toAddress(Pointee), toAddress(Pointee), 0, ItemParameter};
+}
+
 template <typename T> ItemTy attachmentOf(T *&Pointer) {
   return {toAddress(Pointer), toAddress(static_cast<void *>(&Pointer)), 0,
           ItemAttach};
@@ -132,19 +136,47 @@ TEST_F(ReverseCallTest, PrivateItemsShareNothing) {
 }
 
 TEST_F(ReverseCallTest, TranslatesPointersIntoWhatIsOnTheHost) {
-  int OnHost[4], OnDevice[4], Local[4] = {}, Unknown = 0;
+  int OnHost[4], OnDevice[4], Local[4] = {}, Unknown[2] = {};
   map(OnHost, OnDevice);
-  auto PointerTo = [](int &Pointee) -> ItemTy {
-    return {toAddress(&Pointee), toAddress(&Pointee), 0, ItemParameter};
-  };
   ASSERT_SUCCESS(
-      call({PointerTo(OnDevice[3]), PointerTo(Local[2]), PointerTo(Unknown),
-            itemOf(Local, ItemTo | ItemParameter)},
+      call({pointerTo(&OnDevice[3]), pointerTo(&Local[2]),
+            pointerTo(&Unknown[1]), itemOf(Local, ItemTo | ItemParameter)},
            [&](ArgumentsTy Arguments) {
              EXPECT_EQ(Arguments[0], &OnHost[3]);
              EXPECT_EQ(Arguments[1], static_cast<int *>(Arguments[3]) + 2);
-             EXPECT_EQ(Arguments[2], &Unknown);
+             EXPECT_EQ(Arguments[2], &Unknown[1]);
            }));
+}
+
+TEST_F(ReverseCallTest, TranslatesPointersToTheEndOfTemporaries) {
+  int Local[3][4] = {};
+  ASSERT_SUCCESS(
+      call({itemOf(Local[0], ItemTo | ItemParameter), itemOf(Local[1], ItemTo),
+            pointerTo(Local[1]), pointerTo(Local[2]), pointerTo(&Local[2][1])},
+           [&](ArgumentsTy Arguments) {
+             EXPECT_EQ(Arguments[1], static_cast<int *>(Arguments[0]) + 4);
+             EXPECT_EQ(Arguments[2], static_cast<int *>(Arguments[0]) + 8);
+             EXPECT_EQ(Arguments[3], &Local[2][1]);
+           }));
+}
+
+TEST_F(ReverseCallTest, TellsTheEndOfAMappingFromTheNextAllocation) {
+  constexpr size_t Chunk = MemoryPoolTy::Alignment;
+  alignas(Chunk) char Pool[3][Chunk];
+  char Full[Chunk];
+  int Short = 0;
+  map(Full, Pool[0]);
+  Host.Mappings.push_back(
+      {toAddress(Pool[2]), toAddress(&Short), sizeof Short});
+  ASSERT_SUCCESS(call({pointerTo(Pool[1]), pointerTo(&Pool[2][sizeof Short])},
+                      [&](ArgumentsTy Arguments) {
+                        EXPECT_EQ(Arguments[0], &Pool[1]);
+                        EXPECT_EQ(Arguments[1], &Short + 1);
+                      }));
+  ASSERT_SUCCESS(call(
+      {pointerTo(Pool[1]), pointerTo(Pool[0])}, [&](ArgumentsTy Arguments) {
+        EXPECT_EQ(Arguments[0], static_cast<void *>(std::end(Full)));
+      }));
 }
 
 struct NodeTy {
