@@ -8,6 +8,7 @@
 
 #include "reverse-offload/clang-plugin/Analysis.h"
 
+#include "reverse-offload/clang-plugin/BodyChecks.h"
 #include "reverse-offload/clang-plugin/Error.h"
 #include "reverse-offload/clang-plugin/ListItems.h"
 #include "reverse-offload/clang-plugin/Syntax.h"
@@ -29,50 +30,15 @@ namespace {
 
 using DeclareTarget = OMPDeclareTargetDeclAttr;
 
-bool isDeviceOnly(const ValueDecl *D) {
-  return DeclareTarget::getDeviceType(D) == DeclareTarget::DT_NoHost;
-}
-
 Category categoryOf(QualType Type) {
   if (Type->isPointerType())
     return Category::Pointer;
   return Type->isScalarType() ? Category::Scalar : Category::Aggregate;
 }
 
-CXXRecordDecl *asClosure(QualType Type) {
-  CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  return Class && Class->isLambda() ? Class : nullptr;
-}
-
 /// The operand of `__builtin_addressof`.
 Expr *objectOf(Expr *Address) {
   return cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
-}
-
-bool isDeviceConstruct(Stmt *S) {
-  auto *Directive = dyn_cast<OMPExecutableDirective>(S);
-  return Directive &&
-         (asCarrier(S) || isTargetRegion(S) ||
-          isOpenMPTargetDataManagementDirective(Directive->getDirectiveKind()));
-}
-
-/// Reports what cannot run on the host, or not as part of a reverse call.
-void checkBody(DiagnosticsEngine &Diags, OMPParallelDirective &Carrier) {
-  if (Carrier.hasCancel())
-    error(Diags, Carrier.getBeginLoc(),
-          "a reverse-offload region cannot be cancelled");
-  walk(Carrier.getInnermostCapturedStmt(), [&](Stmt *S) {
-    if (isDeviceConstruct(S))
-      return error(Diags, S->getBeginLoc(),
-                   "a device construct is not allowed in a reverse-offload "
-                   "region");
-    auto *Function = dyn_cast_or_null<FunctionDecl>(declarationUsedBy(S));
-    if (Function && isDeviceOnly(Function))
-      error(Diags, cast<Expr>(S)->getExprLoc(),
-            "%0 is 'device_type(nohost)', but this region runs on the host",
-            Function);
-    return true;
-  });
 }
 
 /// \p Operands are those of an Iterator marker.
@@ -122,7 +88,6 @@ public:
   Region analyze() {
     Result.Carrier = &Carrier;
     Result.Function = Where.Function;
-    checkBody(Diags, Carrier);
     readCaptures();
     readPrivateClauses<OMPPrivateClause>(Private);
     readPrivateClauses<OMPFirstprivateClause>(Firstprivate);
@@ -138,6 +103,7 @@ public:
     addUncapturedGlobals();
     Result.Clauses.push_back(std::move(Implied));
     startAtPointees();
+    checkBody(Result, Where);
     return std::move(Result);
   }
 
@@ -565,14 +531,12 @@ private:
     if (Variable->hasLocalStorage() || Captures.count(Variable) ||
         Private.contains(Variable))
       return false;
-    // Clang does not tell the runtime of variables that a library keeps to
-    // itself, so mapping one of those gives temporary storage.
-    bool IsRegistered = Variable->isExternallyVisible() &&
-                        Variable->getVisibility() != HiddenVisibility &&
-                        !Variable->isStaticLocal();
+    // The runtime does not know of a static local, so mapping one gives
+    // temporary storage.
     Home Storage = homeOf(Variable);
-    return Storage == Home::Device || (Storage == Home::Both && !IsRegistered &&
-                                       !listedItemsOf(Variable).empty());
+    return Storage == Home::Device ||
+           (Storage == Home::Both && Variable->isStaticLocal() &&
+            !listedItemsOf(Variable).empty());
   }
 
   void addUncapturedGlobals() {

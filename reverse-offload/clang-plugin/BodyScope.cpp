@@ -35,6 +35,18 @@ public:
 
   DeclContext *context() const { return Context; }
 
+  /// Whether the body has made an enclosing construct capture a variable that
+  /// the device could not use.
+  bool passesHostVariable() const {
+    return llvm::any_of(Enclosing, [](const auto &Scope) {
+      return llvm::any_of(llvm::drop_begin(Scope.first->Captures, Scope.second),
+                          [](const sema::Capture &C) {
+                            return C.isVariableCapture() &&
+                                   needsHostFeatures(*C.getVariable());
+                          });
+    });
+  }
+
   /// \p Captures is the carrier's record, with one field for each capture.
   void finish(const RecordDecl &Captures) {
     if (!Captures.isInvalidDecl())
@@ -152,6 +164,8 @@ void BodyTracker::noteDefinition(Sema &S, const TagDecl &Tag) {
     llvm::SaveAndRestore OutsideTag(
         S.CurContext, const_cast<DeclContext *>(Tag.getLexicalDeclContext()));
     Open.push_back(std::make_unique<BodyScope>(S));
+    if (!Features && S.getLangOpts().OpenMPIsTargetDevice)
+      Features.emplace(S.Context);
     return;
   }
   const auto *Record = dyn_cast<RecordDecl>(&Tag);
@@ -159,9 +173,15 @@ void BodyTracker::noteDefinition(Sema &S, const TagDecl &Tag) {
     return;
   if (!Open.empty() && Open.back()->context() == S.CurContext) {
     Open.back()->finish(*Record);
+    IsPassingHostVariable |= Open.back()->passesHostVariable();
     Open.pop_back();
     if (isInBlock(S.CurContext))
       error(S.getDiagnostics(), Record->getLocation(),
             "reverse offload is not supported in a block");
   }
+  // Clang checks a captured variable again at the end of each construct.
+  IsPassingHostVariable &= llvm::any_of(
+      S.FunctionScopes, llvm::IsaPred<sema::CapturedRegionScopeInfo>);
+  if (Open.empty() && !IsPassingHostVariable)
+    Features.reset();
 }

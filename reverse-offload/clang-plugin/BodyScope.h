@@ -3,12 +3,14 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLANG_PLUGIN_BODYSCOPE_H
 
+#include "reverse-offload/clang-plugin/HostFeatures.h"
+
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace clang {
 class Sema;
-class TagDecl;
 } // namespace clang
 
 namespace backhaul::plugin {
@@ -26,6 +28,9 @@ public:
 
 private:
   std::vector<std::unique_ptr<BodyScope>> Open;
+  std::optional<HostFeatures> Features;
+  /// Whether Features has to last until the enclosing constructs end.
+  bool IsPassingHostVariable = false;
 };
 
 } // namespace backhaul::plugin

@@ -2,12 +2,15 @@
 # half of the plugin is compiled as one unit.
 set(frontend
   Analysis.cpp
+  BodyChecks.cpp
   BodyScope.cpp
   Carrier.cpp
   Clauses.cpp
   DeviceLowering.cpp
   Directives.cpp
+  EnclosingMaps.cpp
   Frontend.cpp
+  HostFeatures.cpp
   HostLowering.cpp
   ImplicitNames.cpp
   ListItems.cpp

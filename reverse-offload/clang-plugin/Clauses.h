@@ -32,7 +32,7 @@ void hookDeviceNumber(CodeBuilder &B, clang::OMPExecutableDirective &Directive,
 
 /// A list item of a `map`, `to` or `from` clause, as code generation reads it.
 struct ClauseItem {
-  /// The variable or the member of `*this` where it starts; null for `this`.
+  /// The variable where it starts; null for `this` and its members.
   clang::ValueDecl *Root = nullptr;
   /// From the whole item down to the root.
   clang::OMPClauseMappableExprCommon::MappableExprComponentList Components;

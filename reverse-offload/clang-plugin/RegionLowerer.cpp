@@ -3,7 +3,9 @@
 #include "reverse-offload/clang-plugin/RegionLowerer.h"
 
 #include "reverse-offload/clang-plugin/Analysis.h"
+#include "reverse-offload/clang-plugin/EnclosingMaps.h"
 #include "reverse-offload/clang-plugin/Error.h"
+#include "reverse-offload/clang-plugin/HostFeatures.h"
 #include "reverse-offload/clang-plugin/Syntax.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -27,9 +29,26 @@ void collectDeviceVariables(Stmt *S,
   });
 }
 
+/// Must run before any region is lowered, as a `target` may reach one through a
+/// lambda that stands before it.
+void adaptTargets(FunctionDecl &Function) {
+  ASTContext &Context = Function.getASTContext();
+  walk(Function.getBody(), [&](Stmt *S) {
+    if (!isTargetRegion(S) || isBroken(S))
+      return !isa<LambdaExpr>(S);
+    auto &Target = *cast<OMPExecutableDirective>(S);
+    if (!Context.getLangOpts().OpenMPIsTargetDevice)
+      keepWritesOfRegions(Target, Function);
+    else if (contains(S, asCarrier))
+      checkDeviceFeatures(Target, Context);
+    return false;
+  });
+}
+
 } // namespace
 
 void RegionLowerer::lowerFunction(FunctionDecl &Function) {
+  adaptTargets(Function);
   llvm::SaveAndRestore InFunction(Where.Function, &Function);
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
     for (CXXCtorInitializer *Initializer : Constructor->inits())

@@ -5,6 +5,7 @@
 
 #include "reverse-offload/clang-plugin/Markers.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 
@@ -63,6 +64,16 @@ inline bool isTargetRegion(clang::Stmt *S) {
   auto *Directive = dyn_cast<clang::OMPExecutableDirective>(S);
   return Directive &&
          clang::isOpenMPTargetExecutionDirective(Directive->getDirectiveKind());
+}
+
+inline bool isDeviceOnly(const clang::ValueDecl *D) {
+  using DeclareTarget = clang::OMPDeclareTargetDeclAttr;
+  return DeclareTarget::getDeviceType(D) == DeclareTarget::DT_NoHost;
+}
+
+inline clang::CXXRecordDecl *asClosure(clang::QualType Type) {
+  clang::CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->isLambda() ? Class : nullptr;
 }
 
 /// The loops that clang generates code for in place of a `tile` or the like,

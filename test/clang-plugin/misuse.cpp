@@ -127,3 +127,56 @@ template <typename T> void brokenIterator(T *P) {
   ;
 }
 template void brokenIterator(int *);
+
+struct Shape {
+  virtual int area();
+  int Size;
+
+  int areaOnHost() {
+#pragma omp target device(ancestor: 1) map(Size)
+    Size = area(); // expected-error {{a copy of this 'Shape' would have the device's virtual table}}
+    return Size;
+  }
+};
+struct Scene { Shape Shapes[2]; };
+
+void virtualTables(Shape &Reference, Shape *Pointer, Shape Outside) {
+#pragma omp target device(ancestor: 1)
+  Reference.area(); // expected-error {{device's virtual table}}
+#pragma omp target device(ancestor: 1) map(Pointer[0:1])
+  Pointer->area(); // expected-error {{device's virtual table}}
+#pragma omp target firstprivate(Outside)
+  {
+    Scene Local;
+    auto Measure = [&] { return Local.Shapes[0].area(); };
+#pragma omp target device(ancestor: 1)
+    Local.Shapes[1].area(); // expected-error {{a copy of this 'Scene'}}
+#pragma omp target device(ancestor: 1)
+    Measure(); // expected-error {{a copy of this 'Scene'}}
+#pragma omp target device(ancestor: 1)
+    Outside.area(); // expected-error {{device's virtual table}}
+  }
+}
+
+int answer();
+void takeCallback(long (*)());
+
+void functionPointers() {
+#pragma omp target
+  {
+    struct { int (*Function)(); } Table = {answer};
+    long (*Converted)() = [] { return 1L; };
+#pragma omp target device(ancestor: 1)
+    Table.Function(); // expected-error {{may lead to the device's version of a function}}
+#pragma omp target device(ancestor: 1)
+    takeCallback(Converted); // expected-error {{may lead to the device's version}}
+  }
+}
+
+#pragma omp declare variant(answer) match(construct = {parallel})
+int dependsOnConstruct();
+
+void variants() {
+#pragma omp target device(ancestor: 1)
+  dependsOnConstruct(); // expected-error {{has a variant that depends on the enclosing constructs}}
+}

@@ -1,4 +1,5 @@
-// The plugin leaves a program without reverse offload exactly as it was.
+// The plugin leaves a program exactly as it was if that has neither reverse
+// offload nor a construct that needs a mend.
 //
 // REQUIRES: toolchain, cpu
 // DEFINE: %{plugin} = -fplugin=%plugin-folder/clang-plugin.so \
@@ -20,13 +21,27 @@
 extern "C" int backhaul_like_name(int);
 int directive(int);
 
-template <typename T> T sum(T *Values, int Count, int Device) {
+template <typename T> T sum(T *Values, int Count) {
   T Sum = 0;
-  [[omp::directive(target teams distribute parallel for device(Device)
+  [[omp::directive(target teams distribute parallel for device(1)
                        map(to : Values[0 : Count]) reduction(+ : Sum))]]
   for (int I = 0; I < Count; ++I)
     Sum += backhaul_like_name(Values[I]);
   return Sum;
+}
+
+#pragma omp declare target
+int Table[8][4];
+#pragma omp end declare target
+
+void move(int Count, int Last) {
+#pragma omp target enter data map(to : Last) nowait
+#pragma omp target update to(Table[1 : Count][0 : 4]) from(Last) if (Count)
+#pragma omp target nowait firstprivate(Count) map(Last)
+#pragma omp parallel for lastprivate(Last)
+  for (int I = 0; I < Count; ++I)
+    Last = Table[I][0];
+#pragma omp target exit data map(from : Last)
 }
 
 int run(int *Values) {
@@ -34,5 +49,5 @@ int run(int *Values) {
 #pragma omp parallel num_threads(directive(1))
 #pragma omp target device(device_num : 0) map(Result)
   Result += 1;
-  return Result + sum(Values, 10, 0);
+  return Result + sum(Values, 10);
 }

@@ -54,7 +54,7 @@ static void originals(void) {
 
 #pragma omp declare target
 int Entered = 1;
-static int Unregistered = 2;
+static int Static = 2;
 #pragma omp end declare target
 int Linked[2] = {3, 4};
 #pragma omp declare target link(Linked)
@@ -84,12 +84,12 @@ static void declareTarget(void) {
     ON_HOST(map(always, tofrom : Entered, Linked)) Entered += Linked[0];
     ENSURE(Entered == 40);
 
-    Unregistered = 20;
-    ON_HOST(map(always, tofrom : Unregistered)) Unregistered += 1;
-    ENSURE(Unregistered == 21);
+    Static = 20;
+    ON_HOST(map(always, tofrom : Static)) Static += 1;
+    ENSURE(Static == 21);
     useDeviceOnlyIfPossible();
   }
-  EXPECT(Entered == 40 && Linked[0] == 30);
+  EXPECT(Entered == 40 && Linked[0] == 30 && Static == 21);
 }
 
 static int Calls;

@@ -63,12 +63,6 @@ std::optional<Refusal> checkClause(CodeBuilder &B,
   auto Refuse = [](SourceLocation Loc, const Twine &Why) {
     return Refusal{Loc, ("'lastprivate(conditional:)' " + Why).str()};
   };
-  // Neither has a point at which all of its threads can compare their values.
-  OpenMPDirectiveKind Kind = Directive.getDirectiveKind();
-  if (isOpenMPDistributeDirective(Kind) || isOpenMPTaskLoopDirective(Kind))
-    return Refuse(Clause.getBeginLoc(),
-                  "is not supported on 'distribute' or 'taskloop'; find the "
-                  "last iteration with 'reduction(max:)'");
   if (Clause.getPostUpdateExpr())
     return Refuse(Clause.getBeginLoc(), "is not supported for a bit-field");
   if (B.Context.getLangOpts().isCompilingModule())

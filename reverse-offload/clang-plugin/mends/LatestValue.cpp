@@ -79,7 +79,7 @@ LatestValue::LatestValue(CodeBuilder &B, QualType Type, const MendSite &Site,
     : B(B) {
   RecordDecl *Record = B.startRecord("latest_value");
   Iteration = B.addField(Record, B.Context.LongTy);
-  Original = B.addField(Record, B.bytePointerType());
+  Original = B.addField(Record, B.Context.getPointerType(Type));
   Value = B.addField(Record, Type.getUnqualifiedType());
   Record->completeDefinition();
 

@@ -10,7 +10,7 @@ namespace backhaul::plugin {
 
 /// Writes the code for a private variable of a construct:
 ///
-///   struct { long Iteration; char *Original; T Value; };
+///   struct { long Iteration; T *Original; T Value; };
 ///
 /// Iteration counts from one, and is zero until the thread has assigned. When
 /// the construct ends, the thread with the highest stores its Value in
