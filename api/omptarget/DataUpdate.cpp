@@ -183,9 +183,9 @@ static Expected<SectionTy> readSection(const MapItemTy &Item) {
       continue;
     SectionTy Section = toSection(Dimensions);
     IsAmbiguous |= Longest && *Longest != Section;
-    Longest = std::move(Section);
     if (Dimensions.size() == Item.Size && Section.RunSize)
       InLLVM = toSection(Dimensions, /*IsLikeLLVM=*/true);
+    Longest = std::move(Section);
   }
   if (!Longest)
     return refuseSection(Item, "the compiler's description of it is damaged");

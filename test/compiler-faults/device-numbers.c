@@ -11,6 +11,11 @@
 
 #include "Offload.h"
 
+// clang-tidy reads this file without the wrappers' <omp.h>.
+#ifndef _OPENMP
+#define omp_initial_device (-1)
+#endif
+
 static void setToTwo(int *Pointer) {
 #pragma omp target map(Pointer[0 : 1])
   *Pointer = 2;

@@ -43,6 +43,10 @@ template <typename T> struct Searcher {
 
   void inOwnTeam(int Last) { SEARCH(parallel for)
   }
+  void inOwnKernel(int Last) {
+#pragma omp target
+    SEARCH(parallel for)
+  }
   void inCurrentTeam(int Last) { SEARCH(for schedule(static, 7))
   }
 };
@@ -85,7 +89,7 @@ static void sections(int Which) {
 }
 
 static void formsOfAssignment() {
-  char Postfix = 10, Chained = 0;
+  unsigned char Postfix = 10, Chained = 0;
   double Compound = 0.5;
   int Source = 4, Read = 0, Inner = 0, Sum = 0, Shadowed = -1, I, J;
   int Values[2] = {0, 0}, *Pointer = nullptr;
@@ -131,6 +135,9 @@ static void memberAndGlobal(int Last) {
 #pragma omp target
   Object.inOwnTeam(Last);
   EXPECT_EQ(Object.X, resultFor(Last));
+  Searcher<short> Launcher;
+  Launcher.inOwnKernel(Last);
+  EXPECT_EQ(Launcher.X, resultFor(Last));
   X = Unassigned;
   SEARCH(target parallel for map(X) num_threads(4))
   EXPECT_EQ(X, resultFor(Last));

@@ -49,15 +49,16 @@ static void exercise(int Step) {
 
 static void staticLocal(int Step) {
   static int Unlisted = 1, Total[2] = {3, 4};
-#pragma omp declare target to(Total)
+  static int Alone = 6;
+#pragma omp declare target to(Total, Alone)
   Total[0] = Step;
 #pragma omp parallel default(none) shared(Total) num_threads(1)
   {
 #pragma omp target update to(Total[0 : 1])
   }
 #pragma omp target
-  Total[1] += Total[0] + Unlisted;
-  EXPECT(Total[1] == 4 && deviceCopyOf(&Total[1]) == Step + 5);
+  Total[1] += Total[0] + Unlisted + Alone;
+  EXPECT(Total[1] == 4 && deviceCopyOf(&Total[1]) == Step + 11);
 }
 
 void exerciseSecond(void);

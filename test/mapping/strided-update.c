@@ -27,7 +27,7 @@ static char Bytes[4][6][10];
 static int Fourfold[2][3][4][5];
 static volatile int One = 1;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SECTION(Lower, Count, Stride) [Lower:Count:Stride]
 #define EACH_PLANE(...) EACH(I, __VA_ARGS__)
 #define EACH_ROW(...) EACH(J, __VA_ARGS__)
@@ -35,6 +35,7 @@ static volatile int One = 1;
 #define MOVES_BLOCK(Array, P, R, C)                                            \
   MOVES(Array, Array SECTION P SECTION R SECTION C,                            \
         EACH_PLANE P EACH_ROW R EACH_COLUMN C MARK(Array[I][J][K]))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void sections(void) {
 #pragma omp target enter data map(alloc : Grid, Bytes, Fourfold)

@@ -64,16 +64,11 @@ Value *withHostNumber(Value *Number, Instruction &Before) {
 }
 
 /// writeDisguised has seen to it that a constant -1 means no clause.
-bool mendInitialDevice(Module &M) {
-  bool IsChanged = false;
+void mendInitialDevice(Module &M) {
   for (auto [Name, Position] : DeviceOperands)
     for (CallBase *Call : callsOf(M, Name))
-      if (Value *Number = Call->getArgOperand(Position);
-          !isa<Constant>(Number)) {
+      if (Value *Number = Call->getArgOperand(Position); !isa<Constant>(Number))
         Call->setArgOperand(Position, withHostNumber(Number, *Call));
-        IsChanged = true;
-      }
-  return IsChanged;
 }
 
 /// The end still asks for the default device if that has not changed, as the
@@ -94,7 +89,7 @@ void endOnSameDevice(CallBase &Begin, CallBase &End) {
 
 /// The two calls of a region, unlike those of `enter data` and `exit data`,
 /// share an array.
-bool mendDataRegions(Module &M) {
+void mendDataRegions(Module &M) {
   auto ArrayOf = [](CallBase *Call) -> const Value * {
     auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(DataDevice));
     if (!Number || Number->getSExtValue() != DefaultDeviceNumber)
@@ -106,18 +101,23 @@ bool mendDataRegions(Module &M) {
   for (CallBase *Begin : callsOf(M, DataBegin))
     if (const Value *Array = ArrayOf(Begin))
       Begins[Array] = Begin;
-  bool IsChanged = false;
   for (CallBase *End : callsOf(M, DataEnd))
-    if (CallBase *Begin = Begins.lookup(ArrayOf(End))) {
+    if (CallBase *Begin = Begins.lookup(ArrayOf(End)))
       endOnSameDevice(*Begin, *End);
-      IsChanged = true;
-    }
-  return IsChanged;
 }
 
 } // namespace
 
+/// Flang runs the pipeline twice. The second time, a number that is not a
+/// constant may well stand for the default device, so the module gets a mark.
 bool backhaul::plugin::mendDeviceNumbers(Module &M) {
-  bool IsChanged = mendInitialDevice(M);
-  return mendDataRegions(M) || IsChanged;
+  constexpr char Mark[] = "backhaul.device_numbers";
+  if (M.getNamedMetadata(Mark) ||
+      none_of(DeviceOperands,
+              [&](const auto &Entry) { return M.getFunction(Entry.first); }))
+    return false;
+  M.getOrInsertNamedMetadata(Mark);
+  mendInitialDevice(M);
+  mendDataRegions(M);
+  return true;
 }

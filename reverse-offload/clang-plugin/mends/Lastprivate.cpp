@@ -15,6 +15,7 @@
 #include "reverse-offload/clang-plugin/mends/MendMarkers.h"
 #include "reverse-offload/clang-plugin/mends/Mends.h"
 
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -65,6 +66,13 @@ std::optional<Refusal> checkClause(CodeBuilder &B,
   };
   if (Clause.getPostUpdateExpr())
     return Refuse(Clause.getBeginLoc(), "is not supported for a bit-field");
+  // The kernel gets only a copy of the variable that stands in for a member.
+  if (isTargetRegion(&Directive) &&
+      llvm::any_of(Clause.children(), [](Stmt *Item) {
+        return isa_and_nonnull<OMPCapturedExprDecl>(variableUsedBy(Item));
+      }))
+    return Refuse(Clause.getBeginLoc(),
+                  "of a member needs 'target' as a directive of its own");
   if (B.Context.getLangOpts().isCompilingModule())
     return Refuse(Clause.getBeginLoc(), "is not supported in a module");
   for (const Expr *Item : std::as_const(Clause).getVarRefs())
