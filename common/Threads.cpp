@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <pthread.h>
 #include <sched.h>
@@ -33,16 +34,17 @@ constexpr size_t MinStackSize = 8 * MiB;
 /// The threads of startThread() that are running in this process.
 std::atomic<unsigned> NumOwnThreads = 0;
 
-/// The main thread counts until the process ends, even after pthread_exit.
+/// Leaves out the CUDA driver's threads, which never end either. The main
+/// thread counts until the process ends, even after pthread_exit.
 unsigned countAllThreads() {
-  auto Status = llvm::MemoryBuffer::getFileAsStream("/proc/self/status");
   unsigned Count = 0;
-  if (Status)
-    (*Status)
-        ->getBuffer()
-        .split("\nThreads:")
-        .second.ltrim()
-        .consumeInteger(10, Count);
+  for (const auto &Thread :
+       std::filesystem::directory_iterator("/proc/self/task")) {
+    auto Name =
+        llvm::MemoryBuffer::getFileAsStream((Thread.path() / "comm").native());
+    Count += !Name || Thread.path().filename() == std::to_string(getpid()) ||
+             !(*Name)->getBuffer().starts_with("cuda");
+  }
   return Count;
 }
 

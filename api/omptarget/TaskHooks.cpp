@@ -8,6 +8,8 @@
 #include "api/omptarget/TargetTask.h"
 #include "common/Trace.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <omp.h>
 
 namespace backhaul::omptarget {
@@ -51,6 +53,18 @@ bool tryHandOver(int32_t Thread, TaskTy *Record) {
   return false;
 }
 
+/// Runs one of the team's other tasks, and then pauses. That task may be a
+/// placeholder which does the same, so the depth has a limit.
+void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
+  constexpr unsigned MaxDepth = 64;
+  static thread_local unsigned Depth = 0;
+  llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth < MaxDepth)
+    __kmpc_omp_taskyield(nullptr, Thread, 0);
+  if (!Placeholder.Task->isDone())
+    Placeholder.Pacing.pause();
+}
+
 /// libomp calls this, as the placeholder's destructors, each time that it has
 /// run the placeholder or has cancelled it. If the placeholder then has a
 /// handle, it goes back into libomp's queue.
@@ -61,10 +75,15 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
   Task.allowStart();
   if (Handle) {
     if (!Task.isDone()) {
-      Placeholder.Pacing.pause();
+      yieldFrom(Thread, Placeholder);
       return 0;
     }
     Handle = nullptr;
+  } else if (Placeholder.IsChildOfExplicitTask && omp_get_num_threads() > 1) {
+    // With a handle, the placeholder would go to another thread's queue. If the
+    // barrier has already counted that thread as finished, it would not wait.
+    while (!Task.isDone())
+      yieldFrom(Thread, Placeholder);
   } else if (!tryHandOver(Thread, Record)) {
     // Even if the task is done, the placeholder must not complete now. libomp
     // would run its successor from there, and so recurse through a whole chain.
@@ -78,6 +97,13 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
   }
   Placeholder.Task = nullptr;
   return 0;
+}
+
+int32_t submitToLibomp(const IdentTy *Location, int32_t Thread, TaskTy *Record,
+                       MutableArrayRef<DependenceTy> Dependences) {
+  return __kmpc_omp_task_with_deps(Location, Thread, Record,
+                                   static_cast<int32_t>(Dependences.size()),
+                                   Dependences.data(), 0, nullptr);
 }
 
 /// Has libomp tell when the host tasks before \p Task are done. The signal is a
@@ -95,9 +121,7 @@ void allowStartAfter(MutableArrayRef<DependenceTy> Dependences, int32_t Thread,
     Task->Release();
     return 0;
   };
-  __kmpc_omp_task_with_deps(nullptr, Thread, Signal,
-                            static_cast<int32_t>(Dependences.size()),
-                            Dependences.data(), 0, nullptr);
+  submitToLibomp(nullptr, Thread, Signal, Dependences);
 }
 
 const LoadedObjectTy::RedirectionTy &getDependenceRedirection() {
@@ -224,11 +248,24 @@ int32_t submitTask(const IdentTy *Location, int32_t Thread, TaskTy *Record,
     Task.allowStart();
   else
     allowStartAfter(Shared, Thread, Task);
-  return All.empty()
-             ? __kmpc_omp_task(Location, Thread, Record)
-             : __kmpc_omp_task_with_deps(Location, Thread, Record,
-                                         static_cast<int32_t>(All.size()),
-                                         All.data(), 0, nullptr);
+  if (All.empty())
+    return __kmpc_omp_task(Location, Thread, Record);
+  if (omp_get_num_threads() > 1 || Placeholder.IsChildOfExplicitTask)
+    return submitToLibomp(Location, Thread, Record, All);
+
+  // libomp takes a detached task off its parent's count before it releases the
+  // task's successors. In a team of one, a host task that is created while that
+  // count is zero is not counted, and no taskwait would wait for it. So an
+  // empty successor keeps the count up.
+  DependenceTy Link = {static_cast<intptr_t>(toAddress(Record)), 1,
+                       DependenceTy::InOut};
+  All.push_back(Link);
+  int32_t Result = submitToLibomp(Location, Thread, Record, All);
+  submitToLibomp(nullptr, Thread,
+                 __kmpc_omp_task_alloc(nullptr, Thread, TaskTy::DetachableFlag,
+                                       sizeof(TaskTy), 0, skipBody),
+                 Link);
+  return Result;
 }
 
 Error takeTargetTasksOf(const LoadedObjectTy &Object) {

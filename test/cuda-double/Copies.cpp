@@ -1,6 +1,7 @@
 //===- Copies.cpp - The copy engines --------------------------------------===//
 
 #include "test/cuda-double/Memory.h"
+#include "test/cuda-double/Options.h"
 #include "test/cuda-double/Streams.h"
 
 #include <cstring>
@@ -20,16 +21,21 @@ static bool isOnHost(const void *Begin) {
 }
 
 /// A download to pageable memory is done when this returns. A pageable source
-/// is read as late as cuda.h allows, which is later than NVIDIA's driver reads
-/// it.
+/// is by default read as late as cuda.h allows.
 static CUresult copy(CallTy &Call, CUdeviceptr To, CUdeviceptr From,
                      size_t Size, CUstream Stream) {
   if (!isWhole(To, Size) || !isWhole(From, Size))
     return CUDA_ERROR_INVALID_VALUE;
+  const char *Source = toPointer<char>(From);
+  std::vector<char> Snapshot;
+  if (options().ReadsEarly && findRange(To) && !findRange(From)) {
+    Call.unlocked([&] { Snapshot.assign(Source, Source + Size); });
+    Source = Snapshot.data();
+  }
   return submit(
       Call, Stream,
-      [=] {
-        std::copy_n(toPointer<char>(From), Size, toPointer<char>(To));
+      [To, Source, Size, Kept = std::move(Snapshot)] {
+        std::copy_n(Source, Size, toPointer<char>(To));
         return CUDA_SUCCESS;
       },
       findRange(To) ? WaitTy::No : WaitTy::UntilDone);

@@ -22,6 +22,7 @@ OptionsTy::OptionsTy() {
   readNumber("CUDA_DOUBLE_PAGEABLE_ACCESS", HasPageableAccess);
   readNumber("CUDA_DOUBLE_DELAY_US", DelayMicroseconds);
   readNumber("CUDA_DOUBLE_FULL", DoKernelsFillDevice);
+  readNumber("CUDA_DOUBLE_READS_EARLY", ReadsEarly);
 
   FailFunction = StringRef(std::getenv("CUDA_DOUBLE_FAIL_FUNCTION"));
   FailAt = !FailFunction.empty();

@@ -26,6 +26,9 @@ struct OptionsTy {
   uint64_t DelayMicroseconds = 0;
   /// FULL: each kernel fills its device, so that others have to wait for it.
   uint64_t DoKernelsFillDevice = 0;
+  /// READS_EARLY: an upload has read pageable memory when it returns. NVIDIA's
+  /// driver does that, and LLVM's runtime relies on it.
+  uint64_t ReadsEarly = 0;
 
   /// FAIL_FUNCTION: whose calls FAIL_AT counts, without the version suffix. By
   /// default all calls count, except those that polling repeats.

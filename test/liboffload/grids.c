@@ -45,6 +45,14 @@ static void measureClusters(ol_program_handle_t Program) {
     OK(olLaunchKernel(NULL, Device, Kernel, (void *)&Size, 8, &Sizes));
     EXPECT_EQ(*Size, 2);
   }
+  // A graph that kept the cluster's size would round this grid up.
+  Sizes.NumGroups.x = 3;
+  for (int Round = 0; Round < 40; ++Round) {
+    long *Count = allocateWords(1);
+    OK(olLaunchKernel(NULL, Device, getKernel(Program, "countBlocks"),
+                      (void *)&Count, 8, &Sizes));
+    EXPECT_EQ(*Count, 3);
+  }
 }
 
 static void greet(ol_symbol_handle_t Kernel) {

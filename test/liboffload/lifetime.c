@@ -162,16 +162,19 @@ static void outliveContext(void) {
 /// Pools keep what a round gives back, so a leak shows as growth in each round.
 static void releaseAtShutDown(void) {
   enum { NumRounds = 10 };
+  int64_t FirstEvents = 0;
   for (int Round = 0; Round < NumRounds; ++Round) {
     holdEverything();
     allocate(OL_ALLOC_TYPE_DEVICE, 100UL * MiB);
     EXPECT(olMemcpy(NULL, Registered, Host, (void *)4096, Device, 8));
     OK(olShutDown());
     EXPECT_EQ(tally("live-registered-bytes"), 0);
+    if (Round == 0)
+      FirstEvents = tally("live-events");
   }
   EXPECT(tally("live-device-bytes") < 200L * MiB);
   EXPECT_EQ(tally("live-streams"), 2);
-  EXPECT(tally("live-events") < NumRounds);
+  EXPECT_EQ(tally("live-events"), FirstEvents);
 }
 
 int main(int Argc, char **Argv) {

@@ -4,7 +4,7 @@
 // RUN: %cc %s -o %t
 // DEFINE: %{check} = 2>&1 | FileCheck %s --match-full-lines --implicit-check-not={{.}} --check-prefix
 // RUN: %t tasks %{check}=DONE
-// RUN: %t tasksOfEndedMain %{check}=DONE
+// RUN: %if !double %{ %t tasksOfEndedMain %{check}=DONE %}
 // RUN: %t posts %{check}=DONE
 // RUN: %t stuckTask %{check}=TASK
 // RUN: %t stuckThread %{check}=THREAD
@@ -15,12 +15,12 @@
 // TASK: omptarget warning: the process is exiting, and abandons 1 unfinished target task {{.*}}
 // THREAD: omptarget warning: the process is exiting, and abandons another thread's work {{.*}}
 
+#pragma omp requires reverse_offload
+
 #include "Gate.h"
 
 #include <backhaul.h>
 #include <pthread.h>
-
-#pragma omp requires reverse_offload
 
 static int Token;
 

@@ -20,7 +20,10 @@ static const char *Path;
 
 static void release(void *Memory) {
   int Value = 0;
-  copyFromDevice(&Value, Memory, sizeof Value);
+  // libomp cannot tell the default device to a thread that it is ending.
+  EXPECT_EQ(omp_target_memcpy(&Value, Memory, sizeof Value, 0, 0,
+                              omp_get_initial_device(), 0),
+            0);
   EXPECT_EQ(Value, 7);
   omp_target_free(Memory, 0);
   puts("released");

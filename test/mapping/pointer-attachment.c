@@ -185,7 +185,17 @@ static void arrayOfStructures(void) {
   }
 }
 
+static void deletesPointerAndPointee(void) {
+  int Data[8] = {0}, *Pointer = Data;
+  for (int Round = 0; Round < 2; ++Round) {
+#pragma omp target enter data map(to : Pointer, Pointer[0 : 8])
+  }
+#pragma omp target exit data map(delete : Pointer, Pointer[0 : 8])
+  EXPECT(!isPresent((void *)&Pointer) && !isPresent(Data));
+}
+
 int main(void) {
+  deletesPointerAndPointee();
   copyBackKeepsTheHostPointer();
   sectionWithAnOffset();
   updatesSpareAttachedPointers();

@@ -134,8 +134,6 @@ static void addressesOfCode() {
   }
 }
 
-// For a mapped object, clang 22 emits offload entries that the runtime refuses.
-#if __clang_major__ < 22
 static void measure(const Shape &Original) {
   ON_HOST(map(present, alloc : Original)) ENSURE(Original.onHost());
 }
@@ -148,7 +146,6 @@ static void mappedShape() {
     measure(Original);
   }
 }
-#endif
 
 int main() {
   writesStay();
@@ -156,7 +153,5 @@ int main() {
   endPointers<5>();
   endPointers<1024>();
   addressesOfCode();
-#if __clang_major__ < 22
   mappedShape();
-#endif
 }

@@ -31,6 +31,14 @@ TEST_F(ImageTest, ReadsTheArchitectureWhereEachVersionHasIt) {
   EXPECT_EQ(getArchitecture(), "x86-64");
 }
 
+TEST_F(ImageTest, ReadsTheSuffixOfAnArchitecture) {
+  Header.e_flags = 0x0600640a;
+  EXPECT_EQ(getArchitecture(), "sm_100a");
+  Header.e_ident[EI_ABIVERSION] = 7;
+  Header.e_flags = 0x005a0d5a;
+  EXPECT_EQ(getArchitecture(), "sm_90a");
+}
+
 TEST_F(ImageTest, SaysWhatIsWrongWithOtherELFFiles) {
   Header.e_ident[EI_ABIVERSION] = 9;
   EXPECT_FAILURE(identify(), "unknown ABI version 9");

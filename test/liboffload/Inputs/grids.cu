@@ -19,6 +19,10 @@ extern "C" __global__ void greet(long Number) {
   printf("kernel %ld\n", Number);
 }
 
+extern "C" __global__ void countBlocks(long *Count) {
+  atomicAdd(reinterpret_cast<unsigned long long *>(Count), 1);
+}
+
 #if __CUDA_ARCH__ >= 900
 extern "C" __global__ void __cluster_dims__(2) measureCluster(long *Size) {
   *Size = cooperative_groups::this_cluster().num_blocks();
