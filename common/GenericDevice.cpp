@@ -42,11 +42,12 @@ void GenericDeviceTy::startOnce() {
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
     size_t LargestPooled = settings().LargestPooledSize;
     createPool(MemoryKindTy::Device, "device memory",
-               {LargestPooled, settings().IdlePoolLimit});
+               {LargestPooled, settings().IdlePoolLimit, getMaxPutOffBytes()});
     createPool(MemoryKindTy::Host, "page-locked host memory",
-               {LargestPooled, MaxIdlePinnedBytes});
+               {LargestPooled, MaxIdlePinnedBytes, getMaxPutOffBytes()});
     // Neighbours in a slab would drag one another's pages to and fro.
-    createPool(MemoryKindTy::Managed, "managed memory", {0, 0});
+    createPool(MemoryKindTy::Managed, "managed memory",
+               {0, 0, getMaxPutOffBytes()});
     if (Error Err = startImpl())
       llvm::consumeError(recordFault(llvm::toString(std::move(Err))));
     else

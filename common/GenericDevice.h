@@ -98,9 +98,16 @@ public:
   /// being used again, is destroyed once that work has ended.
   template <typename OwnerTy>
   void keepUntilUnused(const AllocationTy &Memory, OwnerTy &&Owner) {
-    if (mayBeUsedElsewhere(Memory))
-      Gate.whenQuiet(
-          [this, Kept = std::forward<OwnerTy>(Owner)] { awaitAllWork(); });
+    if (!mayBeUsedElsewhere(Memory))
+      return;
+    size_t Size = Memory.getSize();
+    KeptBytes += Size;
+    Gate.whenQuiet([this, Size, Kept = std::forward<OwnerTy>(Owner)] {
+      awaitAllWork();
+      KeptBytes -= Size;
+    });
+    if (KeptBytes > getMaxPutOffBytes() && !IsKernelWaitingForThread)
+      Gate.hurry();
   }
   void freeExposed(AllocationTy Memory) {
     keepUntilUnused(Memory, std::move(Memory));
@@ -191,6 +198,8 @@ protected:
   loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
 private:
+  /// The program's own allocations may need the rest of the device.
+  size_t getMaxPutOffBytes() const { return Info.MemorySize / 8; }
   void startOnce();
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
@@ -207,6 +216,8 @@ private:
   std::atomic<const std::string *> Fault = nullptr;
 
   KernelGateTy Gate;
+  /// What keepUntilUnused() holds.
+  std::atomic<size_t> KeptBytes = 0;
   std::array<std::unique_ptr<MemoryPoolTy>, 3> Pools;
   ResourcePoolTy<GenericStreamTy> Streams;
   ResourcePoolTy<GenericEventTy> Events;

@@ -31,20 +31,37 @@ KernelGateTy::CallingKernelTy::CallingKernelTy(KernelGateTy &Gate)
   }
 }
 
-KernelGateTy::CallingKernelTy::~CallingKernelTy() {
-  std::vector<unique_function<void()>> Due;
-  {
-    std::lock_guard Guard(Gate.Lock);
-    Gate.Kernels.erase(Position);
-    if (!Gate.Kernels.empty() || Gate.PutOff.empty())
-      return;
-    Due.swap(Gate.PutOff);
-    ++Gate.NumQuiet;
-  }
-  QuietTy Quiet(&Gate);
+void KernelGateTy::runPutOff(std::unique_lock<std::mutex> Guard) {
+  if (!Kernels.empty() || PutOff.empty())
+    return;
+  std::vector<unique_function<void()>> Due = std::exchange(PutOff, {});
+  ++NumQuiet;
+  Guard.unlock();
+  QuietTy Quiet(this);
   for (unique_function<void()> &Action : Due)
     std::exchange(Action, nullptr)();
 }
+
+KernelGateTy::CallingKernelTy::~CallingKernelTy() {
+  std::unique_lock Guard(Gate.Lock);
+  Gate.Kernels.erase(Position);
+  if (!Gate.NumUnseen)
+    Gate.runPutOff(std::move(Guard));
+}
+
+KernelGateTy::UnseenKernelsTy::UnseenKernelsTy(KernelGateTy &Gate)
+    : Gate(Gate) {
+  std::lock_guard Guard(Gate.Lock);
+  ++Gate.NumUnseen;
+}
+
+KernelGateTy::UnseenKernelsTy::~UnseenKernelsTy() {
+  std::unique_lock Guard(Gate.Lock);
+  if (!--Gate.NumUnseen)
+    Gate.runPutOff(std::move(Guard));
+}
+
+void KernelGateTy::hurry() { runPutOff(std::unique_lock(Lock)); }
 
 void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
   std::lock_guard Guard(Gate.Lock);
@@ -53,7 +70,7 @@ void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
 
 bool KernelGateTy::hasCallingKernels() {
   std::lock_guard Guard(Lock);
-  return !Kernels.empty();
+  return !Kernels.empty() || NumUnseen;
 }
 
 /// After a fault, no kernel runs.
@@ -79,8 +96,13 @@ KernelGateTy::QuietTy KernelGateTy::tryQuiet() {
 
 KernelGateTy::QuietTy KernelGateTy::acquireQuiet(DurationTy Patience) {
   QuietTy Quiet = tryQuiet();
-  if (Quiet || Patience == DurationTy::zero())
+  if (Patience == DurationTy::zero())
     return Quiet;
+  // The caller is about to wait for all kernels anyway.
+  if (Quiet) {
+    hurry();
+    return Quiet;
+  }
   auto CountWaiter = [this](int Change) {
     std::lock_guard Guard(Lock);
     NumWaitingForQuiet += Change;
@@ -94,7 +116,7 @@ KernelGateTy::QuietTy KernelGateTy::acquireQuiet(DurationTy Patience) {
 void KernelGateTy::whenQuiet(unique_function<void()> Action) {
   {
     std::lock_guard Guard(Lock);
-    if (!Kernels.empty()) {
+    if (!Kernels.empty() || NumUnseen) {
       PutOff.push_back(std::move(Action));
       return;
     }

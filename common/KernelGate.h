@@ -51,17 +51,35 @@ public:
     std::list<GenericEventTy *>::iterator Position;
   };
 
+  /// Held while the program may launch calling kernels by itself. Nobody can
+  /// tell when those run, so whenQuiet() puts its actions off, but
+  /// acquireQuiet() goes ahead.
+  class UnseenKernelsTy {
+  public:
+    explicit UnseenKernelsTy(KernelGateTy &Gate);
+    UnseenKernelsTy(const UnseenKernelsTy &) = delete;
+    ~UnseenKernelsTy();
+
+  private:
+    KernelGateTy &Gate;
+  };
+
   /// Null if a calling kernel is still running after \p Patience.
   QuietTy acquireQuiet(DurationTy Patience = DurationTy::max());
 
   /// Runs \p Action under a QuietTy: now, or after the last calling kernel.
   void whenQuiet(unique_function<void()> Action);
 
-  /// A hint; the answer may be out of date at once.
+  /// Runs the actions that are put off only because of unseen kernels.
+  void hurry();
+
+  /// Counts unseen ones too. The answer may be out of date at once.
   bool hasCallingKernels();
 
 private:
   QuietTy tryQuiet();
+  /// Takes over \p Guard, which holds Lock.
+  void runPutOff(std::unique_lock<std::mutex> Guard);
 
   /// Guards all fields, and is never held across a driver call.
   std::mutex Lock;
@@ -69,6 +87,7 @@ private:
   std::list<GenericEventTy *> Kernels;
   /// Counts additions to Kernels.
   uint64_t NumAdmitted = 0;
+  unsigned NumUnseen = 0;
   unsigned NumQuiet = 0;
   unsigned NumWaitingForQuiet = 0;
   std::vector<unique_function<void()>> PutOff;

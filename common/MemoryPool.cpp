@@ -216,21 +216,24 @@ bool MemoryPoolTy::isOverLimit() const {
 }
 
 void MemoryPoolTy::retire(BlockTy &Block, bool MayWait) {
-  {
-    std::lock_guard Guard(BlocksLock);
-    Block.Class.store(nullptr, std::memory_order_release);
-    Block.ChunkSize = Block.Size;
-    Block.IdleSince = ++NumRetired;
-    // In front of its equals, so that the warmest block is used first.
-    IdleBySize.emplace_hint(IdleBySize.lower_bound(Block.Size), Block.Size,
-                            &Block);
-    IdleBytes += Block.Size;
-    NumUnpooledIdle += !Block.IsPooled;
-    if (!isOverLimit() || !MayWait || IsKernelWaitingForThread ||
-        std::exchange(IsShrinkDue, true))
-      return;
-  }
-  Gate.whenQuiet([this] { shrinkTo(getRoomForIdleBlocks()); });
+  std::unique_lock Guard(BlocksLock);
+  Block.Class.store(nullptr, std::memory_order_release);
+  Block.ChunkSize = Block.Size;
+  Block.IdleSince = ++NumRetired;
+  // In front of its equals, so that the warmest block is used first.
+  IdleBySize.emplace_hint(IdleBySize.lower_bound(Block.Size), Block.Size,
+                          &Block);
+  IdleBytes += Block.Size;
+  NumUnpooledIdle += !Block.IsPooled;
+  if (!isOverLimit() || !MayWait || IsKernelWaitingForThread)
+    return;
+  bool IsUrgent = IdleBytes > Limits.MaxPutOffBytes;
+  bool WasShrinkDue = std::exchange(IsShrinkDue, true);
+  Guard.unlock();
+  if (!WasShrinkDue)
+    Gate.whenQuiet([this] { shrinkTo(getRoomForIdleBlocks()); });
+  if (IsUrgent)
+    Gate.hurry();
 }
 
 void MemoryPoolTy::retireEmptySlabs() {
@@ -281,8 +284,10 @@ void MemoryPoolTy::shrinkTo(size_t MaxIdleBytes) {
 
 void MemoryPoolTy::releaseIdle() {
   retireEmptySlabs();
-  if (!IsKernelWaitingForThread)
-    Gate.whenQuiet([this] { shrinkTo(0); });
+  if (IsKernelWaitingForThread)
+    return;
+  Gate.whenQuiet([this] { shrinkTo(0); });
+  Gate.hurry();
 }
 
 size_t MemoryPoolTy::getIdleBytes() {

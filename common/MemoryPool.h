@@ -54,6 +54,8 @@ public:
     /// Larger requests get a block of their own, released as soon as possible.
     size_t LargestPooled;
     size_t MaxIdleBytes;
+    /// Beyond this, releases are no longer put off for unseen kernels.
+    size_t MaxPutOffBytes = SIZE_MAX;
   };
 
   /// Owns a piece of the pool's memory, or nothing.
@@ -76,6 +78,8 @@ public:
       return Block && Block->Pool->Limits.LargestPooled == SIZE_MAX &&
              Block->ChunkSize > LargestFreeWithoutWait;
     }
+
+    size_t getSize() const { return Block->ChunkSize; }
 
     /// Hands the memory to the user, until MemoryPoolTy::adopt().
     void *disown();

@@ -38,8 +38,7 @@ static bool isKernelFault(CUresult Result) {
   // CUDA 12.0's header has no names for these.
   constexpr int Contained = 226;
   constexpr int TensorMemoryLeak = 721;
-  return llvm::is_contained<int>({CUDA_ERROR_ILLEGAL_ADDRESS,
-                                  CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT,
+  return llvm::is_contained<int>({CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_ASSERT,
                                   Contained, TensorMemoryLeak},
                                  Result) ||
          (Result >= CUDA_ERROR_HARDWARE_STACK_ERROR &&
@@ -61,6 +60,11 @@ Error ContextTy::fail(CUresult Result, const char *Function) {
   if (Result == CUDA_ERROR_MPS_CLIENT_TERMINATED ||
       Result == CUDA_ERROR_EXTERNAL_DEVICE)
     return Device.recordFault("the device is lost: " + describe(Result));
+  if (Result == CUDA_ERROR_LAUNCH_TIMEOUT)
+    return Device.recordFault(
+        "the display's watchdog ended a kernel that ran too long "
+        "(CUDA_ERROR_LAUNCH_TIMEOUT), and time in host functions counts; use "
+        "shorter kernels, or a GPU that drives no display");
   if (isKernelFault(Result))
     return Device.recordFault("a kernel faulted: " + describe(Result));
   return makeDriverError(Result, Function);

@@ -11,7 +11,6 @@ add_library(backhaul-omptarget OBJECT
   Backlog.cpp
   CompiledImages.cpp
   CompilerInterface.cpp
-  Constructors.cpp
   Constructs.cpp
   CopyRoutines.cpp
   DataEntry.cpp
@@ -44,6 +43,7 @@ add_library(backhaul-omptarget OBJECT
   TargetRegion.cpp
   TargetTask.cpp
   TaskHooks.cpp
+  ThreadHooks.cpp
   Transfers.cpp)
 target_link_libraries(backhaul-omptarget PUBLIC
   backhaul-omptarget-core backhaul-jit-loader backhaul-plugins backhaul-server ${BACKHAUL_LIBOMP})

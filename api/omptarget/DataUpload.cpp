@@ -131,7 +131,7 @@ bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
 Error DataEnvironmentTy::finishUploads() {
   BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
   HeldUploadsTy Held;
-  bool StaysHidden = settings().HoldUploads && canStayHidden(Epoch) &&
+  bool StaysHidden = Device.canHoldUploads() && canStayHidden(Epoch) &&
                      !llvm::errorToBool(Device.getGeneric().checkUsable());
   if (StaysHidden) {
     Transfers.holdSmallUploads(&Held);

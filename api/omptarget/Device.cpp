@@ -6,6 +6,7 @@
 #include "api/omptarget/MappingTrace.h"
 #include "api/omptarget/Observation.h"
 #include "api/omptarget/Runtime.h"
+#include "api/omptarget/ThreadHooks.h"
 #include "common/LoaderLock.h"
 #include "common/Process.h"
 #include "common/profile/Profile.h"
@@ -80,6 +81,17 @@ Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
 Error DeviceTy::prepare(const void *HostAddress) {
   uintptr_t Address = toAddress(HostAddress);
   return prepare(MapItemTy{Address, Address, 0, {}, nullptr});
+}
+
+Error DeviceTy::prepareForCalls() {
+  if (Error Err = watchForThreads())
+    return Err;
+  return Backlog.revealAll();
+}
+
+bool DeviceTy::canHoldUploads() const {
+  return settings().HoldUploads &&
+         !(getServer() && Generic.getGate().hasCallingKernels());
 }
 
 Expected<reverse::ServerTy *> DeviceTy::startServer() {

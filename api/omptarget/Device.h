@@ -54,6 +54,14 @@ public:
     return Backlog.reveal(Mapping);
   }
 
+  /// Call when the gate knows of a kernel that may call the host, and before
+  /// that kernel can start.
+  Error prepareForCalls();
+  /// Whether an upload may wait in the backlog. A host function could not send
+  /// it, as another thread may have blocked the driver. Read the backlog's
+  /// epoch first.
+  bool canHoldUploads() const;
+
   /// Starts the server on the first call, for which the gate has to be quiet.
   Expected<reverse::ServerTy *> startServer();
   /// Null until it has started.

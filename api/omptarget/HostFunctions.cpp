@@ -15,22 +15,25 @@ namespace {
 
 using reverse::ServerTy;
 
-/// Backhaul does not see a CUDA kernel's launch, so the server has to listen
-/// for as long as a function is registered.
+/// Backhaul does not see a CUDA kernel's launch, so it has to expect a call for
+/// as long as a function is registered.
 struct RegistrationTy {
-  explicit RegistrationTy(ServerTy &Server)
-      : Server(Server), Listener(Server) {}
+  explicit RegistrationTy(ServerTy &Server) : Server(Server), Listener(Server) {
+    if (Server.getDevice().getInfo().NeedsGate)
+      GatePass.emplace(Server.getDevice().getGate());
+  }
 
   ServerTy &Server;
   ServerTy::ListenerTy Listener;
+  std::optional<KernelGateTy::UnseenKernelsTy> GatePass;
 };
 
 struct RegistrationsTy {
   std::mutex Lock;
-  std::map<uint64_t, RegistrationTy> ById;
+  std::map<uint64_t, std::unique_ptr<RegistrationTy>> ById;
 };
 
-Expected<ServerTy *> startServer(int Number) {
+Expected<DeviceTy &> startServer(int Number) {
   if (getRuntime().getDevices().empty())
     if (Error Err = getRuntime().enrollAllGPUs())
       return Err;
@@ -39,11 +42,13 @@ Expected<ServerTy *> startServer(int Number) {
     return Device.takeError();
   if (!*Device)
     return makeError("device {0} is the host, which runs no kernels", Number);
-  if (ServerTy *Server = (*Device)->getServer())
-    return Server;
-  KernelGateTy::QuietTy Quiet =
-      (*Device)->getGeneric().getGate().acquireQuiet();
-  return (*Device)->startServer();
+  if (!(*Device)->getServer()) {
+    KernelGateTy::QuietTy Quiet =
+        (*Device)->getGeneric().getGate().acquireQuiet();
+    if (Error Err = (*Device)->startServer().takeError())
+      return Err;
+  }
+  return **Device;
 }
 
 Expected<ServerTy &> findRegistration(backhaul_function_t Function) {
@@ -52,13 +57,13 @@ Expected<ServerTy &> findRegistration(backhaul_function_t Function) {
   auto Found = Registrations.ById.find(Function.id);
   if (Found == Registrations.ById.end())
     return makeError("the function is not registered");
-  return Found->second.Server;
+  return Found->second->Server;
 }
 
 } // namespace
 
 BACKHAUL_EXPORT int
-backhaul_register_versioned(unsigned Version, int Device,
+backhaul_register_versioned(unsigned Version, int Number,
                             backhaul_host_function_t Function, void *Context,
                             backhaul_function_t *Result) {
   return !runRoutine("backhaul_register", [&]() -> Error {
@@ -66,16 +71,20 @@ backhaul_register_versioned(unsigned Version, int Device,
       return Err;
     if (!Function || !Result)
       return makeError("the function and the result must not be null");
-    Expected<ServerTy *> Server = startServer(Device);
-    if (!Server)
-      return Server.takeError();
+    Expected<DeviceTy &> Device = startServer(Number);
+    if (!Device)
+      return Device.takeError();
+    ServerTy &Server = *Device->getServer();
+    auto Registration = std::make_unique<RegistrationTy>(Server);
+    if (Error Err = Device->prepareForCalls())
+      return Err;
     finishWorkAtExit();
-    reverse::ChannelTy Channel = (*Server)->getChannel(/*Image=*/0);
+    reverse::ChannelTy Channel = Server.getChannel(/*Image=*/0);
     *Result = {Channel.Window, Channel.Control,
-               (*Server)->getTargets().addFunction(Function, Context)};
+               Server.getTargets().addFunction(Function, Context)};
     auto &Registrations = immortal<RegistrationsTy>();
     std::lock_guard Guard(Registrations.Lock);
-    Registrations.ById.try_emplace(Result->id, **Server);
+    Registrations.ById[Result->id] = std::move(Registration);
     return Error::success();
   });
 }
@@ -125,8 +134,10 @@ BACKHAUL_EXPORT int backhaul_unregister(backhaul_function_t Function) {
       return Err;
     Server->getTargets().removeFunction(Function.id);
     auto &Registrations = immortal<RegistrationsTy>();
-    std::lock_guard Guard(Registrations.Lock);
-    Registrations.ById.erase(Function.id);
+    std::unique_lock Guard(Registrations.Lock);
+    // Its end runs what the gate has put off, which must not hold the lock.
+    auto Registration = Registrations.ById.extract(Function.id);
+    Guard.unlock();
     return Error::success();
   });
 }

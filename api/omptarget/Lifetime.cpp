@@ -3,11 +3,11 @@
 #include "api/omptarget/Lifetime.h"
 
 #include "api/Plugins.h"
-#include "api/omptarget/Constructors.h"
 #include "api/omptarget/Failure.h"
 #include "api/omptarget/Runtime.h"
 #include "api/omptarget/TargetTask.h"
 #include "api/omptarget/TaskHooks.h"
+#include "api/omptarget/ThreadHooks.h"
 #include "common/Trace.h"
 
 #include <dlfcn.h>

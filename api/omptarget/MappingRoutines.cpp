@@ -16,6 +16,11 @@ static Expected<DeviceTy *> prepareDevice(int Number, const void *Host) {
   return Device;
 }
 
+static bool isCalledBy(const DeviceTy &Device) {
+  const reverse::CurrentCallTy *Call = getHostFunction();
+  return Call && &Call->Server == Device.getServer();
+}
+
 /// \p IsHandedOut tells that the user gets to see the address.
 static void *findMappedPointer(const char *Name, const void *Host, int Number,
                                bool IsHandedOut) {
@@ -29,9 +34,11 @@ static void *findMappedPointer(const char *Name, const void *Host, int Number,
           (*Device)->getMappings().findPresent(toAddress(Host));
       if (!Mapping)
         return Error::success();
-      if (Error Err =
-              IsHandedOut ? (*Device)->awaitData(*Mapping) : Error::success())
-        return Err;
+      // A host function must not wait for another thread's upload, since that
+      // thread may be waiting in the driver for the function's kernel.
+      if (IsHandedOut && !isCalledBy(**Device))
+        if (Error Err = (*Device)->awaitData(*Mapping))
+          return Err;
       if (IsHandedOut)
         Mapping->markExposed();
       Shift = Mapping->getShift();

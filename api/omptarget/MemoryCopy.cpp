@@ -172,6 +172,7 @@ Error MemoryCopyTy::runThroughCaller(const reverse::CurrentCallTy &Call) const {
   if (!Caller)
     return makeError("a posted function has no waiting thread to copy device "
                      "memory; use backhaul_call");
+  std::lock_guard Guard(Call.CallerLock);
 
   auto Read = [Caller](void *To, const void *From, size_t Size) {
     return Caller->read(To, toAddress(From), Size);

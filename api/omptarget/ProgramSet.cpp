@@ -51,8 +51,11 @@ bool ProgramSetTy::settle(const LibraryRefTy &Library, bool IsNeeded) {
     if (Stage == StageTy::Absent ||
         (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience &&
          process::holdsLoaderLock())) {
-      KernelGateTy::QuietTy Quiet = Device.getGeneric().getGate().acquireQuiet(
-          IsNeeded ? DurationTy::max() : DurationTy::zero());
+      KernelGateTy &Gate = Device.getGeneric().getGate();
+      if (!IsNeeded && Gate.hasCallingKernels())
+        return false;
+      KernelGateTy::QuietTy Quiet =
+          Gate.acquireQuiet(IsNeeded ? DurationTy::max() : DurationTy::zero());
       if (Quiet && advanceTo(Library, StageTy::Opening) == Stage) {
         load(Library, std::move(Quiet));
         continue;

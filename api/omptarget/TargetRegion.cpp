@@ -120,6 +120,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
               Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
                   Source);
+  if (Error Err =
+          Running->mayCallHost() ? Device.prepareForCalls() : Error::success())
+    return Err;
   auto Launch = [&] {
     return Request.Flags & KernelArgumentsTy::FlatFlag
                ? launchFlat(*Stream, *Code.Code, Geometry, Request)

@@ -1,4 +1,7 @@
-//===- Constructors.h - Constructors that use threads -----------*- C++ -*-===//
+//===- ThreadHooks.h - Noticing new threads and teams -----------*- C++ -*-===//
+//
+// The runtime redirects the program's calls that create threads and teams, in
+// two cases.
 //
 // dlopen holds the loader's lock while it runs a library's constructors, and a
 // device cannot start without that lock. So if a constructor waits for another
@@ -7,10 +10,13 @@
 // dlopen. Instead, they are started when such a constructor creates a thread or
 // a team.
 //
+// And a kernel that waits for a host function also waits for that function's
+// parallel regions. So their threads have to follow the host function's rules.
+//
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKHAUL_API_OMPTARGET_CONSTRUCTORS_H
-#define BACKHAUL_API_OMPTARGET_CONSTRUCTORS_H
+#ifndef BACKHAUL_API_OMPTARGET_THREADHOOKS_H
+#define BACKHAUL_API_OMPTARGET_THREADHOOKS_H
 
 #include "common/Support.h"
 
@@ -19,6 +25,10 @@ namespace backhaul::omptarget {
 /// Call when a library with device code is registered.
 Error watchForConstructorThreads();
 
+/// Call before a kernel that may call the host can start. It is quick unless a
+/// library has been loaded since the last call.
+Error watchForThreads();
+
 } // namespace backhaul::omptarget
 
-#endif // BACKHAUL_API_OMPTARGET_CONSTRUCTORS_H
+#endif // BACKHAUL_API_OMPTARGET_THREADHOOKS_H

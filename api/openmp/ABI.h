@@ -228,7 +228,17 @@ struct TaskTy {
 
 enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
 
+/// The body of a parallel region. Its further parameters are the size of a
+/// pointer each.
+using MicrotaskTy = void (*)(int32_t *Thread, int32_t *ThreadInTeam, ...);
+using ForkTy = void (*)(const IdentTy *, int32_t NumArguments, MicrotaskTy,
+                        ...);
+
 extern "C" {
+void __kmpc_fork_call(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
+void __kmpc_fork_teams(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
+int __kmp_invoke_microtask(MicrotaskTy, int Thread, int ThreadInTeam,
+                           int NumArguments, void **Arguments, void **Frame);
 int __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const IdentTy *);
 void __kmpc_barrier(const IdentTy *, int32_t Thread);
@@ -238,6 +248,7 @@ TaskTy *__kmpc_omp_task_alloc(const IdentTy *, int32_t Thread, int32_t Flags,
                               TaskTy::RoutineTy);
 void *__kmpc_task_allow_completion_event(const IdentTy *, int32_t Thread,
                                          TaskTy *);
+int32_t __kmpc_omp_taskyield(const IdentTy *, int32_t Thread, int32_t Part);
 int32_t __kmpc_omp_task(const IdentTy *, int32_t Thread, TaskTy *);
 int32_t __kmpc_omp_task_with_deps(const IdentTy *, int32_t Thread, TaskTy *,
                                   int32_t NumDependences, DependenceTy *,

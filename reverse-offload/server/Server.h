@@ -19,6 +19,8 @@ struct CurrentCallTy {
   const TargetTy &Target;
   /// Null for a post, whose thread has gone on.
   CallerTy *Caller;
+  /// Guards Caller, which the function's parallel regions share.
+  mutable std::mutex CallerLock = {};
 };
 
 /// Null outside host functions.

@@ -5,6 +5,7 @@
 // RUN: %cc %s -o %t
 // RUN: %t anotherThreadFrees
 // RUN: %t anotherThreadLoadsModule
+// RUN: %t asksForMappedPointers
 // RUN: env BACKHAUL_REVERSE_THREAD=launcher %t anotherThreadFrees
 // RUN: env BACKHAUL_REVERSE_STALL_SECONDS=1 %t hostFunctionFrees 2> %t.err
 // RUN: FileCheck %s < %t.err
@@ -98,6 +99,41 @@ static void callBehind(void (*Call)(void)) {
 static void anotherThreadFrees(void) { callBehind(freeAllocation); }
 static void anotherThreadLoadsModule(void) { callBehind(loadModule); }
 
+static int Early[16] = {1}, Late[16] = {2};
+
+static void *mapAndFree(void *Unused) {
+  AWAIT(CallsAtGate == 1);
+#pragma omp target enter data map(to : Late)
+  return makeBlockingCall(Unused);
+}
+
+static int readFirst(const int *Mapped) {
+  int First = 0;
+  copyFromDevice(&First, omp_get_mapped_ptr(Mapped, 0), sizeof First);
+  return First;
+}
+
+static int readBoth(void) { return readFirst(Early) + readFirst(Late); }
+
+/// Uploads this small would be held back, if no kernel could call.
+static void asksForMappedPointers(void) {
+  prepareDriver();
+  BlockingCall = freeAllocation;
+#pragma omp target enter data map(to : Early)
+  pthread_t Other = startThread(mapAndFree, NULL);
+  int Sum = 0;
+#pragma omp target map(from : Sum)
+  {
+#pragma omp target device(ancestor : 1) map(always, from : Sum)
+    {
+      letOtherThreadIn();
+      Sum = readBoth();
+    }
+  }
+  joinThread(Other);
+  EXPECT_EQ(Sum, 3);
+}
+
 static void *quitAfterMessage(void *Unused) {
   (void)Unused;
   awaitMessage();
@@ -119,6 +155,7 @@ static void hostFunctionFrees(void) {
 
 int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(anotherThreadFrees),
-               SCENARIO(anotherThreadLoadsModule), SCENARIO(hostFunctionFrees));
+               SCENARIO(anotherThreadLoadsModule),
+               SCENARIO(asksForMappedPointers), SCENARIO(hostFunctionFrees));
   return 0;
 }

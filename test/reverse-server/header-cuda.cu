@@ -5,11 +5,16 @@
 // RUN: %t calls
 // RUN: %t posts
 // RUN: %t postsBehindFree
+// RUN: %t waitsForFreeingThread
 // RUN: env BACKHAUL_REVERSE_TRANSPORT=copy %t posts
 
 #include "Inputs/HostFunctions.h"
 
+#include <semaphore.h>
 #include <vector>
+
+extern "C" void *omp_target_alloc(size_t Size, int Device);
+extern "C" void omp_target_free(void *Memory, int Device);
 
 #define EXPECT_CUDA(Call) EXPECT_EQ(Call, cudaSuccess)
 
@@ -107,8 +112,32 @@ static void postsBehindFree() {
   postAndWait([](void *Spare) { EXPECT_CUDA(cudaFree(Spare)); });
 }
 
+static __global__ void callOnce(backhaul_function_t Function) {
+  backhaul_call(Function, nullptr, 0);
+}
+
+/// The driver's free would wait for the kernel, which waits for this thread.
+static void waitsForFreeingThread() {
+  sem_t HasFreed;
+  sem_init(&HasFreed, 0, 0);
+  backhaul_function_t Wait = registerOn(
+      0,
+      [](void *, size_t, void *Semaphore) {
+        sem_wait(static_cast<sem_t *>(Semaphore));
+      },
+      &HasFreed);
+  void *Large = omp_target_alloc(1 << 30, 0);
+  EXPECT(Large);
+  callOnce<<<1, 1>>>(Wait);
+  EXPECT_CUDA(cudaGetLastError());
+  omp_target_free(Large, 0);
+  sem_post(&HasFreed);
+  EXPECT_EQ(backhaul_synchronize(Wait, nullptr), 0);
+  EXPECT_EQ(backhaul_unregister(Wait), 0);
+}
+
 int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(calls), SCENARIO(posts),
-               SCENARIO(postsBehindFree));
+               SCENARIO(postsBehindFree), SCENARIO(waitsForFreeingThread));
   return 0;
 }

@@ -6,6 +6,7 @@
 // RUN: env BACKHAUL_REVERSE_THREAD=launcher %t memoryRoutines
 // RUN: env BACKHAUL_REVERSE_POOL=1M %t exhaustedPool
 // RUN: %t caughtException
+// RUN: %t teamUsesMemoryRoutines
 //
 // RUN: %t exitsWithZero | FileCheck %s --check-prefix=EXIT
 // RUN: env BACKHAUL_REVERSE_TRANSPORT=copy %t exitsWithZero \
@@ -22,6 +23,7 @@
 // RUN: not %t launchesKernel 2>&1 | FileCheck %s --check-prefix=NESTED
 // RUN: env BACKHAUL_REVERSE_THREAD=launcher not %t launchesKernel 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NESTED
+// RUN: not %t teamLaunchesKernel 2>&1 | FileCheck %s --check-prefix=NESTED
 // RUN: not %t mapsData 2>&1 | FileCheck %s --check-prefix=NESTED
 // RUN: not %t violatesPresent 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PRESENT --implicit-check-not='region ran'
@@ -120,6 +122,30 @@ static void exhaustedPool() {
   });
 }
 
+/// The threads of a host function's team, and their tasks, share its reserve
+/// and its waiting thread. Afterwards they are ordinary threads again.
+static void teamUsesMemoryRoutines() {
+  Device = omp_get_default_device();
+  callFromKernel([] {
+    int *Blocks[8] = {}, A = 1, B = 2, C = 3, D = 4, E = 5, F = 6;
+#pragma omp parallel for num_threads(4)
+    for (int I = 0; I < COUNT_OF(Blocks); ++I) {
+#pragma omp task shared(Blocks, A, B, C, D, E, F)
+      {
+        Blocks[I] = allocateBlock();
+        copy(Blocks[I], Device, countFrom(A + B + C + D + E + F - 14).data(),
+             omp_get_initial_device());
+      }
+    }
+    for (int *Block : Blocks)
+      checkAndFree({Block});
+  });
+#pragma omp parallel num_threads(4)
+#pragma omp target
+  {
+  }
+}
+
 static void caughtException() {
   static bool Caught;
   callFromKernel([] {
@@ -176,6 +202,17 @@ static void launchesKernel() {
   });
 }
 
+static void teamLaunchesKernel() {
+  callFromKernel([] {
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 1) {
+#pragma omp target
+      {
+      }
+    }
+  });
+}
+
 static void mapsData() {
   callFromKernel([] {
 #pragma omp target enter data map(to : Device)
@@ -198,6 +235,7 @@ int main(int Argc, char **Argv) {
                SCENARIO(exitsWithZero), SCENARIO(exitsAmongCallers),
                SCENARIO(throwsStandard), SCENARIO(throwsInteger),
                SCENARIO(launchesKernel), SCENARIO(mapsData),
+               SCENARIO(teamUsesMemoryRoutines), SCENARIO(teamLaunchesKernel),
                SCENARIO(violatesPresent));
   return 0;
 }
