@@ -2,6 +2,7 @@
 
 #include "plugin-nvptx/CUDAImage.h"
 
+#include "common/Trace.h"
 #include "plugin-nvptx/CUDADevice.h"
 
 namespace backhaul::nvptx {
@@ -167,6 +168,21 @@ Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
   if (Order.empty())
     return Error::success();
   llvm::sort(Order);
+  std::string Kernel = formatText("nvptx$device${0}", Kind);
+  if (Error Err = getKernel(Kernel).moveInto(List.Kernel)) {
+    if (Symbols.contains(Kernel) || Device.hasFaulted())
+      return Err;
+    // Clang 19 now and then loses this kernel. A program can do without
+    // destructors on the device, as it has to with LLVM's runtime.
+    std::string Problem =
+        formatText("the compiler has left out a kernel ({0}); rebuild the "
+                   "program with backhaul-c++",
+                   llvm::toString(std::move(Err)));
+    if (&List == &Constructors)
+      return makeError("{0}", Problem);
+    trace::printWarning("device destructors will not run, as " + Problem);
+    return Error::success();
+  }
 
   auto Locate = [this](StringRef Name, void *&Address) {
     Expected<DeviceGlobalTy> Global = getGlobal(Name);
@@ -181,10 +197,7 @@ Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
     return Err;
   if (Error Err = Locate(formatText("__{0}_array_end", Kind), List.Bounds[1]))
     return Err;
-  if (Error Err =
-          Device.allocate(List.Pointers.size_in_bytes()).moveInto(List.Array))
-    return Err;
-  return getKernel(formatText("nvptx$device${0}", Kind)).moveInto(List.Kernel);
+  return Device.allocate(List.Pointers.size_in_bytes()).moveInto(List.Array);
 }
 
 Error CUDAImageTy::launchList(FunctionListTy &List, GenericStreamTy &Stream) {

@@ -60,7 +60,8 @@ BACKHAUL_EXPORT unsigned llvmLaunchKernel(const void *Key, Dim3Ty Grid,
                                           size_t SharedMemory,
                                           void * /*Stream*/) {
   std::array Extents = {Grid.X, Grid.Y, Grid.Z, Block.X, Block.Y, Block.Z};
-  if (llvm::is_contained(Extents, 0))
+  // Clang's dim3 has zero for the dimensions that are not given.
+  if (Grid.X == 0 || Block.X == 0)
     return 0;
   if (int32_t Least = *llvm::min_element(Extents); Least < 0)
     die(makeError("a kernel was launched with the impossible extent {0}; check "

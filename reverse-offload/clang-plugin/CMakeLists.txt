@@ -31,6 +31,7 @@ set(passes
   HostPass.cpp
   Passes.cpp
   Spmd.cpp
+  mends/BackEndPass.cpp
   mends/DeviceNumbersPass.cpp
   mends/RefusalsPass.cpp
   mends/StaticVariablesPass.cpp

@@ -30,17 +30,18 @@ template <auto... Steps> auto addSteps() {
   };
 }
 
-/// Every pipeline has these three points, at -O0 and before LTO too. OpenMPOpt
+/// Every pipeline has these four points, at -O0 and before LTO too. OpenMPOpt
 /// runs on the module after the first, and with the inliner after the second.
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
-      addSteps<reportRefusals, expandStridedItems, passTaskCopies,
-               mendDeviceNumbers, registerStaticVariables, createHostEntries,
-               describeDeviceCalls>());
+      addSteps<reportRefusals, copyLongDoublesWhole, expandStridedItems,
+               passTaskCopies, mendDeviceNumbers, registerStaticVariables,
+               createHostEntries, describeDeviceCalls>());
   Builder.registerPipelineEarlySimplificationEPCallback(
       addSteps<exposeDevicePointers>());
   Builder.registerOptimizerEarlyEPCallback(
       addSteps<lowerDeviceCalls, linkClient>());
+  Builder.registerOptimizerLastEPCallback(addSteps<createConstructorKernels>());
 }
 
 } // namespace

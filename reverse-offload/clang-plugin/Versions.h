@@ -17,6 +17,7 @@ namespace backhaul::plugin {
 constexpr char EntrySection[] = "omp_offloading_entries";
 /// The device runtime's function that starts a parallel region.
 constexpr char DeviceParallel[] = "__kmpc_parallel_51";
+constexpr bool LosesConstructorKernels = true;
 
 inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
                                     llvm::StringRef Name, uint64_t Size,
@@ -64,6 +65,7 @@ namespace backhaul::plugin {
 
 constexpr char EntrySection[] = "llvm_offload_entries";
 constexpr char DeviceParallel[] = "__kmpc_parallel_60";
+constexpr bool LosesConstructorKernels = false;
 
 inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
                                     llvm::StringRef Name, uint64_t Size,

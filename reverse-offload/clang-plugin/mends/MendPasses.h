@@ -1,7 +1,8 @@
 //===- MendPasses.h - The mends' steps in LLVM's pipeline -------*- C++ -*-===//
 //
-// Each returns whether it changed the module. All must run before anything is
-// optimised, while the calls of the runtime are as the compiler made them.
+// Each returns whether it changed the module. Unless noted, they must run
+// before anything is optimised, while the calls of the runtime are as the
+// compiler made them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,6 +31,16 @@ bool mendDeviceNumbers(llvm::Module &M);
 /// Registers the static and hidden declare-target variables of a module that
 /// has a UnitMarker.
 bool registerStaticVariables(llvm::Module &M);
+
+/// NVPTX copies only four bytes of a `long double`, which a target region may
+/// hold for a reverse region. This copies integers instead.
+bool copyLongDoublesWhole(llvm::Module &M);
+
+/// LLVM 19's back end makes the kernels that run constructors and destructors,
+/// but now and then emits one as a plain function: it caches what is a kernel
+/// by addresses that deleted functions had. This step, which runs last, makes
+/// them in its place.
+bool createConstructorKernels(llvm::Module &M);
 
 using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
 
