@@ -2,6 +2,8 @@
 
 #include "plugin-nvptx/GraphPool.h"
 
+#include "plugin-nvptx/OtherCode.h"
+
 #include "llvm/ADT/ScopeExit.h"
 
 namespace backhaul::nvptx {
@@ -43,6 +45,8 @@ Error GraphPoolTy::build(GraphTy &Graph, size_t Length) {
 
 Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
   Placeholder = Launch;
+  if (Error Err = readStackLimit().moveInto(FirstStackLimit))
+    return Err;
   while (Graphs.size() < NumGraphs)
     if (Error Err = build(Graphs.emplace_back(), Length))
       return Err;
@@ -90,17 +94,20 @@ Error GraphPoolTy::retarget(GraphTy &Graph,
   return Error::success();
 }
 
-Error GraphPoolTy::refreshStackLimit(GraphTy &Graph) {
+Expected<size_t> GraphPoolTy::readStackLimit() {
   size_t Limit = 0;
   if (Error Err =
           Context.check(CUDA_CALL(cuCtxGetLimit, &Limit, CU_LIMIT_STACK_SIZE)))
     return Err;
-  if (Limit == Graph.StackLimit)
-    return Error::success();
-  if (Error Err = retarget(Graph, &Placeholder))
-    return Err;
-  Graph.StackLimit = Limit;
-  return Error::success();
+  return Limit;
+}
+
+// CUDA code that has raised the limit may lower it again at any moment, even
+// between this check and the launch.
+bool GraphPoolTy::isSafeWith(size_t StackLimit) const {
+  constexpr size_t DefaultStackLimit = 1024;
+  return StackLimit >= FirstStackLimit &&
+         (StackLimit <= DefaultStackLimit || !mayOtherCodeUseDriver());
 }
 
 GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
@@ -118,15 +125,21 @@ GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
 Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
                                       ArrayRef<const LaunchTy *> Launches,
                                       HeldTy &Held, CUevent &FirstEnd) {
+  std::optional<size_t> StackLimit = llvm::expectedToOptional(readStackLimit());
+  if (!StackLimit || !isSafeWith(*StackLimit))
+    return false;
   GraphTy *Graph = claim(Stream, *Launches.front(), Held);
   if (!Graph)
     return false;
   auto Unclaim = llvm::make_scope_exit(
       [Graph] { Graph->IsClaimed.store(false, std::memory_order_release); });
+  if (Graph->StackLimit != *StackLimit &&
+      llvm::errorToBool(retarget(*Graph, &Placeholder)))
+    return false;
+  Graph->StackLimit = *StackLimit;
   // A node cannot change to a kernel that launches kernels, for one. If the
   // launch itself is at fault, the plain one will say so.
-  if (llvm::errorToBool(refreshStackLimit(*Graph)) ||
-      llvm::errorToBool(retarget(*Graph, Launches)))
+  if (llvm::errorToBool(retarget(*Graph, Launches)))
     return false;
   FirstEnd = Graph->FirstEnd;
   if (Error Err =

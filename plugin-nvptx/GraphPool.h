@@ -6,9 +6,10 @@
 // kernels, though, so a fixed number are made when the device starts.
 //
 // A node keeps two things that a plain launch would take anew. It keeps the
-// stack limit until it is pointed at another kernel, so it takes a detour when
-// that changes. And it keeps the cluster shape of any kernel that it has had,
-// so kernels with clusters must not be given to it.
+// cluster shape of any kernel that it has had, so kernels with clusters must
+// not be given to it. And it keeps the stack limit until it is pointed at
+// another kernel, so it takes a detour when that changes. A node whose limit is
+// above the context's makes the device fault, even if its kernel uses no stack.
 //
 //===----------------------------------------------------------------------===//
 
@@ -88,11 +89,14 @@ private:
   Error build(GraphTy &Graph, size_t Length);
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
   GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
-  Error refreshStackLimit(GraphTy &Graph);
+  Expected<size_t> readStackLimit();
+  bool isSafeWith(size_t StackLimit) const;
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
 
   ContextTy &Context;
   LaunchTy Placeholder;
+  /// A second node always has the same kernel, and so keeps this limit.
+  size_t FirstStackLimit = 0;
   /// Held while a graph that is neither in use nor claimed is looked at.
   std::mutex Lock;
   std::deque<GraphTy> Graphs;

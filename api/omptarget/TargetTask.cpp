@@ -4,6 +4,7 @@
 
 #include "api/omptarget/Failure.h"
 
+#include <forward_list>
 #include <omp.h>
 
 namespace backhaul::omptarget {
@@ -21,12 +22,18 @@ struct TasksTy {
 };
 } // namespace
 
-[[gnu::constructor]] static void renewTasksAfterFork() {
-  pthread_atfork(nullptr, nullptr, [] { new (&immortal<TasksTy>()) TasksTy; });
+/// A child of fork() cannot destroy its parent's tasks, whose locks other
+/// threads may have held. So it only adds a new element.
+static std::forward_list<TasksTy> &getTasks() {
+  static auto *const Tasks = [] {
+    pthread_atfork(nullptr, nullptr, [] { getTasks().emplace_front(); });
+    return new std::forward_list<TasksTy>(1);
+  }();
+  return *Tasks;
 }
 
-TaskGraphTy &getTaskGraph() { return immortal<TasksTy>().Graph; }
-TaskWorkersTy &getTaskWorkers() { return immortal<TasksTy>().Workers; }
+TaskGraphTy &getTaskGraph() { return getTasks().front().Graph; }
+TaskWorkersTy &getTaskWorkers() { return getTasks().front().Workers; }
 
 /// The Region of the task whose body this thread is running.
 static thread_local std::unique_ptr<TargetRegionTy> *RegionPlace = nullptr;

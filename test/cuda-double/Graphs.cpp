@@ -42,7 +42,8 @@ static CUresult readNode(CallTy &Call, const CUDA_KERNEL_NODE_PARAMS &Kernel,
 static bool isStale(ContextTy &Context, const NodeTy &Node) {
   std::shared_ptr<FunctionTy> *Function = Context.Functions.find(Node.Function);
   return Function && (Node.ClusterWidth != (*Function)->ClusterWidth ||
-                      (Node.StackLimit != Context.StackLimit &&
+                      Node.StackLimit > Context.StackLimit ||
+                      (Node.StackLimit < Context.StackLimit &&
                        !StringRef((*Function)->Name).starts_with("backhaul_")));
 }
 

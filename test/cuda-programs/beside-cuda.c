@@ -69,8 +69,11 @@ static void captureSurvives(void) {
 
 static void stackLimitApplies(void) {
   startDriver();
-  for (int Depth = 1; Depth <= 64; Depth *= 8) {
-    setStackLimit(1024 + 400 * Depth);
+  // A graph that kept a higher limit would fault, and so would its gather.
+  const int Depths[] = {0, 1, 8, 64, 8, 0, -1, 0};
+  for (int I = 0; I < COUNT_OF(Depths); ++I) {
+    int Depth = Depths[I] < 0 ? 0 : Depths[I];
+    setStackLimit(1024 + 400 * Depths[I]);
     for (int Repeat = 0; Repeat < 3; ++Repeat) {
       int Reached = 0;
 #pragma omp target map(from : Reached)

@@ -4,7 +4,8 @@
 // RUN: %cc %s -o %t
 // DEFINE: %{check} = 2>&1 | FileCheck %s --match-full-lines --implicit-check-not={{.}} --check-prefix
 // RUN: %t tasks %{check}=DONE
-// RUN: %if !double %{ %t tasksOfEndedMain %{check}=DONE %}
+// The threads of the double and of the sanitizer would keep the process alive.
+// RUN: %if !double && !tsan %{ %t tasksOfEndedMain %{check}=DONE %}
 // RUN: %t posts %{check}=DONE
 // RUN: %t stuckTask %{check}=TASK
 // RUN: %t stuckThread %{check}=THREAD

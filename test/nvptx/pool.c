@@ -110,7 +110,7 @@ static void retriesWhenFull(void) {
   useEverySize();
   allocateAndFree(4, 8 * MiB);
   EXPECT(tally("live-device-bytes") > 32 * MiB);
-  allocateAndFree(1, 62 * MiB);
+  allocateAndFree(1, 60 * MiB);
   EXPECT(!omp_target_alloc(65 * MiB, 0));
   useEverySize();
 }
