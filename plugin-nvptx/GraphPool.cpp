@@ -102,12 +102,21 @@ Expected<size_t> GraphPoolTy::readStackLimit() {
   return Limit;
 }
 
-// CUDA code that has raised the limit may lower it again at any moment, even
-// between this check and the launch.
-bool GraphPoolTy::isSafeWith(size_t StackLimit) const {
+/// Returns nothing if a replay would be unsafe, or slower than a plain launch,
+/// and zero while nobody can have set the limit.
+std::optional<size_t> GraphPoolTy::findUsableStackLimit() {
   constexpr size_t DefaultStackLimit = 1024;
-  return StackLimit >= FirstStackLimit &&
-         (StackLimit <= DefaultStackLimit || !mayOtherCodeUseDriver());
+  if (!mayOtherCodeUseDriver())
+    return 0;
+  // Threads that ask the driver at once would put each other to sleep.
+  if (IsAskingDriver.exchange(true, std::memory_order_relaxed))
+    return std::nullopt;
+  std::optional<size_t> Limit = llvm::expectedToOptional(readStackLimit());
+  IsAskingDriver.store(false, std::memory_order_relaxed);
+  // CUDA code that has raised the limit may lower it again at any moment, even
+  // between this check and the launch.
+  return Limit >= FirstStackLimit && Limit <= DefaultStackLimit ? Limit
+                                                                : std::nullopt;
 }
 
 GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
@@ -125,8 +134,8 @@ GraphPoolTy::GraphTy *GraphPoolTy::claim(CUstream Stream, const LaunchTy &First,
 Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
                                       ArrayRef<const LaunchTy *> Launches,
                                       HeldTy &Held, CUevent &FirstEnd) {
-  std::optional<size_t> StackLimit = llvm::expectedToOptional(readStackLimit());
-  if (!StackLimit || !isSafeWith(*StackLimit))
+  std::optional<size_t> StackLimit = findUsableStackLimit();
+  if (!StackLimit)
     return false;
   GraphTy *Graph = claim(Stream, *Launches.front(), Held);
   if (!Graph)

@@ -90,13 +90,14 @@ private:
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
   GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
   Expected<size_t> readStackLimit();
-  bool isSafeWith(size_t StackLimit) const;
+  std::optional<size_t> findUsableStackLimit();
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
 
   ContextTy &Context;
   LaunchTy Placeholder;
   /// A second node always has the same kernel, and so keeps this limit.
   size_t FirstStackLimit = 0;
+  std::atomic<bool> IsAskingDriver = false;
   /// Held while a graph that is neither in use nor claimed is looked at.
   std::mutex Lock;
   std::deque<GraphTy> Graphs;
