@@ -8,12 +8,11 @@ target_link_libraries(backhaul-plugins PUBLIC
 add_custom_target(backhaul-libraries)
 
 add_subdirectory(openmp)
-add_subdirectory(omptarget)
 if(BACKHAUL_OFFLOAD_INCLUDE_DIR)
   add_subdirectory(liboffload)
 endif()
 if(BACKHAUL_NVPTX)
-  add_subdirectory(rtl)
+  add_subdirectory(llvm16)
   add_dependencies(backhaul-libraries backhaul-rtl)
 endif()
 
@@ -60,8 +59,8 @@ function(backhaul_add_filter target name version list)
 endfunction()
 
 
-backhaul_add_filter(omptarget omptarget 19.1 omptarget/exports-19.txt)
-backhaul_add_filter(omptarget-22 omptarget 22.1 omptarget/exports-22.txt)
+backhaul_add_filter(omptarget omptarget 19.1 openmp/entry/exports-19.txt)
+backhaul_add_filter(omptarget-22 omptarget 22.1 openmp/entry/exports-22.txt)
 # -lomptarget means 19's, so this one has no name without a version.
 set_target_properties(omptarget-22 PROPERTIES SUFFIX .so.22.1)
 set_property(TARGET omptarget-22 PROPERTY SOVERSION)

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_API_PLUGINS_H
 #define BACKHAUL_API_PLUGINS_H
 
-#include "common/GenericPlugin.h"
+#include "common/device/GenericPlugin.h"
 
 namespace backhaul {
 

@@ -1,26 +1,30 @@
 add_library(backhaul-common STATIC
-  Backoff.cpp
-  GenericDevice.cpp
-  GenericPlugin.cpp
-  GenericStream.cpp
-  Image.cpp
-  ImageRegistry.cpp
-  KernelGate.cpp
-  LoadedObject.cpp
-  LoaderLock.cpp
-  MemoryPool.cpp
-  Pages.cpp
-  ParallelCopy.cpp
-  Process.cpp
-  Settings.cpp
-  Threads.cpp
-  Trace.cpp)
+  device/GenericDevice.cpp
+  device/GenericPlugin.cpp
+  device/GenericStream.cpp
+  device/KernelGate.cpp
+  device/MemoryPool.cpp
+  process/LoadedObject.cpp
+  process/LoaderLock.cpp
+  process/Process.cpp
+  program/Image.cpp
+  program/ImageRegistry.cpp
+  support/Backoff.cpp
+  support/Pages.cpp
+  support/ParallelCopy.cpp
+  support/Settings.cpp
+  support/Threads.cpp
+  support/Trace.cpp)
 
 # LLVM's static libraries, so that programs do not load libLLVM.so.
 target_link_libraries(backhaul-common PUBLIC
   backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMSupport Threads::Threads)
 
-add_subdirectory(profile)
+add_subdirectory(support/profile)
+
+add_library(backhaul-jit-loader STATIC program/Bitcode.cpp program/JIT.cpp)
+target_link_libraries(backhaul-jit-loader PUBLIC backhaul-common PRIVATE LLVMBitstreamReader)
+add_dependencies(backhaul-jit-loader backhaul-jit-worker)
 
 # LLVM's names for ELF structures clash with those of <link.h>.
-set_source_files_properties(Image.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(program/Image.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -9,7 +9,7 @@
 #ifndef BACKHAUL_PLUGIN_HOST_FAULTS_H
 #define BACKHAUL_PLUGIN_HOST_FAULTS_H
 
-#include "common/LoadedObject.h"
+#include "common/process/LoadedObject.h"
 
 #include <atomic>
 

@@ -2,8 +2,8 @@
 
 #include "plugin-host/HostDevice.h"
 
-#include "common/Pages.h"
-#include "common/Threads.h"
+#include "common/support/Pages.h"
+#include "common/support/Threads.h"
 #include "plugin-host/HostImage.h"
 #include "plugin-host/HostStream.h"
 

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_HOST_HOSTDEVICE_H
 #define BACKHAUL_PLUGIN_HOST_HOSTDEVICE_H
 
-#include "common/GenericDevice.h"
+#include "common/device/GenericDevice.h"
 #include "plugin-host/Faults.h"
 
 namespace backhaul::host {

@@ -3,15 +3,15 @@
 #ifndef BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H
 #define BACKHAUL_PLUGIN_HOST_HOSTIMAGE_H
 
-#include "common/GenericKernel.h"
-#include "common/GenericStream.h"
+#include "common/device/GenericKernel.h"
+#include "common/device/GenericStream.h"
 #include "plugin-host/Faults.h"
 
 namespace backhaul::host {
 
 class HostKernelTy final : public GenericKernelTy {
 public:
-  /// __backhaul_run_league, of reverse-offload/fortran/CPURuntime.cpp.
+  /// __backhaul_run_league, of device-runtime/flang/CPURuntime.cpp.
   using RunLeagueTy = void (*)(uint32_t NumTeams, uint32_t ThreadLimit,
                                void (*RunKernel)(void *Context), void *Context);
 

@@ -2,7 +2,7 @@
 
 #include "plugin-host/HostPlugin.h"
 
-#include "common/Settings.h"
+#include "common/support/Settings.h"
 #include "plugin-host/HostDevice.h"
 
 namespace backhaul {

@@ -2,8 +2,8 @@
 
 #include "plugin-host/HostStream.h"
 
-#include "common/ParallelCopy.h"
-#include "common/Threads.h"
+#include "common/support/ParallelCopy.h"
+#include "common/support/Threads.h"
 #include "plugin-host/HostImage.h"
 
 #include <cstring>

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_HOST_HOSTSTREAM_H
 #define BACKHAUL_PLUGIN_HOST_HOSTSTREAM_H
 
-#include "common/GenericDevice.h"
+#include "common/device/GenericDevice.h"
 #include "plugin-host/Faults.h"
 
 #include <condition_variable>

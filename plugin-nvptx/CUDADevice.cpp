@@ -2,8 +2,8 @@
 
 #include "plugin-nvptx/CUDADevice.h"
 
-#include "common/Settings.h"
-#include "common/Trace.h"
+#include "common/support/Settings.h"
+#include "common/support/Trace.h"
 #include "plugin-nvptx/Assembler.h"
 #include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"

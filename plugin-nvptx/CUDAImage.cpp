@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/CUDAImage.h"
 
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 #include "plugin-nvptx/CUDADevice.h"
 
 namespace backhaul::nvptx {

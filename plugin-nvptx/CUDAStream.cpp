@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/CUDAStream.h"
 
-#include "common/Settings.h"
+#include "common/support/Settings.h"
 #include "plugin-nvptx/CUDADevice.h"
 #include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"

@@ -14,7 +14,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDASTREAM_H
 
-#include "common/Backoff.h"
+#include "common/support/Backoff.h"
 #include "plugin-nvptx/EngineCopies.h"
 #include "plugin-nvptx/GraphPool.h"
 #include "plugin-nvptx/SegmentCopier.h"

@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/Context.h"
 
-#include "common/Process.h"
+#include "common/process/Process.h"
 
 namespace backhaul::nvptx {
 

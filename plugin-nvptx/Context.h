@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CONTEXT_H
 #define BACKHAUL_PLUGIN_NVPTX_CONTEXT_H
 
-#include "common/GenericDevice.h"
+#include "common/device/GenericDevice.h"
 #include "plugin-nvptx/Driver.h"
 
 namespace backhaul::nvptx {

@@ -2,9 +2,9 @@
 
 #include "plugin-nvptx/Driver.h"
 
-#include "common/LoadedObject.h"
-#include "common/Process.h"
-#include "common/Trace.h"
+#include "common/process/LoadedObject.h"
+#include "common/process/Process.h"
+#include "common/support/Trace.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_DRIVER_H
 #define BACKHAUL_PLUGIN_NVPTX_DRIVER_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 
 #include <cuda.h>
 

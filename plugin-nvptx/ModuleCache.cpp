@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/ModuleCache.h"
 
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"

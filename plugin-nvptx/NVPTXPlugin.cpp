@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/NVPTXPlugin.h"
 
-#include "common/LoaderLock.h"
+#include "common/process/LoaderLock.h"
 #include "plugin-nvptx/CUDADevice.h"
 #include "plugin-nvptx/OtherCode.h"
 

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_NVPTXPLUGIN_H
 #define BACKHAUL_PLUGIN_NVPTX_NVPTXPLUGIN_H
 
-#include "common/GenericPlugin.h"
+#include "common/device/GenericPlugin.h"
 
 namespace backhaul {
 

@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/OtherCode.h"
 
-#include "common/LoadedObject.h"
+#include "common/process/LoadedObject.h"
 
 #include "llvm/ADT/StringExtras.h"
 

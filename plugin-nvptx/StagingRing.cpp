@@ -2,7 +2,7 @@
 
 #include "plugin-nvptx/StagingRing.h"
 
-#include "common/ParallelCopy.h"
+#include "common/support/ParallelCopy.h"
 #include "plugin-nvptx/CUDAEvent.h"
 
 namespace backhaul::nvptx {

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_TRANSFERBATCH_H
 #define BACKHAUL_PLUGIN_NVPTX_TRANSFERBATCH_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 #include "plugin-nvptx/SegmentKernel.h"
 
 #include <vector>

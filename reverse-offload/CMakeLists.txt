@@ -1,4 +1,5 @@
-add_subdirectory(device)
+add_subdirectory(client)
 add_subdirectory(server)
-add_subdirectory(clang-plugin)
-add_subdirectory(fortran)
+
+# The module's source also serves other compilers than flang.
+configure_file(backhaul.f90 ${BACKHAUL_INCLUDE_DIR}/backhaul.f90 COPYONLY)

@@ -83,7 +83,7 @@ void backhaul_post(backhaul_function_t function,
 #endif
 
 #ifdef __CUDACC__
-#include "backhaul/device/Client.h"
+#include "backhaul/client/Client.h"
 
 static __device__ __noinline__ void backhaul_send(backhaul_function_t function,
                                                   const void *payload,

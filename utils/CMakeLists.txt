@@ -1,3 +1,3 @@
-add_subdirectory(backhaul)
-add_subdirectory(wrappers)
+add_subdirectory(tools/backhaul)
+add_subdirectory(tools/wrappers)
 add_subdirectory(bench)

@@ -4,7 +4,7 @@
 #define BACKHAUL_API_LIBOFFLOAD_ALLOCATIONS_H
 
 #include "api/liboffload/Queue.h"
-#include "common/SpinLock.h"
+#include "common/support/SpinLock.h"
 
 #include <deque>
 #include <map>

@@ -4,7 +4,7 @@
 #define BACKHAUL_API_LIBOFFLOAD_DEVICE_H
 
 #include "api/liboffload/Errors.h"
-#include "common/GenericPlugin.h"
+#include "common/device/GenericPlugin.h"
 
 #include "llvm/Support/CBindingWrapping.h"
 

@@ -3,7 +3,7 @@
 #include "api/Plugins.h"
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Device.h"
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 
 namespace backhaul::liboffload {
 

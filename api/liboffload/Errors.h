@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_API_LIBOFFLOAD_ERRORS_H
 #define BACKHAUL_API_LIBOFFLOAD_ERRORS_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 
 #include <OffloadAPI.h>
 

@@ -2,7 +2,7 @@
 
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
-#include "common/ParallelCopy.h"
+#include "common/support/ParallelCopy.h"
 
 namespace backhaul::liboffload {
 

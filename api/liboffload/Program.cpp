@@ -2,7 +2,7 @@
 
 #include "api/liboffload/Program.h"
 
-#include "jit/Loader.h"
+#include "common/program/JIT.h"
 
 namespace backhaul::liboffload {
 

@@ -2,9 +2,9 @@
 
 #include "api/liboffload/Session.h"
 
-#include "common/Process.h"
-#include "common/Settings.h"
-#include "common/Trace.h"
+#include "common/process/Process.h"
+#include "common/support/Settings.h"
+#include "common/support/Trace.h"
 
 #include "llvm/Support/BuryPointer.h"
 

@@ -2,9 +2,9 @@
 
 #include "reverse-offload/server/BulkJobs.h"
 
-#include "common/Process.h"
-#include "common/Threads.h"
-#include "common/Trace.h"
+#include "common/process/Process.h"
+#include "common/support/Threads.h"
+#include "common/support/Trace.h"
 
 namespace backhaul::reverse {
 

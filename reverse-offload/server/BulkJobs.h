@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_BULKJOBS_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_BULKJOBS_H
 
-#include "common/GenericDevice.h"
+#include "common/device/GenericDevice.h"
 #include "reverse-offload/protocol/Channel.h"
 
 namespace backhaul::reverse {

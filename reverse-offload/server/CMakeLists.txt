@@ -15,6 +15,6 @@ target_link_libraries(backhaul-server PUBLIC backhaul-profile)
 
 if(BACKHAUL_NVPTX)
   include(BackhaulFatbin)
-  backhaul_embed_fatbin(backhaul-server ../device/BulkKernel.cu)
+  backhaul_embed_fatbin(backhaul-server ../client/BulkKernel.cu)
 endif()
 

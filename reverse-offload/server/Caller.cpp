@@ -2,7 +2,7 @@
 
 #include "reverse-offload/server/Caller.h"
 
-#include "common/ParallelCopy.h"
+#include "common/support/ParallelCopy.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

@@ -2,8 +2,8 @@
 
 #include "reverse-offload/server/Dispatcher.h"
 
-#include "common/Trace.h"
-#include "common/profile/Profile.h"
+#include "common/support/Trace.h"
+#include "common/support/profile/Profile.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_HOSTENVIRONMENT_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_HOSTENVIRONMENT_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 
 #include <optional>
 

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_RESERVEDHEAP_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_RESERVEDHEAP_H
 
-#include "common/MemoryPool.h"
+#include "common/device/MemoryPool.h"
 
 namespace backhaul::reverse {
 

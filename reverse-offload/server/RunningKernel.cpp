@@ -2,7 +2,7 @@
 
 #include "reverse-offload/server/RunningKernel.h"
 
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"

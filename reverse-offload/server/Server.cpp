@@ -2,8 +2,8 @@
 
 #include "reverse-offload/server/Server.h"
 
-#include "common/Pages.h"
-#include "common/Trace.h"
+#include "common/support/Pages.h"
+#include "common/support/Trace.h"
 #include "reverse-offload/server/Dispatcher.h"
 
 namespace backhaul::reverse {

@@ -2,7 +2,7 @@
 
 #include "reverse-offload/server/TargetTable.h"
 
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 
 #include <mutex>
 

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_TARGETTABLE_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_TARGETTABLE_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/ADT/DenseMap.h"

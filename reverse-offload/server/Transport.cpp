@@ -2,7 +2,7 @@
 
 #include "reverse-offload/server/Transport.h"
 
-#include "common/Pages.h"
+#include "common/support/Pages.h"
 
 namespace backhaul::reverse {
 namespace {

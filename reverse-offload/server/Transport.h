@@ -3,8 +3,8 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_TRANSPORT_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_TRANSPORT_H
 
-#include "common/GenericDevice.h"
-#include "common/Settings.h"
+#include "common/device/GenericDevice.h"
+#include "common/support/Settings.h"
 #include "reverse-offload/protocol/Channel.h"
 
 namespace backhaul::reverse {

@@ -2,9 +2,9 @@
 
 #include "reverse-offload/server/WorkerPool.h"
 
-#include "common/Settings.h"
-#include "common/Threads.h"
-#include "common/Trace.h"
+#include "common/support/Settings.h"
+#include "common/support/Threads.h"
+#include "common/support/Trace.h"
 
 #include <thread>
 

@@ -9,7 +9,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_WORKERPOOL_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_WORKERPOOL_H
 
-#include "common/Backoff.h"
+#include "common/support/Backoff.h"
 #include "reverse-offload/server/TargetTable.h"
 
 #include <condition_variable>

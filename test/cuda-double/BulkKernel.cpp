@@ -1,6 +1,6 @@
 //===- BulkKernel.cpp - backhaul_help_bulk_copies on the host -------------===//
 
-#include "reverse-offload/device/Copy.h"
+#include "reverse-offload/client/Copy.h"
 #include "test/cuda-double/Module.h"
 
 #include "llvm/Support/Endian.h"

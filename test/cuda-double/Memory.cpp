@@ -2,7 +2,7 @@
 
 #include "test/cuda-double/Memory.h"
 
-#include "common/Pages.h"
+#include "common/support/Pages.h"
 #include "test/cuda-double/Call.h"
 
 #include <cstring>

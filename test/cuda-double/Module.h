@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_TEST_CUDA_DOUBLE_MODULE_H
 #define BACKHAUL_TEST_CUDA_DOUBLE_MODULE_H
 
-#include "common/GenericKernel.h"
+#include "common/device/GenericKernel.h"
 #include "test/cuda-double/Driver.h"
 
 namespace backhaul::cuda_double {

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_TEST_CUDA_DOUBLE_OPTIONS_H
 #define BACKHAUL_TEST_CUDA_DOUBLE_OPTIONS_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 
 #include <cuda.h>
 

@@ -2,7 +2,7 @@
 
 #include "test/cuda-double/Streams.h"
 
-#include "common/Threads.h"
+#include "common/support/Threads.h"
 
 #include <thread>
 

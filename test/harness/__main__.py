@@ -1,13 +1,13 @@
 """usage: run-tests [OPTION...] [TEST...]
 
 Runs the tests with lit, and ends with the line "N passed, N failed, N skipped".
-A TEST is a file or folder, which may be named from test/, as in mapping/members.c.
+A TEST is a file or folder, which may be named from test/, as in api/llvm16.
 
   -Ddevices=LIST    any of cpu, cpu22 (built by clang 22), double, gpu and unit
   -Darch=sm_NN      the GPU's architecture (default: ask the GPU)
   -Drepeat=N        run each test N times, or until it fails
   -Dtimeout=SECONDS the limit for one run of one test (default: 120)
-  --filter=REGEX    only tests whose name, as in "cpu :: mapping/members.c", matches
+  --filter=REGEX    only tests whose name, as in "cpu :: docs/readme.test", matches
   -j N              run N tests at a time (default: one for each core)
   -a                show every test's output
   --lit-help        list lit's other options

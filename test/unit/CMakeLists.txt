@@ -42,7 +42,7 @@ function(add_fuzzer name source)
 endfunction()
 
 if(NOT BACKHAUL_SANITIZE)
-  add_fuzzer(image-fuzzer ImageFuzzer.cpp common/Image.cpp)
+  add_fuzzer(image-fuzzer ImageFuzzer.cpp common/program/Image.cpp)
   add_fuzzer(request-fuzzer RequestFuzzer.cpp
     reverse-offload/server/Call.cpp reverse-offload/server/DataEnvironment.cpp)
   target_sources(RuntimeTests PRIVATE FuzzTest.cpp)

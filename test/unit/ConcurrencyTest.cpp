@@ -1,8 +1,8 @@
 //===- ConcurrencyTest.cpp - The gate, shared copies and doorbells --------===//
 
-#include "common/GenericStream.h"
-#include "common/KernelGate.h"
-#include "common/ParallelCopy.h"
+#include "common/device/GenericStream.h"
+#include "common/device/KernelGate.h"
+#include "common/support/ParallelCopy.h"
 #include "reverse-offload/server/Doorbells.h"
 #include "test/unit/Testing.h"
 

@@ -1,6 +1,6 @@
 //===- ImageFuzzer.cpp - Any bytes as a device image ----------------------===//
 
-#include "common/Image.h"
+#include "common/program/Image.h"
 
 using namespace backhaul;
 

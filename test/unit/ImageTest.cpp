@@ -1,6 +1,6 @@
 //===- ImageTest.cpp - Identifying images and reading symbols -------------===//
 
-#include "common/Image.h"
+#include "common/program/Image.h"
 
 #include "test/unit/Testing.h"
 #include "test/unit/TinyImage.h"

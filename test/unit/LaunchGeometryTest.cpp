@@ -1,6 +1,6 @@
 //===- LaunchGeometryTest.cpp - How many teams and threads ----------------===//
 
-#include "api/openmp/LaunchGeometry.h"
+#include "api/openmp/launch/LaunchGeometry.h"
 
 #include "test/unit/Property.h"
 

@@ -1,6 +1,6 @@
 //===- MappingTableTest.cpp - The table against a plain list --------------===//
 
-#include "api/omptarget/MappingTable.h"
+#include "api/openmp/mapping/MappingTable.h"
 
 #include "test/unit/Property.h"
 

@@ -1,6 +1,6 @@
 //===- ReverseCallTest.cpp - The real client against the real server ------===//
 
-#include "reverse-offload/device/Client.h"
+#include "reverse-offload/client/Client.h"
 #include "reverse-offload/server/DataEnvironment.h"
 #include "test/unit/Property.h"
 #include "test/unit/TestHost.h"

@@ -1,8 +1,8 @@
 //===- SettingsTest.cpp - Settings, and messages about users' text --------===//
 
-#include "common/Settings.h"
+#include "common/support/Settings.h"
 
-#include "common/Trace.h"
+#include "common/support/Trace.h"
 #include "test/unit/Testing.h"
 
 using namespace backhaul;

@@ -3,8 +3,8 @@
 #ifndef BACKHAUL_TEST_UNIT_TESTPOOL_H
 #define BACKHAUL_TEST_UNIT_TESTPOOL_H
 
-#include "common/KernelGate.h"
-#include "common/MemoryPool.h"
+#include "common/device/KernelGate.h"
+#include "common/device/MemoryPool.h"
 
 #include <cstdlib>
 

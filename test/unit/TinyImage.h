@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_TEST_UNIT_TINYIMAGE_H
 #define BACKHAUL_TEST_UNIT_TINYIMAGE_H
 
-#include "common/Support.h"
+#include "common/support/Support.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 

@@ -63,4 +63,4 @@ backhaul_add_program(bench many-kernels wide/first-result.c COMPILER clang
   DEPENDS ${ballast} wide/many-kernels.h)
 
 add_subdirectory(offload)
-add_subdirectory(rtl)
+add_subdirectory(llvm16)

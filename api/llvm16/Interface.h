@@ -1,0 +1,33 @@
+//===- Interface.h - What libomptarget 16 expects of a plugin ---*- C++ -*-===//
+//
+// libomptarget keeps the mapping table, runs constructors as kernels, and ends
+// the program when a call fails. It numbers a plugin's devices from zero.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_API_LLVM16_INTERFACE_H
+#define BACKHAUL_API_LLVM16_INTERFACE_H
+
+#include "common/device/GenericPlugin.h"
+
+namespace backhaul::rtl {
+
+enum StatusTy : int32_t { Success = 0, Failure = -1 };
+
+/// The start of __tgt_async_info, which libomptarget has for each construct.
+struct AsyncInfoTy {
+  /// Null exactly if no work is outstanding.
+  void *Queue = nullptr;
+};
+
+/// Prints the error, if there is one.
+StatusTy report(Error Err);
+
+GenericPluginTy &getPlugin();
+
+/// libomptarget has counted the devices, and has initialised this one.
+GenericDeviceTy &getDevice(int32_t Number);
+
+} // namespace backhaul::rtl
+
+#endif // BACKHAUL_API_LLVM16_INTERFACE_H

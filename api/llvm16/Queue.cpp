@@ -1,0 +1,132 @@
+//===- Queue.cpp - The work of one construct ------------------------------===//
+
+#include "api/llvm16/Queue.h"
+
+namespace backhaul::rtl {
+
+using StateTy = MarkTy::StateTy;
+
+/// The queues that constructs hold.
+static std::atomic<unsigned> NumBusyQueues = 0;
+
+/// An unfinished nowait construct goes through libomp's task queues, which
+/// takes longer than short work does. One that runs alone gets this long first.
+static constexpr DurationTy FirstQueryPatience = std::chrono::microseconds(30);
+
+Expected<QueueTy &> QueueTy::of(int32_t Device, AsyncInfoTy &Async) {
+  if (Async.Queue)
+    return *static_cast<QueueTy *>(Async.Queue);
+  if (process::getPhase() == process::PhaseTy::Forked)
+    return makeError("a child of fork() cannot use its parent's CUDA driver; "
+                     "call exec first");
+  GenericDeviceTy &Generic = getDevice(Device);
+  Expected<StreamLoanTy> Stream = Generic.acquireStream();
+  if (!Stream)
+    return Stream.takeError();
+
+  auto Loan = llvm::cantFail(immortal<ResourcePoolTy<QueueTy>>().acquire(
+      [] { return std::make_unique<QueueTy>(); }));
+  QueueTy &Queue = *Loan;
+  Queue.Self = std::move(Loan);
+  Queue.Activity.emplace();
+  Queue.WasQueried = false;
+  ++NumBusyQueues;
+  // No other thread looks at these before there is an open mark.
+  Queue.Device = &Generic;
+  Queue.Stream = std::move(*Stream);
+  Async.Queue = &Queue;
+  return Queue;
+}
+
+Error QueueTy::copy(GenericStreamTy::CopierTy Copier, void *To,
+                    const void *From, size_t Size) {
+  std::lock_guard Guard(Lock);
+  return ((*Stream).*Copier)(To, From, Size);
+}
+
+Error QueueTy::launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
+                      ArrayRef<void *> Arguments) {
+  std::lock_guard Guard(Lock);
+  // Whoever needs the uploads must not have to wait for the kernel too.
+  if (Error Err = recordOpenMark())
+    return Err;
+  return Stream->launch(Kernel, Geometry, Arguments);
+}
+
+MarkRefTy QueueTy::mark() {
+  std::lock_guard Guard(Lock);
+  if (Marks.empty() || Marks.back()->State != StateTy::Open)
+    Marks.push_back(std::make_shared<MarkTy>(*this));
+  return Marks.back();
+}
+
+Error QueueTy::recordOpenMark() {
+  if (Marks.empty() || Marks.back()->State != StateTy::Open)
+    return Error::success();
+  MarkTy &Mark = *Marks.back();
+  if (Error Err = Device->acquireEvent().moveInto(Mark.Event))
+    return Err;
+  if (Error Err = Stream->record(*Mark.Event))
+    return Err;
+  Mark.State.store(StateTy::Recorded, std::memory_order_release);
+  return Error::success();
+}
+
+Error QueueTy::await(MarkTy &Mark, const AsyncInfoTy &Async) {
+  if (Async.Queue == &Mark.Queue)
+    return Error::success();
+  return pollUntilDone([&]() -> Expected<bool> {
+    StateTy State = Mark.State.load(std::memory_order_acquire);
+    if (State != StateTy::Open)
+      return State == StateTy::Reached ? true : Mark.Event->isReached();
+    // The lock may be held for as long as a kernel runs, but then the mark has
+    // been recorded meanwhile.
+    std::unique_lock Guard(Mark.Queue.Lock, std::try_to_lock);
+    if (Guard && Mark.State == StateTy::Open)
+      if (Error Err = Mark.Queue.recordOpenMark())
+        return Err;
+    return false;
+  });
+}
+
+Expected<bool> QueueTy::isDone(bool MustWait) {
+  if (MustWait) {
+    if (Error Err = Stream->synchronize())
+      return Err;
+    return true;
+  }
+  const bool IsPatient = !std::exchange(WasQueried, true) && NumBusyQueues == 1;
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    Expected<bool> IsDone = Stream->query();
+    if (!IsDone || *IsDone || !IsPatient ||
+        Backoff.elapsed() > FirstQueryPatience)
+      return IsDone;
+  }
+}
+
+Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
+  if (!Async.Queue)
+    return Error::success();
+  QueueTy &Queue = *static_cast<QueueTy *>(Async.Queue);
+  // Returns the queue to its pool after the lock is free.
+  ResourcePoolTy<QueueTy>::LoanTy Loan;
+  std::lock_guard Guard(Queue.Lock);
+  Expected<bool> IsDone = Queue.isDone(MustWait);
+  if (IsDone && !*IsDone)
+    return Error::success();
+
+  // After a failure, waiters meet the device's error in their own work.
+  for (const MarkRefTy &Mark : Queue.Marks)
+    Mark->State.store(StateTy::Reached, std::memory_order_release);
+  Queue.Marks.clear();
+  if (!IsDone)
+    endFailedLoan(std::move(Queue.Stream));
+  Queue.Stream = nullptr;
+  --NumBusyQueues;
+  Queue.Activity.reset();
+  Loan = std::move(Queue.Self);
+  Async.Queue = nullptr;
+  return IsDone.takeError();
+}
+
+} // namespace backhaul::rtl

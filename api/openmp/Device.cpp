@@ -1,0 +1,140 @@
+//===- Device.cpp - A device as OpenMP sees it ----------------------------===//
+
+#include "api/openmp/Device.h"
+
+#include "api/openmp/Failure.h"
+#include "api/openmp/Runtime.h"
+#include "api/openmp/libraries/ThreadHooks.h"
+#include "api/openmp/mapping/MappingTrace.h"
+#include "api/openmp/tools/Observation.h"
+#include "common/process/LoaderLock.h"
+#include "common/process/Process.h"
+#include "common/support/profile/Profile.h"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace backhaul::omptarget {
+
+Error DeviceTy::startAndAnnounce() {
+  if (Error Err = Generic.start())
+    return Err;
+  std::thread::id First;
+  if (!Announcer.compare_exchange_strong(First, std::this_thread::get_id())) {
+    // The tool's callback may be the caller, or may wait for the loader's lock.
+    if (First != std::this_thread::get_id() && !process::holdsLoaderLock())
+      waitUntil([this] { return IsAnnounced.load(std::memory_order_acquire); });
+    return Error::success();
+  }
+  // These load libraries under a lock, which a constructor may want as well.
+  underLoaderLock([] {
+    profile::start();
+    ompt::connect();
+  });
+  ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(), this);
+  IsAnnounced.store(true, std::memory_order_release);
+  return Error::success();
+}
+
+void DeviceTy::dropLibraryData(uintptr_t Begin, uintptr_t End) {
+  // A failure stays with the device, for its next user.
+  llvm::consumeError(Backlog.revealAll());
+  ObservationTy Observation("dlclose");
+  ObservationTy::ScopeTy Scope(&Observation);
+  for (const MappingRefTy &Mapping : Mappings.removeLibrary(Begin, End)) {
+    traceRemoved(Number, *Mapping);
+    if (Mapping->Kind == MappingTy::KindTy::Counted)
+      DataOperationTy::noteRelease(Mapping->DeviceBegin, Number);
+  }
+}
+
+void DeviceTy::reportEnd() {
+  if (!IsAnnounced)
+    return;
+  llvm::cantFail(Programs.forEach([](ProgramTy &Program) -> Error {
+    Program.reportUnload();
+    return Error::success();
+  }));
+  ompt::reportDeviceEnd(Number);
+}
+
+bool DeviceTy::sharesHostMemory() const {
+  return getRuntime().isSharedMemoryRequired() &&
+         Generic.getInfo().CanAccessHostMemory;
+}
+
+Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
+  auto HasItem = [&](const LibraryTy &Library) {
+    return llvm::any_of(Items, [&](const MapItemTy &Item) {
+      return Item.Role != MapItemTy::RoleTy::Literal &&
+             (Library.mayHaveVariableIn(Item.Begin, Item.Size) ||
+              Library.mayHaveVariableIn(Item.Base, 0) ||
+              Library.mayHaveVariableIn(Item.Pointer, 0));
+    });
+  };
+  Programs.update([&](const LibraryTy &Library) {
+    return Library.hasKernel(KernelKey) || HasItem(Library);
+  });
+  return Programs.checkLoaded(HasItem);
+}
+
+Error DeviceTy::prepare(const void *HostAddress) {
+  uintptr_t Address = toAddress(HostAddress);
+  return prepare(MapItemTy{Address, Address, 0, {}, nullptr});
+}
+
+Error DeviceTy::prepareForCalls() {
+  if (Error Err = watchForThreads())
+    return Err;
+  return Backlog.revealAll();
+}
+
+bool DeviceTy::canHoldUploads() const {
+  return settings().HoldUploads &&
+         !(getServer() && Generic.getGate().hasCallingKernels());
+}
+
+Expected<reverse::ServerTy *> DeviceTy::startServer() {
+  std::call_once(ServerOnce, [this] {
+    HostEnvironmentTy &Host = *this;
+    Server = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
+    ServerFailure = llvm::toString(Server->start());
+  });
+  if (!ServerFailure.empty())
+    return makeError("cannot start the reverse-offload server: {0}",
+                     ServerFailure);
+  return getServer();
+}
+
+static bool isHostReadable(uintptr_t Address) {
+  char Byte = 0;
+  iovec To = {&Byte, 1};
+  iovec From = {toPointer(Address), 1};
+  return process_vm_readv(getpid(), &To, 1, &From, 1, 0) == 1;
+}
+
+std::optional<reverse::HostMappingTy>
+DeviceTy::findMapping(uintptr_t DeviceBegin, size_t Size) {
+  if (MappingRefTy Mapping = Mappings.findByDevice(DeviceBegin, Size))
+    return {{Mapping->DeviceBegin, Mapping->HostBegin, Mapping->getSize()}};
+  // In shared memory, a host object stands for itself.
+  if (sharesHostMemory() && isHostReadable(DeviceBegin))
+    return {{DeviceBegin, DeviceBegin, Size}};
+  return std::nullopt;
+}
+
+void DeviceTy::listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
+                                    SmallVectorImpl<uintptr_t> &Pointers) {
+  MappingRefTy Mapping = Mappings.findByDevice(DeviceBegin, 1);
+  if (!Mapping)
+    return;
+  SmallVector<MappingTy::AttachmentTy, 4> Attachments;
+  Mapping->listAttachments(DeviceBegin - Mapping->getShift(), Size,
+                           Attachments);
+  for (auto [Pointer, Value] : Attachments)
+    Pointers.push_back(Pointer + Mapping->getShift());
+}
+
+void DeviceTy::fail(Error Err) { die(*this, std::move(Err)); }
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,97 @@
+//===- Failure.cpp - What becomes of an error -----------------------------===//
+
+#include "api/openmp/Failure.h"
+
+#include "api/openmp/Device.h"
+#include "common/process/Process.h"
+#include "common/support/Trace.h"
+#include "common/support/profile/Profile.h"
+#include "reverse-offload/server/RunningKernel.h"
+
+#include "llvm/ADT/StringSet.h"
+
+#include <cstdio>
+#include <unistd.h>
+
+namespace backhaul::omptarget {
+
+void park() {
+  for (;;)
+    pause();
+}
+
+/// Whether another thread is in exit(), whose status has to stand.
+static bool isOtherThreadExiting() {
+  if (process::getPhase() == process::PhaseTy::Exiting)
+    return !process::isExitingThread();
+  return process::hasDriverShutDown() &&
+         process::findTeardownOnStack() == process::TeardownTy::None;
+}
+
+void die(Error Err) {
+  // A fault reaches every waiter, and the first speaks for all.
+  static std::atomic<pid_t> Dying = 0;
+  if (isOtherThreadExiting() || Dying.exchange(getpid()) == getpid())
+    park();
+  // Unlike fflush, this does not wait for a thread that is blocked in a read.
+  fcloseall();
+  trace::printLine("omptarget fatal error 1: " +
+                   llvm::toString(std::move(Err)));
+  profile::finish();
+  _exit(1);
+}
+
+void die(DeviceTy &Device, Error Err) {
+  std::string Text = formatText("device {0}: {1}", Device.getNumber(),
+                                llvm::toString(std::move(Err)));
+  if (Device.getGeneric().hasFaulted())
+    if (std::string Kernels =
+            reverse::describeKernelsInFlight(Device.getGeneric());
+        !Kernels.empty())
+      Text += "; in flight: " + Kernels;
+  die(makeError("{0}", Text));
+}
+
+void fallBackOrDie(DeviceTy *Device, Error Err) {
+  std::string Cause = llvm::toString(std::move(Err));
+  const char *Obstacle = nullptr;
+  if (Device && Device->getGeneric().isStarted() &&
+      Device->getGeneric().hasFaulted())
+    Obstacle = "";
+  else if (getOffloadPolicy() == OffloadPolicyTy::Mandatory)
+    Obstacle = " (OMP_TARGET_OFFLOAD is mandatory)";
+  else if (Device && Device->holdsData())
+    Obstacle = " (the host cannot take over, as the device holds data)";
+  if (!Obstacle) {
+    warnOnce(Cause, HostFallbackNote);
+    return;
+  }
+  if (Device)
+    die(*Device, makeError("{0}{1}", Cause, Obstacle));
+  die(makeError("{0}{1}", Cause, Obstacle));
+}
+
+void warnOnce(StringRef Cause, StringRef Consequence) {
+  struct WarnedTy {
+    std::mutex Lock;
+    llvm::StringSet<> Causes;
+  };
+  auto &Warned = immortal<WarnedTy>();
+  std::lock_guard Guard(Warned.Lock);
+  if (Warned.Causes.insert(Cause).second)
+    trace::printWarning(Consequence.empty()
+                            ? Cause.str()
+                            : formatText("{0} ({1})", Cause, Consequence));
+}
+
+void checkSettings() {
+  for (const std::string &Note : settings().Notes)
+    warnOnce(Note, "");
+  for (const std::string &Complaint : settings().Complaints) {
+    if (getOffloadPolicy() == OffloadPolicyTy::Mandatory)
+      die(makeError("{0} (OMP_TARGET_OFFLOAD is mandatory)", Complaint));
+    warnOnce(Complaint, "using its default instead");
+  }
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,140 @@
+//===- Runtime.cpp - Libraries, plugins and device numbers ----------------===//
+
+#include "api/openmp/Runtime.h"
+
+#include "api/Plugins.h"
+#include "api/openmp/Failure.h"
+#include "api/openmp/libraries/Exit.h"
+#include "common/support/Trace.h"
+
+namespace backhaul::omptarget {
+
+bool hasImageFor(const LibraryTy &Library, const GenericPluginTy &Plugin) {
+  return llvm::any_of(Library.getImages(), [&](const ImageTy &Image) {
+    return Plugin.isOwnKind(Image);
+  });
+}
+
+Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
+                                      const GenericDeviceTy &Device) {
+  if (!Library.Defect.empty())
+    return makeError("{0}: {1}", Library.getName(), Library.Defect);
+  Expected<const ImageTy *> Image = Library.selectImage(Device);
+  if (Image && Library.RequiresSharedMemory &&
+      !Device.getInfo().CanAccessHostMemory)
+    return makeError("{0} requires unified_shared_memory, but the device ({1}) "
+                     "cannot access pageable host memory; use a driver and "
+                     "kernel with HMM or ATS, or drop the requirement",
+                     Library.getName(), Device.getInfo().Name);
+  return Image;
+}
+
+static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
+findDevices(GenericPluginTy &Plugin) {
+  auto Devices = Plugin.getDevices();
+  if (Devices)
+    noteDriverStarted(Plugin);
+  return Devices;
+}
+
+void RuntimeTy::enroll(GenericDeviceTy &Generic) {
+  std::lock_guard Guard(Lock);
+  size_t Count = NumDevices;
+  if (Count == MaxDevices ||
+      llvm::any_of(getDevicesSoFar(), [&](DeviceTy *Device) {
+        return &Device->getGeneric() == &Generic;
+      }))
+    return;
+  BACKHAUL_TRACE(Registration, Count, "Device {0} is {1} ({2})", Count,
+                 Generic.getInfo().Name, Generic.getInfo().Architecture);
+  Devices[Count] = new DeviceTy(Generic, static_cast<int>(Count));
+  NumDevices.store(Count + 1, std::memory_order_release);
+}
+
+/// Fails, with the last one's reason, unless the device can run some library.
+static Error checkRunsAny(const GenericDeviceTy &Device,
+                          ArrayRef<const LibraryTy *> Libraries) {
+  for (const LibraryTy *Library : Libraries.drop_back())
+    if (!llvm::errorToBool(chooseImage(*Library, Device).takeError()))
+      return Error::success();
+  return chooseImage(*Libraries.back(), Device).takeError();
+}
+
+void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
+                                ArrayRef<LibraryRefTy> All,
+                                ObstaclesTy &Obstacles) {
+  SmallVector<const LibraryTy *> Candidates;
+  for (const LibraryRefTy &Library : All)
+    if (hasImageFor(*Library, Plugin))
+      Candidates.push_back(Library.get());
+  if (Candidates.empty())
+    return;
+
+  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
+      findDevices(Plugin);
+  if (!Found) {
+    (Plugin.isHardwarePresent() ? Obstacles.Unusable : Obstacles.Missing) =
+        llvm::toString(Found.takeError());
+    return;
+  }
+  for (const std::unique_ptr<GenericDeviceTy> &Device : *Found) {
+    if (Error Err = checkRunsAny(*Device, Candidates))
+      Obstacles.Unusable = llvm::toString(std::move(Err));
+    else
+      enroll(*Device);
+  }
+}
+
+// If offloading is mandatory, a construct that has nowhere to run says why, and
+// a warning would only repeat it.
+void RuntimeTy::explainAbsences(ArrayRef<LibraryRefTy> All,
+                                ObstaclesTy Obstacles) {
+  auto &[Unusable, Missing] = Obstacles;
+  bool IsMandatory = getOffloadPolicy() == OffloadPolicyTy::Mandatory;
+  for (const LibraryRefTy &Library : All)
+    if (Unusable.empty() && !Library->getRejections().empty() &&
+        !(IsMandatory && NumDevices && Library->getImages().empty()))
+      Unusable = formatText("{0}: {1}", Library->getName(),
+                            Library->getRejections().front());
+  {
+    std::lock_guard Guard(Lock);
+    AbsenceReason = Unusable.empty() ? Missing : Unusable;
+  }
+  if (!Unusable.empty() && (NumDevices || !IsMandatory))
+    warnOnce(Unusable, NumDevices ? "" : HostFallbackNote);
+}
+
+void RuntimeTy::enrollDevices() {
+  uint64_t Generation = Libraries.getGeneration();
+  std::vector<LibraryRefTy> All;
+  if (getOffloadPolicy() != OffloadPolicyTy::Disabled) {
+    All = Libraries.snapshot();
+    checkSettings();
+  }
+  ObstaclesTy Obstacles;
+  for (GenericPluginTy *Plugin : getPlugins())
+    enrollDevicesOf(*Plugin, All, Obstacles);
+  explainAbsences(All, std::move(Obstacles));
+  EnrolledGeneration.store(Generation, std::memory_order_release);
+}
+
+Error RuntimeTy::enrollAllGPUs() {
+  GenericPluginTy &Plugin = *getPlugins().front();
+  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
+      findDevices(Plugin);
+  if (!Found)
+    return Found.takeError();
+  for (const std::unique_ptr<GenericDeviceTy> &Device : *Found)
+    enroll(*Device);
+  return Error::success();
+}
+
+std::string RuntimeTy::getAbsenceReason() {
+  std::lock_guard Guard(Lock);
+  if (!AbsenceReason.empty())
+    return AbsenceReason;
+  return "the program has no device image that this build of Backhaul can run; "
+         "see 'backhaul info PROGRAM'";
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,140 @@
+//===- Constructs.cpp - The device constructs -----------------------------===//
+
+#include "api/openmp/entry/Constructs.h"
+
+#include "api/openmp/Failure.h"
+#include "api/openmp/launch/TargetTask.h"
+#include "api/openmp/mapping/MappingTrace.h"
+
+namespace backhaul::omptarget {
+
+static constexpr int RanOnDevice = 0;
+static constexpr int RunOnHost = 1;
+
+/// Adds the construct's place, if the program was built with -g.
+static Error locate(Error Err, CallSiteTy Site) {
+  trace::SourceLocationTy Source(Site.Source);
+  if (!Source.isKnown())
+    return Err;
+  return makeError("{0}: {1}", Source.str(), llvm::toString(std::move(Err)));
+}
+
+static void dieOnError(DeviceTy &Device, CallSiteTy Site, Error Err) {
+  // A fault may be another kernel's.
+  if (Err)
+    die(Device, Device.getGeneric().hasFaulted()
+                    ? std::move(Err)
+                    : locate(std::move(Err), Site));
+}
+
+static void traceTable(DeviceTy &Device, CallSiteTy Site) {
+  if (LLVM_UNLIKELY(trace::Mask.load(std::memory_order_relaxed) &
+                    trace::DumpTable))
+    printMappingTable(Device.getNumber(), Device.getMappings(), Site.Source);
+}
+
+static Expected<ProgramSetTy::PinnedKernelTy>
+findKernel(DeviceTy &Device, const void *Key, ArrayRef<MapItemTy> Items) {
+  if (Error Err = Device.prepare(Items, Key))
+    return Err;
+  return Device.getPrograms().findKernel(Key);
+}
+
+int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
+                    const KernelArgumentsTy &Request) {
+  bool IsNoWait = Request.Flags & KernelArgumentsTy::NoWaitFlag;
+  AdmissionTy Admission = AdmissionTy::demand("a target construct");
+  DeviceTy *Device = selectDevice(DeviceNumber);
+  if (!Device)
+    return RunOnHost;
+  if (Request.Version > KernelArgumentsTy::NewestVersion) {
+    fallBackOrDie(Device,
+                  makeError("the kernel's arguments have the unknown ABI "
+                            "version {0}; {1}",
+                            Request.Version, UseKnownCompiler));
+    return RunOnHost;
+  }
+
+  traceArguments(Device->getNumber(), ConstructTy::Target, Site.Source,
+                 Request.getMaps());
+  MapItemsTy Items;
+  dieOnError(*Device, Site,
+             decodeItems(Request.getMaps(), ConstructTy::Target, Items));
+  Expected<ProgramSetTy::PinnedKernelTy> Kernel =
+      findKernel(*Device, Key, Items);
+  if (!Kernel) {
+    fallBackOrDie(Device, Kernel.takeError());
+    return RunOnHost;
+  }
+
+  auto Region = std::make_unique<TargetRegionTy>(
+      std::move(Admission), *Device, std::move(*Kernel), std::move(Items),
+      ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
+                           IsNoWait));
+  if (Error Err = Region->allocate()) {
+    if (Region->isProgramWrong())
+      die(*Device, locate(std::move(Err), Site));
+    fallBackOrDie(Device, locate(std::move(Err), Site));
+    return RunOnHost;
+  }
+  traceTable(*Device, Site);
+
+  // From here on the region may have started, and must not run a second time.
+  Device->noteKernelRun();
+  std::unique_ptr<TargetRegionTy> *Deferred =
+      IsNoWait ? TargetTaskTy::findPlaceFor(*Region) : nullptr;
+  dieOnError(*Device, Site,
+             Region->launch(Request, Site.Source, /*IsWaitNext=*/!Deferred));
+  if (Deferred)
+    *Deferred = std::move(Region);
+  else
+    dieOnError(*Device, Site, Region->finish());
+  return RanOnDevice;
+}
+
+static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
+  if (Error Err = Data.acquire())
+    return Err;
+  if (Error Err = Data.finishUploads())
+    return Err;
+  // For use_device_ptr and use_device_addr.
+  for (const MapItemTy &Item : Data.getItems())
+    if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))
+      Arrays.Bases[Item.Index] = Data.expose(Item);
+  return Error::success();
+}
+
+static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
+                      const MapArraysTy &Arrays) {
+  MapItemsTy Items;
+  if (Error Err = decodeItems(Arrays, Construct, Items))
+    return Err;
+  if (Error Err = Device.prepare(Items))
+    return Err;
+  auto Observation = ObservationTy::begin(Construct, Site, Device.getNumber(),
+                                          /*IsNoWait=*/false);
+  ObservationTy::ScopeTy Scope(Observation.get());
+  if (Construct == ConstructTy::Update)
+    return updateItems(Device, Items);
+  DataEnvironmentTy Data(Device, std::move(Items));
+  if (Construct == ConstructTy::EnterData)
+    return enterData(Data, Arrays);
+  if (Error Err = Data.findMapped())
+    return Err;
+  return Data.release();
+}
+
+// There is no fallback from an error: later constructs would find other data on
+// the device than the program put there.
+void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
+                      int64_t DeviceNumber, const MapArraysTy &Arrays) {
+  AdmissionTy Admission = AdmissionTy::demand("a target data construct");
+  DeviceTy *Device = selectDevice(DeviceNumber);
+  if (!Device)
+    return;
+  traceArguments(Device->getNumber(), Construct, Site.Source, Arrays);
+  dieOnError(*Device, Site, moveData(*Device, Construct, Site, Arrays));
+  traceTable(*Device, Site);
+}
+
+} // namespace backhaul::omptarget

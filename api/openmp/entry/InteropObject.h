@@ -1,0 +1,24 @@
+//===- InteropObject.h - What an omp_interop_t points to --------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OPENMP_ENTRY_INTEROPOBJECT_H
+#define BACKHAUL_API_OPENMP_ENTRY_INTEROPOBJECT_H
+
+#include "api/openmp/Device.h"
+
+namespace backhaul::omptarget {
+
+struct InteropTy {
+  struct CallbackTy {
+    void (*Function)(InteropTy *, void *Data);
+    void *Data;
+  };
+
+  DeviceTy &Device;
+  StreamLoanTy Stream;
+  /// Each runs once, when the foreign work is next found done.
+  SmallVector<CallbackTy, 0> Callbacks = {};
+};
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OPENMP_ENTRY_INTEROPOBJECT_H

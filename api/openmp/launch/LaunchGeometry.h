@@ -1,0 +1,27 @@
+//===- LaunchGeometry.h - How many teams and threads ------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OPENMP_LAUNCH_LAUNCHGEOMETRY_H
+#define BACKHAUL_API_OPENMP_LAUNCH_LAUNCHGEOMETRY_H
+
+#include "abi/ABI.h"
+#include "common/device/GenericDevice.h"
+#include "common/support/Settings.h"
+
+namespace backhaul::omptarget {
+
+/// \p MaxThreads is the most that the kernel's code allows in a block.
+LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
+                                const KernelConfigurationTy &Kernel,
+                                uint32_t MaxThreads, const DeviceInfoTy &Device,
+                                const SettingsTy &Settings);
+
+/// Fails if a bare kernel asks for more threads than its code allows.
+Error checkBlockSize(StringRef Name, const LaunchGeometryTy &Geometry,
+                     uint32_t MaxThreads);
+
+void traceLaunch(int Device, StringRef Name, const LaunchGeometryTy &Geometry,
+                 const KernelConfigurationTy &Kernel);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OPENMP_LAUNCH_LAUNCHGEOMETRY_H

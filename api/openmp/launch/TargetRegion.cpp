@@ -1,0 +1,156 @@
+//===- TargetRegion.cpp - One run of a target construct -------------------===//
+
+#include "api/openmp/launch/TargetRegion.h"
+
+#include "api/openmp/launch/LaunchGeometry.h"
+
+namespace backhaul::omptarget {
+
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+using RoleTy = MapItemTy::RoleTy;
+
+static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
+
+Error TargetRegionTy::allocatePrivate(MapItemTy &Item) {
+  Expected<AllocationTy> Storage = Data.allocate(Item, /*Padding=*/0);
+  if (!Storage)
+    return Storage.takeError();
+  Item.Shift = toAddress(Storage->get()) - Item.Begin;
+  PrivateStorage.push_back(std::move(*Storage));
+  return Error::success();
+}
+
+void TargetRegionTy::releasePrivate() {
+  for (const AllocationTy &Storage : PrivateStorage)
+    DataOperationTy::noteRelease(toAddress(Storage.get()), Device.getNumber());
+  PrivateStorage.clear();
+}
+
+Error TargetRegionTy::allocateLaunchEnvironment() {
+  const KernelConfigurationTy &Configuration = Kernel.Kernel->Configuration;
+  if (Configuration.ReductionElementSize <= 0)
+    return Error::success();
+  return Device.getGeneric()
+      .allocate(ReductionBufferOffset +
+                size_t(Configuration.ReductionElementSize) *
+                    uint32_t(Configuration.ReductionLength))
+      .moveInto(LaunchEnvironment);
+}
+
+Error TargetRegionTy::allocate() {
+  ObservationTy::ScopeTy Scope(Observation.get());
+  Error Err = allocateLaunchEnvironment();
+  for (MapItemTy &Item : Data.getItems())
+    if (!Err && Item.Role == RoleTy::Private)
+      Err = allocatePrivate(Item);
+  if (!Err)
+    Err = Data.acquire();
+  if (Err)
+    releasePrivate();
+  return Err;
+}
+
+Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
+  ArrayRef<MapItemTy> Items = Data.getItems();
+  for (const MapItemTy &Item : Items) {
+    if (Item.Role == RoleTy::Private && Item.has(OMP_MAP_TO)) {
+      if (Error Err = Data.getTransfers().uploadBytes(Item.Begin, Item.Size,
+                                                      Item.Shift, Item.Name))
+        return Err;
+    } else if (Item.Role == RoleTy::PrivateAttach && Item.Use >= 0) {
+      if (Error Err = Data.getTransfers().writePointer(
+              Item.Pointer + Items[Item.Parent].Shift, Item.Base + Item.Shift))
+        return Err;
+    }
+  }
+  if (!LaunchEnvironment)
+    return Error::success();
+  LaunchEnvironmentTy Environment = {
+      {}, advance(LaunchEnvironment.get(), ReductionBufferOffset)};
+  return Stream.upload(LaunchEnvironment.get(), &Environment,
+                       sizeof(Environment));
+}
+
+SmallVector<void *, 16> TargetRegionTy::getArguments() {
+  // The device runtime takes all ones for no launch environment.
+  SmallVector<void *, 16> Arguments = {
+      LaunchEnvironment ? LaunchEnvironment.get() : toPointer(UINTPTR_MAX)};
+  for (const MapItemTy &Item : Data.getItems())
+    if (Item.has(OMP_MAP_TARGET_PARAM))
+      Arguments.push_back(toPointer(Item.Base + Item.Shift));
+  return Arguments;
+}
+
+/// Clang counts the structure's trailing padding, which the driver refuses.
+static Error launchFlat(GenericStreamTy &Stream, GenericKernelTy &Kernel,
+                        const LaunchGeometryTy &Geometry,
+                        const KernelArgumentsTy &Request) {
+  const auto &Parameters =
+      *reinterpret_cast<const FlatParametersTy *>(Request.Begins);
+  Expected<std::optional<size_t>> Size = Kernel.queryParameterSize();
+  if (!Size)
+    return Size.takeError();
+  return Stream.launchFlat(Kernel, Geometry,
+                           StringRef(Parameters.Data, Parameters.Size)
+                               .take_front(Size->value_or(SIZE_MAX)));
+}
+
+Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
+                             const char *Source, bool IsWaitNext) {
+  ObservationTy::ScopeTy Scope(Observation.get());
+  if (Error Err =
+          IsWaitNext ? Error::success() : Device.getGeneric().reserveStreams())
+    return Err;
+  Expected<GenericStreamTy &> Stream = Data.getTransfers().getStream();
+  if (!Stream)
+    return Stream.takeError();
+  if (Error Err = uploadPrivate(*Stream))
+    return Err;
+  if (Error Err = Data.queueUploads())
+    return Err;
+
+  const KernelTy &Code = *Kernel.Kernel;
+  LaunchGeometryTy Geometry =
+      chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
+                     Device.getGeneric().getInfo(), settings());
+  if (Error Err = checkBlockSize(Code.Entry->Name, Geometry,
+                                 Code.Code->getMaxThreads()))
+    return Err;
+  traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
+              Code.Configuration);
+  Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
+                  Source);
+  if (Error Err =
+          Running->mayCallHost() ? Device.prepareForCalls() : Error::success())
+    return Err;
+  auto Launch = [&] {
+    return Request.Flags & KernelArgumentsTy::FlatFlag
+               ? launchFlat(*Stream, *Code.Code, Geometry, Request)
+               : Stream->launch(*Code.Code, Geometry, getArguments());
+  };
+  if (Error Err = Observation ? Observation->submitKernel(
+                                    Code.Entry->Name, Request.Teams[0], Launch)
+                              : Launch())
+    return Err;
+  if (Error Err = Running->markLaunched())
+    return Err;
+  // Streams share the hardware's queues, where work behind a long kernel would
+  // hold up other streams.
+  return IsWaitNext && !Running->mayCallHost() && settings().PrefetchResults
+             ? Data.prefetch()
+             : Error::success();
+}
+
+Error TargetRegionTy::finish() {
+  ObservationTy::ScopeTy Scope(Observation.get());
+  if (Error Err = Running->wait())
+    return Err;
+  if (Observation)
+    Observation->endKernel();
+  releasePrivate();
+  Data.getTransfers().noteIdle();
+  Data.markPresent();
+  return Data.release();
+}
+
+} // namespace backhaul::omptarget

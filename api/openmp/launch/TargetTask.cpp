@@ -1,0 +1,151 @@
+//===- TargetTask.cpp - Running a deferred construct ----------------------===//
+
+#include "api/openmp/launch/TargetTask.h"
+
+#include "api/openmp/Failure.h"
+
+#include <forward_list>
+#include <omp.h>
+
+namespace backhaul::omptarget {
+
+/// As many as a GPU can run at once. Further tasks wait for their kernels.
+static constexpr unsigned MaxDeferred = 128;
+static_assert(MaxDeferred < GenericDeviceTy::NumReservedStreams);
+
+namespace {
+struct TasksTy {
+  TaskGraphTy Graph;
+  // A thread's first call of libomp takes a lock, which libomp may hold while
+  // it waits for tasks. So no worker makes that call with a task in hand.
+  TaskWorkersTy Workers{[] { __kmpc_global_thread_num(nullptr); }};
+};
+} // namespace
+
+/// A child of fork() cannot destroy its parent's tasks, whose locks other
+/// threads may have held. So it only adds a new element.
+static std::forward_list<TasksTy> &getTasks() {
+  static auto *const Tasks = [] {
+    pthread_atfork(nullptr, nullptr, [] { getTasks().emplace_front(); });
+    return new std::forward_list<TasksTy>(1);
+  }();
+  return *Tasks;
+}
+
+TaskGraphTy &getTaskGraph() { return getTasks().front().Graph; }
+TaskWorkersTy &getTaskWorkers() { return getTasks().front().Workers; }
+
+/// The Region of the task whose body this thread is running.
+static thread_local std::unique_ptr<TargetRegionTy> *RegionPlace = nullptr;
+
+TargetTaskTy::TargetTaskTy(TaskTy &Record, TaskTy::RoutineTy Body)
+    : Record(Record), Body(Body),
+      CodeAddress(reinterpret_cast<uintptr_t>(Body)), Creator(pthread_self()),
+      DefaultDevice(omp_get_default_device()) {}
+
+std::unique_ptr<TargetRegionTy> *
+TargetTaskTy::findPlaceFor(const TargetRegionTy &Region) {
+  if (Region.needsLauncher() || Region.getDevice().NumDeferred >= MaxDeferred)
+    return nullptr;
+  return std::exchange(RegionPlace, nullptr);
+}
+
+void TargetTaskTy::leaveOwnConstruct() { RegionPlace = nullptr; }
+
+void TargetTaskTy::allowStart() {
+  if (!IsStartAllowed.exchange(true))
+    startIfUnblocked();
+}
+
+void TargetTaskTy::startIfUnblocked() {
+  if (unblock())
+    getTaskWorkers().post([this] { start(); });
+}
+
+void TargetTaskTy::start() {
+  if (TaskTy::RoutineTy Run = Body.exchange(nullptr)) {
+    omp_set_default_device(DefaultDevice);
+    RegionPlace = &Region;
+    Run(__kmpc_global_thread_num(nullptr), &Record);
+    RegionPlace = nullptr;
+  } else {
+    Destructors = nullptr;
+  }
+  if (!Region)
+    return finish();
+  ++Region->getDevice().NumDeferred;
+  // The first query also sends whatever the stream has held back.
+  if (isRegionDone())
+    return finish();
+  getTaskWorkers().endJob();
+  getTaskWorkers().postWhen([this] { return isRegionDone(); },
+                            [this] { finish(); });
+}
+
+bool TargetTaskTy::isRegionDone() {
+  Expected<bool> IsDone = Region->query();
+  if (!IsDone)
+    die(Region->getDevice(), IsDone.takeError());
+  return *IsDone;
+}
+
+void TargetTaskTy::finish() {
+  if (Region) {
+    if (Error Err = Region->finish())
+      die(Region->getDevice(), std::move(Err));
+    --Region->getDevice().NumDeferred;
+    Region.reset();
+  }
+  if (Destructors)
+    Destructors(__kmpc_global_thread_num(nullptr), &Record);
+
+  getTaskWorkers().endJob();
+  for (TaskNodeTy *Successor : getTaskGraph().finish(*this))
+    static_cast<TargetTaskTy *>(Successor)->startIfUnblocked();
+  // From here on, libomp may free Record.
+  if (void *Event = Completion.exchange(this))
+    omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
+  getTaskGraph().retire(*this);
+}
+
+std::vector<llvm::IntrusiveRefCntPtr<TargetTaskTy>>
+TargetTaskTy::listPending() {
+  std::vector<llvm::IntrusiveRefCntPtr<TargetTaskTy>> Tasks;
+  for (const TaskNodeRefTy &Node : getTaskGraph().listPending())
+    Tasks.emplace_back(static_cast<TargetTaskTy *>(Node.get()));
+  return Tasks;
+}
+
+bool TargetTaskTy::areAnyOfThreadPending() {
+  return llvm::any_of(listPending(), [](const auto &Task) {
+    return pthread_equal(Task->Creator, pthread_self()) && !Task->isDone();
+  });
+}
+
+size_t TargetTaskTy::awaitAll(DurationTy Patience) {
+  auto Tasks = listPending();
+  for (const auto &Task : Tasks)
+    if (!waitUntil([&] { return Task->isRetired(); }, Patience))
+      break;
+  return llvm::count_if(Tasks,
+                        [](const auto &Task) { return !Task->isRetired(); });
+}
+
+size_t TargetTaskTy::awaitLibrary(uintptr_t Begin, uintptr_t End) {
+  size_t NumDropped = 0;
+  for (const auto &Task : listPending()) {
+    if (Task->CodeAddress < Begin || Task->CodeAddress >= End)
+      continue;
+    // With idle workers, the task depends on a host task, and that may be one
+    // that only this thread could run.
+    while (!waitUntil([&] { return Task->isRetired(); },
+                      NumDropped ? DurationTy::zero() : process::ExitPatience))
+      if (getTaskWorkers().isIdle() && Task->Body.exchange(nullptr)) {
+        ++NumDropped;
+        break;
+      }
+  }
+  return NumDropped;
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,297 @@
+//===- TaskHooks.cpp - Taking target tasks from libomp --------------------===//
+
+#include "api/openmp/launch/TaskHooks.h"
+
+#include "api/openmp/Failure.h"
+#include "api/openmp/launch/TargetTask.h"
+#include "api/openmp/libraries/Exit.h"
+#include "api/openmp/libraries/Lifetime.h"
+#include "common/support/Trace.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <omp.h>
+
+namespace backhaul::omptarget {
+namespace {
+
+/// Lies in front of a placeholder's shared variables.
+struct PlaceholderTy {
+  /// libomp does not destroy this, so the last visit releases it.
+  llvm::IntrusiveRefCntPtr<TargetTaskTy> Task;
+  bool HasDestructors;
+  bool IsChildOfExplicitTask;
+  BackoffTy Pacing = {};
+};
+
+PlaceholderTy &getPlaceholder(TaskTy *Record) {
+  return static_cast<PlaceholderTy *>(Record->Shareds)[-1];
+}
+
+/// Its address marks a placeholder.
+int32_t skipBody(int32_t /*Thread*/, TaskTy * /*Record*/) { return 0; }
+
+/// Keeps the placeholder from completing until the result is fulfilled.
+void *detach(int32_t Thread, TaskTy *Record) {
+  return __kmpc_task_allow_completion_event(nullptr, Thread, Record);
+}
+
+void fulfill(void *Event) {
+  omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
+}
+
+/// Whether the placeholder can be left to the worker that finishes the task. A
+/// barrier waits for a detached task only if its parent is an implicit task.
+bool tryHandOver(int32_t Thread, TaskTy *Record) {
+  PlaceholderTy &Placeholder = getPlaceholder(Record);
+  if (Placeholder.IsChildOfExplicitTask || Placeholder.Task->isDone())
+    return false;
+  void *Event = detach(Thread, Record);
+  if (Placeholder.Task->fulfillWhenDone(Event))
+    return true;
+  fulfill(Event);
+  return false;
+}
+
+/// Runs one of the team's other tasks, and then pauses. That task may be a
+/// placeholder which does the same, so the depth has a limit.
+void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
+  constexpr unsigned MaxDepth = 64;
+  static thread_local unsigned Depth = 0;
+  llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth < MaxDepth)
+    __kmpc_omp_taskyield(nullptr, Thread, 0);
+  if (!Placeholder.Task->isDone())
+    Placeholder.Pacing.pause();
+}
+
+/// libomp calls this, as the placeholder's destructors, each time that it has
+/// run the placeholder or has cancelled it. If the placeholder then has a
+/// handle, it goes back into libomp's queue.
+int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
+  PlaceholderTy &Placeholder = getPlaceholder(Record);
+  TargetTaskTy &Task = *Placeholder.Task;
+  void *&Handle = *__kmpc_omp_get_target_async_handle_ptr(Thread);
+  Task.allowStart();
+  if (Handle) {
+    if (!Task.isDone()) {
+      yieldFrom(Thread, Placeholder);
+      return 0;
+    }
+    Handle = nullptr;
+  } else if (Placeholder.IsChildOfExplicitTask && omp_get_num_threads() > 1) {
+    // With a handle, the placeholder would go to another thread's queue. If the
+    // barrier has already counted that thread as finished, it would not wait.
+    while (!Task.isDone())
+      yieldFrom(Thread, Placeholder);
+  } else if (!tryHandOver(Thread, Record)) {
+    // Even if the task is done, the placeholder must not complete now. libomp
+    // would run its successor from there, and so recurse through a whole chain.
+    if (canLibompResumeTasks()) {
+      Handle = &Task;
+      return 0;
+    }
+    waitUntil([&] { return Task.isDone(); });
+    if (!Placeholder.IsChildOfExplicitTask)
+      getTaskWorkers().post(std::bind_front(fulfill, detach(Thread, Record)));
+  }
+  Placeholder.Task = nullptr;
+  return 0;
+}
+
+int32_t submitToLibomp(const IdentTy *Location, int32_t Thread, TaskTy *Record,
+                       MutableArrayRef<DependenceTy> Dependences) {
+  return __kmpc_omp_task_with_deps(Location, Thread, Record,
+                                   static_cast<int32_t>(Dependences.size()),
+                                   Dependences.data(), 0, nullptr);
+}
+
+/// Has libomp tell when the host tasks before \p Task are done. The signal is a
+/// task's destructors, since those run even if the task is cancelled.
+void allowStartAfter(MutableArrayRef<DependenceTy> Dependences, int32_t Thread,
+                     TargetTaskTy &Task) {
+  TaskTy *Signal = __kmpc_omp_task_alloc(
+      nullptr, Thread, TaskTy::RunAtOnceFlag | TaskTy::DestructorsFlag,
+      sizeof(TaskTy), sizeof(TargetTaskTy *), skipBody);
+  Task.Retain();
+  *static_cast<TargetTaskTy **>(Signal->Shareds) = &Task;
+  Signal->Destructors = [](int32_t, TaskTy *Signal) {
+    TargetTaskTy *Task = *static_cast<TargetTaskTy **>(Signal->Shareds);
+    Task->allowStart();
+    Task->Release();
+    return 0;
+  };
+  submitToLibomp(nullptr, Thread, Signal, Dependences);
+}
+
+const LoadedObjectTy::RedirectionTy &getDependenceRedirection() {
+  static const LoadedObjectTy::RedirectionTy Redirection = {
+      "__kmpc_omp_task_with_deps", submitTask};
+  return Redirection;
+}
+
+/// Sees to it that the host tasks of all objects are noted from now on. libomp
+/// is one of the objects, as it makes the tasks of code from GCC.
+void watchHostTasks(bool MayHaveMissedAny) {
+  static std::atomic<uint64_t> NumLoadsSeen = 0;
+  uint64_t NumLoads = LoadedObjectTy::countLoads();
+  if (NumLoads == NumLoadsSeen)
+    return;
+  auto Watch = [&](const LoadedObjectTy &Object) {
+    if (Object.getKey() == LoadedObjectTy::defining(submitTask).getKey())
+      return;
+    Expected<bool> HasChanged =
+        Object.redirectImports(getDependenceRedirection());
+    if (llvm::errorToBool(HasChanged.takeError()))
+      getTaskGraph().distrustStamps();
+    else if (*HasChanged && MayHaveMissedAny)
+      getTaskGraph().noteUnseenHostTasks();
+  };
+  if (NumLoadsSeen == 0 && !getLibomp().imports([](StringRef Name) {
+        return Name == getDependenceRedirection().Name;
+      }))
+    getTaskGraph().distrustStamps();
+  if (LoadedObjectTy::forEach(Watch, NumLoadsSeen))
+    NumLoadsSeen = NumLoads;
+}
+
+/// Set in a thread that has made a target task outside any parallel region.
+pthread_key_t TaskMakerKey;
+
+// libomp waits for such tasks too when their thread ends, but holds a lock that
+// they may need. This key is older than libomp's, so its destructor runs first.
+[[gnu::constructor]] void createTaskMakerKey() {
+  pthread_key_create(&TaskMakerKey, [](void *) {
+    if (TargetTaskTy::areAnyOfThreadPending())
+      __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));
+  });
+}
+
+/// Whether the task has to be one that the encountering team runs.
+bool staysWithTeam() {
+  return TaskWorkersTy::isWorker() || getHostFunction() || omp_in_final() ||
+         process::getPhase() != process::PhaseTy::Running ||
+         (reverse::ServerTy::servesOnLauncher() &&
+          !settings().AllowsHelperThreads);
+}
+
+int32_t submitTaskWithoutDependences(const IdentTy *Location, int32_t Thread,
+                                     TaskTy *Record) {
+  return Record->Body == skipBody
+             ? submitTask(Location, Thread, Record, 0, nullptr, 0, nullptr)
+             : __kmpc_omp_task(Location, Thread, Record);
+}
+
+} // namespace
+
+TaskTy *allocateTargetTask(const IdentTy *Location, int32_t Thread,
+                           int32_t Flags, size_t TaskSize, size_t SharedsSize,
+                           TaskTy::RoutineTy Body, int64_t Device) {
+  Flags = (Flags & ~TaskTy::TiedFlag) | TaskTy::TargetFlag;
+  if (staysWithTeam()) {
+    TargetTaskTy::leaveOwnConstruct();
+    return __kmpc_omp_task_alloc(Location, Thread, Flags, TaskSize, SharedsSize,
+                                 Body);
+  }
+  // This thread may come to wait for the task while it holds the loader's lock,
+  // in a constructor or in dlclose. So the task must not need that lock.
+  preloadDevice(Device);
+  if (Error Err = getTaskWorkers().start())
+    die(std::move(Err));
+  finishWorkAtExit();
+  if (omp_get_level() == 0)
+    pthread_setspecific(TaskMakerKey, &TaskMakerKey);
+
+  bool IsChildOfExplicitTask = omp_in_explicit_task();
+  TaskTy *Record = __kmpc_omp_task_alloc(
+      Location, Thread,
+      Flags | TaskTy::DestructorsFlag | TaskTy::DetachableFlag |
+          (IsChildOfExplicitTask ? 0 : TaskTy::RunAtOnceFlag),
+      TaskSize, sizeof(PlaceholderTy) + SharedsSize, skipBody);
+  Record->Shareds = new (Record->Shareds)
+                        PlaceholderTy{new TargetTaskTy(*Record, Body),
+                                      (Flags & TaskTy::DestructorsFlag) != 0,
+                                      IsChildOfExplicitTask} +
+                    1;
+  return Record;
+}
+
+int32_t submitTask(const IdentTy *Location, int32_t Thread, TaskTy *Record,
+                   int32_t NumDependences, DependenceTy *Dependences,
+                   int32_t NumUnaliased, DependenceTy *Unaliased) {
+  if (Record->Body != skipBody) {
+    getTaskGraph().noteHostTask(ArrayRef(Dependences, NumDependences));
+    getTaskGraph().noteHostTask(ArrayRef(Unaliased, NumUnaliased));
+    return __kmpc_omp_task_with_deps(Location, Thread, Record, NumDependences,
+                                     Dependences, NumUnaliased, Unaliased);
+  }
+
+  PlaceholderTy &Placeholder = getPlaceholder(Record);
+  TargetTaskTy &Task = *Placeholder.Task;
+  if (Placeholder.HasDestructors)
+    Task.Destructors = Record->Destructors;
+  Record->Destructors = visitPlaceholder;
+
+  SmallVector<DependenceTy> All(ArrayRef(Dependences, NumDependences));
+  llvm::append_range(All, ArrayRef(Unaliased, NumUnaliased));
+  // libomp would exclude other tasks only while the placeholder runs.
+  for (DependenceTy &Dependence : All)
+    if (Dependence.Kind == DependenceTy::MutuallyExclusive)
+      Dependence.Kind = DependenceTy::InOut;
+  if (!All.empty())
+    watchHostTasks(/*MayHaveMissedAny=*/true);
+
+  // The parent's handle is never used, but its address identifies the parent.
+  SmallVector<DependenceTy> Shared = getTaskGraph().add(
+      Task, __kmpc_omp_get_target_async_handle_ptr(Thread), All);
+  if (Shared.empty())
+    Task.allowStart();
+  else
+    allowStartAfter(Shared, Thread, Task);
+  if (All.empty())
+    return __kmpc_omp_task(Location, Thread, Record);
+  if (omp_get_num_threads() > 1 || Placeholder.IsChildOfExplicitTask)
+    return submitToLibomp(Location, Thread, Record, All);
+
+  // libomp takes a detached task off its parent's count before it releases the
+  // task's successors. In a team of one, a host task that is created while that
+  // count is zero is not counted, and no taskwait would wait for it. So an
+  // empty successor keeps the count up.
+  DependenceTy Link = {static_cast<intptr_t>(toAddress(Record)), 1,
+                       DependenceTy::InOut};
+  All.push_back(Link);
+  int32_t Result = submitToLibomp(Location, Thread, Record, All);
+  submitToLibomp(nullptr, Thread,
+                 __kmpc_omp_task_alloc(nullptr, Thread, TaskTy::DetachableFlag,
+                                       sizeof(TaskTy), 0, skipBody),
+                 Link);
+  return Result;
+}
+
+Error takeTargetTasksOf(const LoadedObjectTy &Object) {
+  // Until this library's first user is constructed, libomp has had no task
+  // unless it was in the process before.
+  static std::atomic<bool> IsFirst = true;
+  if (IsFirst.exchange(false) && Object.wasLoadedBefore(getLibomp()))
+    watchHostTasks(/*MayHaveMissedAny=*/false);
+  // The allocation comes last, as a placeholder must not reach libomp directly.
+  if (Error Err = Object
+                      .redirectImports(
+                          {getDependenceRedirection(),
+                           {"__kmpc_omp_task", submitTaskWithoutDependences}})
+                      .takeError())
+    return Err;
+  return Object
+      .redirectImports({{"__kmpc_omp_target_task_alloc", allocateTargetTask}})
+      .takeError();
+}
+
+void awaitTasksOfThread() {
+  if (pthread_getspecific(TaskMakerKey))
+    __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));
+}
+
+// libomp calls this instead of the body of a task that has a handle.
+BACKHAUL_EXPORT void __tgt_target_nowait_query(void ** /*Handle*/) {}
+
+} // namespace backhaul::omptarget

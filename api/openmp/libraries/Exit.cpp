@@ -1,0 +1,150 @@
+//===- Exit.cpp - The end of the process ----------------------------------===//
+
+#include "api/openmp/libraries/Exit.h"
+
+#include "api/Plugins.h"
+#include "api/openmp/Failure.h"
+#include "api/openmp/Runtime.h"
+#include "api/openmp/launch/TargetTask.h"
+#include "api/openmp/launch/TaskHooks.h"
+#include "api/openmp/libraries/Lifetime.h"
+#include "api/openmp/tools/OMPT.h"
+#include "common/support/Trace.h"
+#include "common/support/profile/Profile.h"
+
+#include <cxxabi.h>
+
+namespace backhaul::omptarget {
+
+using process::PhaseTy;
+
+/// Set once exit has given up on some work. Only the exiting thread uses it.
+static bool HasAbandonedWork = false;
+
+static void reportAbandoned(StringRef Work) {
+  // A host function that calls exit() means to end its kernel.
+  if (!std::exchange(HasAbandonedWork, true) && !IsKernelWaitingForThread)
+    trace::printWarning(formatText(
+        "the process is exiting, and abandons {0} after waiting {1} s", Work,
+        process::ExitPatience.count()));
+}
+
+static DurationTy getPatience() {
+  return HasAbandonedWork || IsKernelWaitingForThread ? DurationTy::zero()
+                                                      : process::ExitPatience;
+}
+
+/// Lets the target tasks and posts that exist now finish.
+static void finishPendingWork() {
+  if (size_t NumLeft = TargetTaskTy::awaitAll(getPatience()))
+    return reportAbandoned(formatText("{0} unfinished target {1}", NumLeft,
+                                      NumLeft == 1 ? "task" : "tasks"));
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    if (reverse::ServerTy *Server = Device->getServer();
+        Server && !Server->finishPostsAtExit(process::hasMainReturned()
+                                                 ? DurationTy::max()
+                                                 : getPatience()))
+      return reportAbandoned("posts that have not been run");
+}
+
+void finishWorkAtExit() {
+  static std::atomic<bool> IsRegistered = false;
+  if (IsRegistered || IsRegistered.exchange(true))
+    return;
+  std::atexit([] {
+    if (process::getPhase() != PhaseTy::Running)
+      return;
+    // The end of main is the end of a parallel region, which waits for its
+    // tasks however long they take. A call of exit() may be an emergency.
+    if (process::hasMainReturned())
+      awaitTasksOfThread();
+    finishPendingWork();
+  });
+}
+
+/// Whether all work ends, which it cannot if a kernel waits for this thread.
+static bool awaitConstructs() {
+  if (HasAbandonedWork || IsKernelWaitingForThread)
+    return false;
+  if (process::awaitActivities())
+    return true;
+  reportAbandoned("another thread's work on a device");
+  return false;
+}
+
+static void
+runDeviceDestructors(function_ref<bool(const GenericPluginTy &)> IsDue) {
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    if (IsDue(Device->getGeneric().getPlugin()))
+      if (Error Err = Device->getPrograms().forEach(
+              std::mem_fn(&ProgramTy::runDestructors)))
+        die(*Device, std::move(Err));
+}
+
+// This is the last moment before a driver that the application started goes.
+void noteDriverStarted(const GenericPluginTy &Plugin) {
+  static std::atomic<bool> IsRegistered = false;
+  if (Plugin.outlivesExitHandlers() || IsRegistered.exchange(true))
+    return;
+  std::atexit([] {
+    if (process::getPhase() == PhaseTy::Running && !HasAbandonedWork &&
+        !IsKernelWaitingForThread && process::awaitActivities())
+      runDeviceDestructors([](const GenericPluginTy &Plugin) {
+        return !Plugin.outlivesExitHandlers();
+      });
+  });
+}
+
+/// libomp's destructors join its threads, so they can run only after all work
+/// has ended, and never in a forked child.
+static ArrayRef<LoadedObjectTy::FinalizerTy> LibompDestructors;
+
+static void runLibompDestructors() {
+  if (Error Err =
+          getLibomp()
+              .redirectImports({{"pthread_join", process::admitAndJoin}})
+              .takeError())
+    return trace::printError(std::move(Err));
+  for (LoadedObjectTy::FinalizerTy Destructor :
+       llvm::reverse(LibompDestructors))
+    Destructor();
+}
+
+/// It destroys nothing of the runtime's, so the thread can still offload.
+static void shutDown(void * = nullptr) {
+  finishPendingWork();
+  process::beginExit();
+  BACKHAUL_DEBUG("Shutting down");
+  if (!awaitConstructs() || TargetTaskTy::awaitAll(DurationTy::zero()) > 0)
+    return profile::finish();
+  runDeviceDestructors([](const GenericPluginTy &) { return true; });
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar())
+    Device->reportEnd();
+  ompt::HasTool = false;
+  runLibompDestructors();
+  profile::finish();
+  for (GenericPluginTy *Plugin : getPlugins())
+    Plugin->allowDriverShutdown();
+}
+
+/// Runs after the exit handlers, and after the destructors of every library
+/// that links this one.
+[[gnu::destructor]] static void arrangeShutdown() {
+  if (Error Err = getLibomp().takeDestructors().moveInto(LibompDestructors))
+    trace::printError(std::move(Err));
+  if (process::getPhase() == PhaseTy::Forked)
+    return;
+  // Shutting down stops other threads at their next construct, and the
+  // destructor of any library may wait for such a thread. A handler that is
+  // registered now runs after all of those. That would be too late for a tool,
+  // which has to hear of the end before its own destructors run.
+  bool IsAnyDeviceStarted =
+      llvm::any_of(getRuntime().getDevicesSoFar(), [](DeviceTy *Device) {
+        return Device->getGeneric().isStarted();
+      });
+  if (!IsAnyDeviceStarted || ompt::hasTool() ||
+      abi::__cxa_atexit(shutDown, nullptr, nullptr) != 0)
+    shutDown();
+}
+
+} // namespace backhaul::omptarget

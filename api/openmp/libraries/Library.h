@@ -1,0 +1,79 @@
+//===- Library.h - A registered program or library --------------*- C++ -*-===//
+
+#ifndef BACKHAUL_API_OPENMP_LIBRARIES_LIBRARY_H
+#define BACKHAUL_API_OPENMP_LIBRARIES_LIBRARY_H
+
+#include "abi/ABI.h"
+#include "api/openmp/libraries/CompiledImages.h"
+#include "common/program/ImageRegistry.h"
+#include "reverse-offload/protocol/Region.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace backhaul::omptarget {
+
+/// What one call of __tgt_register_lib describes. The object may outlive the
+/// library's memory, which only the holder of a pin may read.
+class LibraryTy : public ImageBundleTy {
+  struct UnpinTy {
+    void operator()(LibraryTy *Library) const { --Library->NumPins; }
+  };
+
+public:
+  struct EntryTy {
+    void *Address;
+    std::string Name;
+    size_t Size;
+    /// Except for a kernel: the name as clang encodes that of a list item.
+    std::string EncodedName = {};
+  };
+
+  using PinTy = std::unique_ptr<LibraryTy, UnpinTy>;
+
+  explicit LibraryTy(const BinaryDescriptorTy &Descriptor);
+
+  /// Null once the library is closed.
+  PinTy pin();
+  /// Waits for all pins to be dropped.
+  void close();
+  bool isClosed() const { return IsClosed; }
+
+  bool hasKernel(const void *Key) const { return KernelKeys.contains(Key); }
+  /// May also be true for memory between its variables.
+  bool mayHaveVariableIn(uintptr_t Begin, size_t Size) const {
+    return Begin < VariablesEnd && Begin + Size >= VariablesBegin;
+  }
+
+  CompiledImagesTy CompiledImages;
+
+  // All of these are fixed after construction.
+  std::vector<EntryTy> Kernels;
+  std::vector<EntryTy> Variables;
+  /// The image has a variable of each name that holds the device's address.
+  std::vector<EntryTy> IndirectFunctions;
+  std::vector<EntryTy> VirtualTables;
+  std::vector<const reverse::RegionTy *> ReverseRegions;
+  bool RequiresSharedMemory = false;
+  /// Why no device can run the library, if so.
+  std::string Defect;
+
+private:
+  Error addEntry(const OffloadEntryTy &Entry);
+
+  llvm::DenseSet<const void *> KernelKeys;
+  uintptr_t VariablesBegin = UINTPTR_MAX;
+  uintptr_t VariablesEnd = 0;
+
+  // Sequentially consistent: a pin either is waited for or sees the closing.
+  std::atomic<bool> IsClosed = false;
+  alignas(CacheLineSize) std::atomic<unsigned> NumPins = 0;
+};
+
+using LibraryRefTy = std::shared_ptr<LibraryTy>;
+
+/// Fails unless the server speaks this version of the reverse-offload protocol.
+Error checkProtocolVersion(uint32_t Version);
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OPENMP_LIBRARIES_LIBRARY_H

@@ -1,0 +1,162 @@
+//===- Lifetime.cpp - Loading and closing libraries -----------------------===//
+
+#include "api/openmp/libraries/Lifetime.h"
+
+#include "api/Plugins.h"
+#include "api/openmp/Failure.h"
+#include "api/openmp/Runtime.h"
+#include "api/openmp/launch/TargetTask.h"
+#include "api/openmp/launch/TaskHooks.h"
+#include "api/openmp/libraries/ThreadHooks.h"
+#include "common/support/Trace.h"
+
+#include <dlfcn.h>
+
+namespace backhaul::omptarget {
+
+using process::PhaseTy;
+using process::TeardownTy;
+
+static std::atomic<bool> CanLibompResumeTasks = false;
+
+LoadedObjectTy getLibomp() {
+  return LoadedObjectTy::defining(__kmpc_get_target_offload);
+}
+
+bool canLibompResumeTasks() { return CanLibompResumeTasks; }
+
+/// libomp finds this library's functions by name, some of them only once.
+static void meetLibomp(const void *FirstDescriptor) {
+  std::optional<LoadedObjectTy> User =
+      LoadedObjectTy::containing(FirstDescriptor);
+  CanLibompResumeTasks =
+      dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_nowait_query") ||
+      (User && User->wasLoadedBefore(getLibomp()));
+  // libomp was loaded before this library, which came in with RTLD_LOCAL, so
+  // libomp's dlsym cannot find our functions. Reopen it as RTLD_GLOBAL.
+  if (!CanLibompResumeTasks)
+    dlopen(LoadedObjectTy::defining(meetLibomp).getPath().data(),
+           RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+/// Does what has to come before the library's own constructors.
+static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
+  if (std::optional<LoadedObjectTy> Object =
+          LoadedObjectTy::containing(Descriptor))
+    if (Error Err = takeTargetTasksOf(*Object))
+      return Err;
+  for (GenericPluginTy *Plugin : getPlugins())
+    if (hasImageFor(Library, *Plugin))
+      Plugin->anticipateUse();
+  return watchForConstructorThreads();
+}
+
+BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
+  if (process::getPhase() == PhaseTy::Forked)
+    return;
+  static std::atomic<bool> HasMetLibomp = false;
+  if (!HasMetLibomp.exchange(true))
+    meetLibomp(Descriptor);
+  if (!Descriptor) {
+    trace::printError(
+        makeError("__tgt_register_lib was given a null descriptor"));
+    return;
+  }
+
+  auto Library = std::make_shared<LibraryTy>(*Descriptor);
+  BACKHAUL_TRACE(Registration, 0,
+                 "Registering {0} with {1} images, {2} kernels, {3} variables "
+                 "and {4} reverse regions",
+                 Library->getName(), Library->getImages().size(),
+                 Library->Kernels.size(), Library->Variables.size(),
+                 Library->ReverseRegions.size());
+  if (Library->RequiresSharedMemory)
+    getRuntime().requireSharedMemory();
+  if (!getRuntime().getLibraries().add(Library))
+    trace::printError(makeError("the images of {0} are registered already",
+                                Library->getName()));
+  else if (Error Err = prepareFor(*Library, Descriptor))
+    trace::printError(std::move(Err));
+}
+
+/// \p IsUnmapping tells that the library's memory is about to go.
+static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
+  auto [Begin, End] = LoadedObjectTy::getExtent(Descriptor);
+  size_t NumDropped = IsUnmapping ? TargetTaskTy::awaitLibrary(Begin, End) : 0;
+  LibraryRefTy Library = getRuntime().getLibraries().remove(Descriptor);
+  if (!Library) {
+    trace::printError(
+        makeError("cannot unregister the images at {0:x}, as they "
+                  "are not registered",
+                  Descriptor));
+    return;
+  }
+  BACKHAUL_TRACE(Registration, 0, "Unregistering {0}", Library->getName());
+  if (NumDropped)
+    trace::printWarning(formatText(
+        "closing {0} abandons {1} of its target tasks, which wait for host "
+        "tasks; use taskwait before dlclose",
+        Library->getName(), NumDropped));
+  process::ActivityTy Activity;
+  Library->close();
+  for (DeviceTy *Device : getRuntime().getDevicesSoFar()) {
+    if (!Device->getGeneric().isStarted())
+      continue;
+    if (Error Err = Device->getPrograms().remove(*Library))
+      die(*Device, std::move(Err));
+    if (IsUnmapping)
+      Device->dropLibraryData(Begin, End);
+  }
+}
+
+namespace {
+/// A library, in dlclose or at exit, whose last destructor functions have yet
+/// to run.
+struct ClosingTy {
+  const void *Descriptor;
+  LoadedObjectTy::FinalizerTy Finalizer;
+};
+} // namespace
+
+/// Only the thread that is running finalizers uses this.
+static SmallVector<ClosingTy, 1> &getClosing() {
+  return immortal<SmallVector<ClosingTy, 1>>();
+}
+
+static void finishClosing() {
+  // A library with several descriptors has replaced this function by itself.
+  ClosingTy Closing = getClosing().pop_back_val();
+  if (process::findTeardownOnStack() != TeardownTy::Exit)
+    dropLibrary(Closing.Descriptor, /*IsUnmapping=*/true);
+  Closing.Finalizer();
+}
+
+/// Returns false if the library has to be dropped at once.
+static bool postponeClosing(const LoadedObjectTy &Object,
+                            const void *Descriptor) {
+  LoadedObjectTy::FinalizerTy Finalizer = nullptr;
+  if (Error Err = Object.replaceFinalizer(finishClosing).moveInto(Finalizer))
+    trace::printError(std::move(Err));
+  if (Finalizer)
+    getClosing().push_back({Descriptor, Finalizer});
+  return Finalizer;
+}
+
+// Clang has this called like a static object's destructor, which is too early:
+// destructor functions follow, and at exit so do older exit handlers.
+BACKHAUL_EXPORT void
+__tgt_unregister_lib(const BinaryDescriptorTy *Descriptor) {
+  if (process::getPhase() == PhaseTy::Forked)
+    return;
+  TeardownTy Teardown = process::findTeardownOnStack();
+  if (Teardown == TeardownTy::Exit)
+    return;
+  if (Teardown != TeardownTy::None)
+    if (std::optional<LoadedObjectTy> Object =
+            LoadedObjectTy::containing(Descriptor))
+      if (postponeClosing(*Object, Descriptor))
+        return;
+  dropLibrary(Descriptor, /*IsUnmapping=*/Teardown != TeardownTy::None);
+}
+
+} // namespace backhaul::omptarget

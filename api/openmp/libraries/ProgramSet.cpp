@@ -1,0 +1,181 @@
+//===- ProgramSet.cpp - The libraries on one device -----------------------===//
+
+#include "api/openmp/libraries/ProgramSet.h"
+
+#include "api/openmp/Runtime.h"
+#include "common/process/Process.h"
+
+namespace backhaul::omptarget {
+
+/// Opening an image may need the loader's lock. If the thread that waits for
+/// the image holds that lock, it opens the image for itself after this long.
+static constexpr DurationTy OpeningPatience = std::chrono::milliseconds(250);
+
+void ProgramSetTy::update(NeedTy IsNeeded) {
+  ImageRegistryTy<LibraryTy> &Registry = getRuntime().getLibraries();
+  uint64_t Generation = Registry.getGeneration();
+  if (SettledGeneration.load(std::memory_order_acquire) == Generation)
+    return;
+  bool AreAllSettled = true;
+  for (const LibraryRefTy &Library : Registry.snapshot())
+    AreAllSettled &= getStage(*Library) == StageTy::Settled ||
+                     settle(Library, IsNeeded(*Library));
+  if (AreAllSettled)
+    SettledGeneration.store(Generation, std::memory_order_release);
+}
+
+ProgramSetTy::StageTy ProgramSetTy::getStage(const LibraryTy &Library) {
+  std::shared_lock Guard(Lock);
+  if (Library.isClosed())
+    return StageTy::Settled;
+  const auto *Slot = Slots.find(&Library);
+  return Slot == Slots.end() ? StageTy::Absent : Slot->second.Stage;
+}
+
+ProgramSetTy::StageTy ProgramSetTy::advanceTo(const LibraryRefTy &Library,
+                                              StageTy Stage) {
+  std::lock_guard Guard(Lock);
+  // A slot made now would come after remove(), and stay for ever.
+  if (Library->isClosed())
+    return StageTy::Settled;
+  SlotTy &Slot = Slots[Library.get()];
+  Slot.Library = Library;
+  return std::exchange(Slot.Stage, std::max(Slot.Stage, Stage));
+}
+
+bool ProgramSetTy::settle(const LibraryRefTy &Library, bool IsNeeded) {
+  for (BackoffTy Backoff;; Backoff.pause()) {
+    StageTy Stage = getStage(*Library);
+    if (Stage == StageTy::Settled)
+      return true;
+    if (Stage == StageTy::Absent ||
+        (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience &&
+         process::holdsLoaderLock())) {
+      KernelGateTy &Gate = Device.getGeneric().getGate();
+      if (!IsNeeded && Gate.hasCallingKernels())
+        return false;
+      KernelGateTy::QuietTy Quiet =
+          Gate.acquireQuiet(IsNeeded ? DurationTy::max() : DurationTy::zero());
+      if (Quiet && advanceTo(Library, StageTy::Opening) == Stage) {
+        load(Library, std::move(Quiet));
+        continue;
+      }
+    }
+    if (!IsNeeded)
+      return false;
+  }
+}
+
+void ProgramSetTy::load(const LibraryRefTy &Library,
+                        KernelGateTy::QuietTy Quiet) {
+  std::unique_ptr<ProgramTy> Program;
+  std::string Failure =
+      llvm::toString(ProgramTy::open(Device, Library).moveInto(Program));
+  Quiet = nullptr;
+  if (Program)
+    Program->reportLoad();
+
+  LibraryTy::PinTy Pin = Library->pin();
+  if (Pin && advanceTo(Library, StageTy::Initializing) == StageTy::Opening) {
+    if (Program)
+      Failure = llvm::toString(Program->initialize());
+    std::lock_guard Guard(Lock);
+    SlotTy &Slot = Slots[Library.get()];
+    Slot.Stage = StageTy::Settled;
+    Slot.Failure = Failure;
+    if (Failure.empty()) {
+      addKernels(*Program);
+      Slot.Program = std::move(Program);
+    } else {
+      HasFailures = true;
+    }
+  }
+  // Unloading may need the loader's lock, whose holder may wait for the pin.
+  Pin = nullptr;
+  if (Program)
+    ProgramTy::discard(std::move(Program));
+}
+
+void ProgramSetTy::addKernels(const ProgramTy &Program) {
+  for (const KernelTy &Kernel : Program.getKernels())
+    if (Kernel.Code)
+      AreKeysShared |=
+          !Kernels.try_emplace(Kernel.Entry->Address, &Kernel).second;
+}
+
+Error ProgramSetTy::checkLoaded(NeedTy IsNeeded) {
+  if (!HasFailures)
+    return Error::success();
+  std::shared_lock Guard(Lock);
+  for (const auto &[Library, Slot] : Slots)
+    if (!Slot.Failure.empty() && IsNeeded(*Library))
+      return makeError("{0}", Slot.Failure);
+  return Error::success();
+}
+
+Expected<ProgramSetTy::PinnedKernelTy>
+ProgramSetTy::findKernel(const void *Key) {
+  {
+    std::shared_lock Guard(Lock);
+    if (const KernelTy *Kernel = Kernels.lookup(Key))
+      if (LibraryTy::PinTy Pin = Kernel->Program->getLibrary().pin())
+        return PinnedKernelTy{Kernel, std::move(Pin)};
+  }
+  auto HasKernel = [Key](const LibraryTy &Library) {
+    return Library.hasKernel(Key);
+  };
+  if (Error Err = checkLoaded(HasKernel))
+    return Err;
+  for (const LibraryRefTy &Library : getRuntime().getLibraries().snapshot()) {
+    if (!Library->Defect.empty())
+      return makeError("{0}: {1}", Library->getName(), Library->Defect);
+    if (HasKernel(*Library))
+      return makeError("the image of {0} lacks this target region; build all "
+                       "its files with {1}",
+                       Library->getName(),
+                       Device.getGeneric().getInfo().CompilerOption);
+  }
+  return makeError(
+      "no registered image has this target region; link its library with clang "
+      "and -fopenmp-targets, and do not use it after it is closed");
+}
+
+Error ProgramSetTy::remove(const LibraryTy &Library) {
+  std::unique_ptr<ProgramTy> Program;
+  {
+    std::lock_guard Guard(Lock);
+    auto *Slot = Slots.find(&Library);
+    if (Slot == Slots.end())
+      return Error::success();
+    Program = std::move(Slot->second.Program);
+    Slots.erase(Slot);
+    if (!Program)
+      return Error::success();
+    for (const KernelTy &Kernel : Program->getKernels())
+      if (Kernels.lookup(Kernel.Entry->Address) == &Kernel)
+        Kernels.erase(Kernel.Entry->Address);
+    if (AreKeysShared)
+      for (const SlotTy &Other : llvm::make_second_range(Slots))
+        if (Other.Program)
+          addKernels(*Other.Program);
+  }
+  Error Err = Program->runDestructors();
+  ProgramTy::discard(std::move(Program));
+  return Err;
+}
+
+Error ProgramSetTy::forEach(function_ref<Error(ProgramTy &)> Visit) {
+  SmallVector<std::pair<ProgramTy *, LibraryTy::PinTy>> Programs;
+  {
+    std::shared_lock Guard(Lock);
+    for (const SlotTy &Slot : llvm::make_second_range(Slots))
+      if (Slot.Program)
+        Programs.emplace_back(Slot.Program.get(), Slot.Library->pin());
+  }
+  for (auto &[Program, Pin] : llvm::reverse(Programs))
+    if (Error Err = Pin ? Visit(*Program) : Error::success())
+      return Err;
+  return Error::success();
+}
+
+} // namespace backhaul::omptarget

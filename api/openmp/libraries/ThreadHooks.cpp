@@ -1,0 +1,134 @@
+//===- ThreadHooks.cpp - Noticing new threads and teams -------------------===//
+
+#include "api/openmp/libraries/ThreadHooks.h"
+
+#include "api/openmp/Runtime.h"
+#include "api/openmp/entry/Admission.h"
+#include "api/openmp/libraries/Lifetime.h"
+#include "common/process/LoadedObject.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <cstdarg>
+
+namespace backhaul::omptarget {
+
+/// The value of countLoads() when this thread last registered a library in
+/// dlopen, or zero. A later dlopen changes the count.
+static thread_local uint64_t LoadInProgress = 0;
+
+static void preloadIfInConstructor() {
+  if (!LoadInProgress ||
+      std::exchange(LoadInProgress, 0) != LoadedObjectTy::countLoads() ||
+      !process::holdsLoaderLock())
+    return;
+  for (DeviceTy *Device : getRuntime().getDevices())
+    preloadDevice(Device->getNumber());
+}
+
+namespace {
+/// A parallel region that a host function has begun.
+struct HostFunctionTeamTy {
+  const reverse::CurrentCallTy *Call;
+  MicrotaskTy Body;
+  SmallVector<void *> Arguments;
+};
+} // namespace
+
+static void joinHostFunction(int32_t *Thread, int32_t *ThreadInTeam,
+                             HostFunctionTeamTy *Team) {
+  llvm::SaveAndRestore InCall(reverse::CurrentCall, Team->Call);
+  llvm::SaveAndRestore IsWaitedFor(IsKernelWaitingForThread, true);
+  void *Frame = nullptr;
+  __kmp_invoke_microtask(Team->Body, *Thread, *ThreadInTeam,
+                         static_cast<int>(Team->Arguments.size()),
+                         Team->Arguments.data(), &Frame);
+  // The team's tasks would otherwise run after this function has returned.
+  __kmpc_barrier(nullptr, *Thread);
+}
+
+template <ForkTy Fork>
+// NOLINTNEXTLINE(cert-dcl50-cpp): It stands in for a variadic function.
+static void forkInHostFunction(const IdentTy *Location, int32_t NumArguments,
+                               MicrotaskTy Body, ...) {
+  HostFunctionTeamTy Team = {reverse::CurrentCall, Body, {}};
+  va_list Arguments;
+  va_start(Arguments, Body);
+  for (int32_t I = 0; I < NumArguments; ++I)
+    Team.Arguments.push_back(va_arg(Arguments, void *));
+  va_end(Arguments);
+  Fork(Location, 1, reinterpret_cast<MicrotaskTy>(joinHostFunction), &Team);
+}
+
+template <ForkTy Fork> static ForkTy chooseFork() {
+  preloadIfInConstructor();
+  return getHostFunction() ? forkInHostFunction<Fork> : Fork;
+}
+
+// Each of these returns the function that is to take the program's call.
+extern "C" {
+[[gnu::used]] auto *chooseCreateThread() {
+  preloadIfInConstructor();
+  return pthread_create;
+}
+[[gnu::used]] ForkTy chooseForkTeam() { return chooseFork<__kmpc_fork_call>(); }
+[[gnu::used]] ForkTy chooseForkLeague() {
+  return chooseFork<__kmpc_fork_teams>();
+}
+}
+
+// C++ cannot pass on variable arguments, so these keep the registers that hold
+// the arguments, and then jump to the chosen function.
+#define SAVE(Register) "push %" Register "; .cfi_adjust_cfa_offset 8\n"
+#define RESTORE(Register) "pop %" Register "; .cfi_adjust_cfa_offset -8\n"
+// clang-format off
+#define FORWARD(Name, Choose)                                                  \
+  [[gnu::naked]] static void Name() {                                          \
+    asm(SAVE("rax") SAVE("rdi") SAVE("rsi") SAVE("rdx") SAVE("rcx") SAVE("r8") \
+        SAVE("r9")                                                             \
+        "call " #Choose "\n"                                                   \
+        "mov %rax, %r11\n"                                                     \
+        RESTORE("r9") RESTORE("r8") RESTORE("rcx") RESTORE("rdx")              \
+        RESTORE("rsi") RESTORE("rdi") RESTORE("rax")                           \
+        "jmp *%r11");                                                          \
+  }
+// clang-format on
+
+FORWARD(createThread, chooseCreateThread)
+FORWARD(forkTeam, chooseForkTeam)
+FORWARD(forkLeague, chooseForkLeague)
+
+/// These create threads while they hold locks that starting a device takes.
+static bool isPartOfRuntime(const LoadedObjectTy &Object) {
+  return Object.getKey() == LoadedObjectTy::defining(createThread).getKey() ||
+         Object.getKey() == getLibomp().getKey() ||
+         Object.getFileName().starts_with("libcuda.so");
+}
+
+Error watchForThreads() {
+  static std::atomic<uint64_t> NumLoadsSeen = 0;
+  uint64_t NumLoads = LoadedObjectTy::countLoads();
+  if (NumLoads == NumLoadsSeen)
+    return Error::success();
+  Error Err = Error::success();
+  auto Watch = [&](const LoadedObjectTy &Object) {
+    if (!Err && !isPartOfRuntime(Object))
+      Err = Object
+                .redirectImports({{"pthread_create", createThread},
+                                  {"__kmpc_fork_call", forkTeam},
+                                  {"__kmpc_fork_teams", forkLeague}})
+                .takeError();
+  };
+  if (LoadedObjectTy::forEach(Watch, NumLoadsSeen))
+    NumLoadsSeen = NumLoads;
+  return Err;
+}
+
+Error watchForConstructorThreads() {
+  if (!process::holdsLoaderLock())
+    return Error::success();
+  LoadInProgress = LoadedObjectTy::countLoads();
+  return watchForThreads();
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,167 @@
+//===- DataUpload.cpp - Filling a construct's mappings --------------------===//
+
+#include "api/openmp/mapping/DataEnvironment.h"
+
+#include "api/openmp/Device.h"
+
+namespace backhaul::omptarget {
+
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+using RoleTy = MapItemTy::RoleTy;
+
+/// OpenMP attaches a pointer only if it or its pointee is new on the device.
+/// But a pointee's maker may be another thread, whose write is still to come.
+bool DataEnvironmentTy::isAttachmentDue(const MapItemTy &Item) const {
+  if (Item.Use < 0)
+    return false;
+  const UseTy &Pointee = Uses[Item.Use];
+  return Uses[Item.HolderUse].IsNew || Pointee.IsNew ||
+         Pointee.Mapping->isBeingAttached() || Item.has(OMP_MAP_ALWAYS) ||
+         settings().AlwaysAttach;
+}
+
+/// A descriptor's bounds belong with its pointer, so each of their words is
+/// kept on both sides just as that is.
+Error DataEnvironmentTy::attachBounds(const MapItemTy &Item,
+                                      MappingTy &Holder) {
+  for (size_t At = sizeof(void *); At + sizeof(void *) <= Item.PointerSize;
+       At += sizeof(void *)) {
+    uintptr_t Word = *toPointer<uintptr_t>(Item.Pointer + At);
+    Holder.attach({Item.Pointer + At, Word});
+    if (Error Err =
+            Transfers.writePointer(Item.Pointer + At + Holder.getShift(), Word))
+      return Err;
+  }
+  return Error::success();
+}
+
+Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
+  if (Item.HolderUse < 0)
+    return Error::success();
+  UseTy &Use = Uses[Item.HolderUse];
+  if (Use.IsNew != IntoNewMappings ||
+      (Item.Role == RoleTy::Attach && !isAttachmentDue(Item)))
+    return Error::success();
+  Use.HasUploads = true;
+  MappingTy &Holder = *Use.Mapping;
+
+  // It is written even if it has that value already, since the write that gave
+  // it the value may be another thread's, and still on its way.
+  uintptr_t Value = Item.Base + Item.Shift;
+  if (Item.Use < 0)
+    Holder.detach(Item.Pointer);
+  else
+    Holder.attach({Item.Pointer, Value});
+  if (Error Err =
+          Transfers.writePointer(Item.Pointer + Holder.getShift(), Value))
+    return Err;
+  return attachBounds(Item, Holder);
+}
+
+Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
+  for (const MapItemTy &Item : Items) {
+    if (Item.Role != RoleTy::Mapped || Item.Use < 0 || !Item.Size ||
+        !Item.has(OMP_MAP_TO))
+      continue;
+    UseTy &Use = Uses[Item.Use];
+    if (Use.IsNew != IntoNewMappings ||
+        (!Use.IsNew && !Item.has(OMP_MAP_ALWAYS)))
+      continue;
+    Use.HasUploads = true;
+    if (Error Err = Transfers.upload(*Use.Mapping, Item.Begin, Item.Size))
+      return Err;
+  }
+  for (const MapItemTy &Item : Items)
+    if (Error Err = attach(Item, IntoNewMappings))
+      return Err;
+  return Error::success();
+}
+
+/// Lets other threads use the new mappings without any more help from this one.
+Error DataEnvironmentTy::publishArrivals(bool IsWaitNext) {
+  for (UseTy &Use : Uses) {
+    if (Use.IsNew && !Use.HasUploads)
+      Use.Mapping->markPresent();
+    if (!Use.IsNew || !Use.HasUploads || !IsWaitNext)
+      continue;
+    if (!UploadsDone) {
+      if (Error Err = Device.getGeneric().acquireEvent().moveInto(UploadsDone))
+        return Err;
+      if (Error Err =
+              llvm::cantFail(Transfers.getStream()).record(*UploadsDone))
+        return Err;
+    }
+    Use.Mapping->markUploading(*UploadsDone);
+  }
+  return Error::success();
+}
+
+Error DataEnvironmentTy::upload(bool IsKernelNext) {
+  if (Error Err = uploadItems(/*IntoNewMappings=*/true))
+    return Err;
+  auto IsAwaited = [](const UseTy &Use) {
+    return !Use.IsNew && !Use.Mapping->hasArrived();
+  };
+  if (Error Err =
+          publishArrivals(IsKernelNext || llvm::any_of(Uses, IsAwaited)))
+    return Err;
+  for (const UseTy &Use : Uses)
+    if (Error Err =
+            Use.IsNew ? Error::success() : Device.awaitData(*Use.Mapping))
+      return Err;
+  return uploadItems(/*IntoNewMappings=*/false);
+}
+
+/// Whether the construct touches only new and hidden mappings, and tells nobody
+/// where they are.
+bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
+  auto IsHidden = [Epoch](const UseTy &Use) {
+    return Use.IsNew ||
+           (Use.Mapping->hasArrived() && Use.Mapping->HiddenIn == Epoch);
+  };
+  auto KeepsHidden = [this](const MapItemTy &Item) {
+    // An upload that is not held would overtake those that are.
+    return !Item.has(OMP_MAP_RETURN_PARAM) &&
+           (!Item.has(OMP_MAP_ALWAYS) ||
+            Transfers.canHold(toPointer(Item.Begin), Item.Size));
+  };
+  return llvm::all_of(Uses, IsHidden) && llvm::all_of(Items, KeepsHidden);
+}
+
+Error DataEnvironmentTy::finishUploads() {
+  BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
+  HeldUploadsTy Held;
+  bool StaysHidden = Device.canHoldUploads() && canStayHidden(Epoch) &&
+                     !llvm::errorToBool(Device.getGeneric().checkUsable());
+  if (StaysHidden) {
+    Transfers.holdSmallUploads(&Held);
+    for (bool IntoNewMappings : {true, false})
+      if (Error Err = uploadItems(IntoNewMappings))
+        return Err;
+    Transfers.holdSmallUploads(nullptr);
+  } else if (Error Err = upload(/*IsKernelNext=*/false)) {
+    return Err;
+  }
+  if (Error Err = Transfers.finish())
+    return Err;
+  if (StaysHidden) {
+    if (Error Err = Device.getBacklog().add(Epoch, Held))
+      return Err;
+    for (const UseTy &Use : Uses)
+      if (Use.IsNew)
+        Use.Mapping->HiddenIn = Epoch;
+  }
+  markPresent();
+  return Error::success();
+}
+
+void DataEnvironmentTy::markPresent() {
+  for (const UseTy &Use : Uses) {
+    if (!Use.IsNew)
+      continue;
+    Use.Mapping->setBeingAttached(false);
+    Use.Mapping->markPresent();
+  }
+}
+
+} // namespace backhaul::omptarget

@@ -1,0 +1,119 @@
+//===- Observation.cpp - Showing work to tools ----------------------------===//
+
+#include "api/openmp/tools/Observation.h"
+
+#include "api/openmp/Runtime.h"
+#include "common/support/Trace.h"
+
+namespace backhaul::omptarget {
+
+/// In the order of ConstructTy. As in LLVM, nowait does not change the kind.
+static constexpr std::pair<ompt_target_t, StringRef> Constructs[] = {
+    {ompt_target, "target"},
+    {ompt_target_enter_data, "enter data"},
+    {ompt_target_exit_data, "exit data"},
+    {ompt_target_update, "update"}};
+
+ObservationTy::ObservationTy(ConstructTy Construct, CallSiteTy Site, int Device,
+                             bool IsNoWait)
+    : Region{Site.Code}, Device(Device) {
+  StringRef What;
+  std::tie(Kind, What) = Constructs[static_cast<size_t>(Construct)];
+  if (ompt::hasTool())
+    ompt::reportConstruct(ompt_scope_begin, Region, Kind, Device);
+  if (!profile::isOn())
+    return;
+  trace::SourceLocationTy Source(Site.Source);
+  Span.emplace(profile::LabelTy{.What = What,
+                                .Site = Source.isKnown()
+                                            ? Source.str()
+                                            : profile::describeCall(Site.Code),
+                                .Device = Device,
+                                .IsDeferred = IsNoWait});
+}
+
+ObservationTy::~ObservationTy() {
+  KernelSpan.reset();
+  Span.reset();
+  if (Region.Id && ompt::hasTool())
+    ompt::reportConstruct(ompt_scope_end, Region, Kind, Device);
+}
+
+const profile::LabelTy *ObservationTy::getLabel() {
+  if (!Span && RoutineName && profile::isOn())
+    Span.emplace(
+        profile::LabelTy{RoutineName, profile::describeCall(Region.Code)});
+  return Span ? &Span->getLabel() : nullptr;
+}
+
+Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
+                                  function_ref<Error()> Launch) {
+  ompt_id_t Id = 0;
+  auto Report = [&](ompt_scope_endpoint_t Endpoint) {
+    if (ompt::hasTool())
+      ompt::reportSubmission(Endpoint, Region, Id, NumTeams < 0 ? 1 : NumTeams);
+  };
+  Report(ompt_scope_begin);
+  if (const profile::LabelTy *Label = getLabel())
+    KernelSpan.emplace(profile::LabelTy{"kernel", Label->Site, Name.str(),
+                                        Device, 0, Label->What,
+                                        Label->IsDeferred});
+  Error Err = Launch();
+  Report(ompt_scope_end);
+  return Err;
+}
+
+/// Empty for what takes no time worth showing.
+static StringRef describe(const ompt::DataOperationTy &Operation) {
+  switch (Operation.Kind) {
+  case ompt_target_data_alloc:
+    return "allocate";
+  case ompt_target_data_transfer_to_device:
+    return "to device";
+  case ompt_target_data_transfer_from_device:
+    return Operation.DestinationDevice == DataOperationTy::Host
+               ? "from device"
+               : "between devices";
+  default:
+    return {};
+  }
+}
+
+void DataOperationTy::begin(ObservationTy &Whole,
+                            ompt::DataOperationTy Operation, const char *Name) {
+  StringRef What = describe(Operation);
+  int Device = Operation.SourceDevice == Host ? Operation.DestinationDevice
+                                              : Operation.SourceDevice;
+  for (int *Number : {&Operation.SourceDevice, &Operation.DestinationDevice})
+    if (*Number == Host)
+      *Number = static_cast<int>(getRuntime().getDevicesSoFar().size());
+  State.reset(new StateTy{Whole, Operation});
+
+  if (ompt::hasTool()) {
+    ompt::reportDataOperation(ompt_scope_begin, Whole.Region, State->Id,
+                              Operation);
+    State->WantsCompletion =
+        Operation.Kind == ompt_target_data_transfer_from_device &&
+        ompt::watchesData();
+  }
+  const profile::LabelTy *Label = What.empty() ? nullptr : Whole.getLabel();
+  if (!Label)
+    return;
+  State->WantsCompletion |= Operation.Size > GenericStreamTy::SnapshotLimit;
+  State->Span.emplace(profile::LabelTy{
+      What, Label->Site,
+      Name ? trace::SourceLocationTy::ofItem(Name).Name.str() : "", Device,
+      Operation.Size, Label->What});
+}
+
+void DataOperationTy::end() {
+  // An allocation that has failed takes time, but no bytes.
+  if (State->Span && !State->Operation.Destination)
+    State->Span->setBytes(0);
+  State->Span.reset();
+  if (ompt::hasTool())
+    ompt::reportDataOperation(ompt_scope_end, State->Whole.Region, State->Id,
+                              State->Operation);
+}
+
+} // namespace backhaul::omptarget

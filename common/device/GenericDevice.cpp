@@ -1,0 +1,144 @@
+//===- GenericDevice.cpp - What every device offers -----------------------===//
+
+#include "common/device/GenericDevice.h"
+
+#include "common/process/LoaderLock.h"
+#include "common/process/Process.h"
+#include "common/support/Settings.h"
+#include "common/support/Trace.h"
+
+namespace backhaul {
+
+static constexpr size_t MaxIdlePinnedBytes = 64 * MiB;
+
+/// A kernel on a failed stream may be waiting for the host, and so never end.
+static constexpr DurationTy FailedStreamPatience = std::chrono::seconds(1);
+
+void endFailedLoan(StreamLoanTy Stream) {
+  bool IsIdle = false;
+  auto IsSettled = [&] {
+    return llvm::errorToBool(Stream->query().moveInto(IsIdle)) || IsIdle;
+  };
+  waitUntil(IsSettled, FailedStreamPatience);
+  if (!IsIdle)
+    (void)Stream.release();
+}
+
+void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
+                                 MemoryPoolTy::LimitsTy Limits) {
+  MemoryPoolTy::SourceTy Source{
+      Name, [this, Kind](size_t Size) { return allocateImpl(Size, Kind); },
+      [this, Kind](void *Block, size_t Size) {
+        releaseImpl(Block, Size, Kind);
+      },
+      [this] { return isBusy(); }};
+  Pools[static_cast<size_t>(Kind)] =
+      std::make_unique<MemoryPoolTy>(std::move(Source), Limits, Gate);
+}
+
+void GenericDeviceTy::startOnce() {
+  std::call_once(StartOnce, [this] {
+    process::noteUnforkableState();
+    BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
+    size_t LargestPooled = settings().LargestPooledSize;
+    createPool(MemoryKindTy::Device, "device memory",
+               {LargestPooled, settings().IdlePoolLimit, getMaxPutOffBytes()});
+    createPool(MemoryKindTy::Host, "page-locked host memory",
+               {LargestPooled, MaxIdlePinnedBytes, getMaxPutOffBytes()});
+    // Neighbours in a slab would drag one another's pages to and fro.
+    createPool(MemoryKindTy::Managed, "managed memory",
+               {0, 0, getMaxPutOffBytes()});
+    if (Error Err = startImpl())
+      llvm::consumeError(recordFault(llvm::toString(std::move(Err))));
+    else
+      IsStarted.store(true, std::memory_order_release);
+  });
+}
+
+Error GenericDeviceTy::start() {
+  if (!isStarted() && !hasFaulted())
+    underLoaderLock([this] { startOnce(); });
+  return isStarted() ? Error::success() : GenericDeviceTy::checkUsable();
+}
+
+void GenericDeviceTy::releaseIdleMemory() {
+  for (const std::unique_ptr<MemoryPoolTy> &Pool : Pools)
+    Pool->releaseIdle();
+}
+
+Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
+  if (Error Err = checkUsable())
+    return Err;
+  return Streams.acquire([this] { return createStreamImpl(); });
+}
+
+Error GenericDeviceTy::reserveStreams() {
+  std::call_once(ReserveOnce, [this] {
+    ReserveFailure = llvm::toString(reserveStreamsImpl());
+  });
+  return ReserveFailure.empty() ? Error::success()
+                                : makeError("{0}", ReserveFailure);
+}
+
+Error GenericDeviceTy::runOnStream(
+    function_ref<Error(GenericStreamTy &)> Queue) {
+  Expected<StreamLoanTy> Stream = acquireStream();
+  if (!Stream)
+    return Stream.takeError();
+  Error Err = Queue(**Stream);
+  if (!Err)
+    Err = (*Stream)->synchronize();
+  if (Err)
+    endFailedLoan(std::move(*Stream));
+  return Err;
+}
+
+Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
+  return Events.acquire([this] { return createEventImpl(); });
+}
+
+Expected<std::unique_ptr<DeviceImageTy>>
+GenericDeviceTy::loadBinary(const ImageTy &Image) {
+  Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
+  if (!Symbols)
+    return Symbols.takeError();
+  return loadImageImpl(Image, std::move(*Symbols));
+}
+
+Expected<std::vector<char>>
+GenericDeviceTy::assembleImpl(const ImageTy &Image) {
+  return makeError("the device ({0}) cannot run {1}", Info.Name,
+                   Image.getArchitecture());
+}
+
+Expected<std::unique_ptr<DeviceImageTy>>
+GenericDeviceTy::loadImage(const ImageTy &Image) {
+  if (Image.getKind() != ImageTy::KindTy::PTX)
+    return loadBinary(Image);
+  Expected<std::vector<char>> Bytes = assembleImpl(Image);
+  if (!Bytes)
+    return Bytes.takeError();
+  Expected<ImageTy> Binary = ImageTy::identify({Bytes->data(), Bytes->size()});
+  if (!Binary)
+    return Binary.takeError();
+  Expected<std::unique_ptr<DeviceImageTy>> Loaded = loadBinary(*Binary);
+  if (Loaded)
+    (*Loaded)->CompiledBytes = std::move(*Bytes);
+  return Loaded;
+}
+
+Error GenericDeviceTy::checkUsable() {
+  if (const std::string *Reason = Fault.load(std::memory_order_acquire))
+    return makeError("{0}", *Reason);
+  return Error::success();
+}
+
+Error GenericDeviceTy::recordFault(StringRef Reason) {
+  const std::string *None = nullptr;
+  const auto *Recorded = new std::string(Reason);
+  if (!Fault.compare_exchange_strong(None, Recorded, std::memory_order_acq_rel))
+    delete Recorded;
+  return GenericDeviceTy::checkUsable();
+}
+
+} // namespace backhaul

@@ -1,0 +1,201 @@
+//===- LoadedObject.cpp - A shared object in this process -----------------===//
+
+#include "common/process/LoadedObject.h"
+
+#include "llvm/Support/Path.h"
+
+#include <cstring>
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace backhaul {
+
+/// Whether the loader has made \p Page read-only after relocating it.
+static bool isRelocatedReadOnly(uintptr_t Page, uintptr_t PageSize) {
+  std::pair Query(Page, PageSize);
+  return dl_iterate_phdr(
+      [](dl_phdr_info *Object, size_t, void *Data) {
+        auto [Page, PageSize] = *static_cast<decltype(Query) *>(Data);
+        for (const auto &Header :
+             ArrayRef(Object->dlpi_phdr, Object->dlpi_phnum)) {
+          uintptr_t Begin = Object->dlpi_addr + Header.p_vaddr;
+          if (Header.p_type == PT_GNU_RELRO &&
+              Page >= llvm::alignDown(Begin, PageSize) &&
+              Page < llvm::alignDown(Begin + Header.p_memsz, PageSize))
+            return 1;
+        }
+        return 0;
+      },
+      &Query);
+}
+
+Error LoadedObjectTy::overwrite(void *Word, uintptr_t Value) const {
+  uintptr_t PageSize = sysconf(_SC_PAGESIZE);
+  uintptr_t Page = llvm::alignDown(toAddress(Word), PageSize);
+  if (mprotect(toPointer(Page), PageSize, PROT_READ | PROT_WRITE) != 0)
+    return makeError("cannot change the loader's tables of {0}: {1}",
+                     getPath().empty() ? "the program" : getPath(),
+                     std::strerror(errno));
+  __atomic_store_n(static_cast<uintptr_t *>(Word), Value, __ATOMIC_RELAXED);
+  if (isRelocatedReadOnly(Page, PageSize))
+    mprotect(toPointer(Page), PageSize, PROT_READ);
+  return Error::success();
+}
+
+LoadedObjectTy LoadedObjectTy::ofHandle(void *Handle) {
+  link_map *Map = nullptr;
+  dlinfo(Handle, RTLD_DI_LINKMAP, static_cast<void *>(&Map));
+  return LoadedObjectTy(Map);
+}
+
+std::optional<LoadedObjectTy> LoadedObjectTy::containing(const void *Address) {
+  dl_find_object Found;
+  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
+    return std::nullopt;
+  return LoadedObjectTy(Found.dlfo_link_map);
+}
+
+std::pair<uintptr_t, uintptr_t> LoadedObjectTy::getExtent(const void *Address) {
+  dl_find_object Found;
+  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
+    return {};
+  return {toAddress(Found.dlfo_map_start), toAddress(Found.dlfo_map_end)};
+}
+
+uint64_t LoadedObjectTy::countLoads() {
+  uint64_t Count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *First, size_t, void *Result) {
+        *static_cast<uint64_t *>(Result) = First->dlpi_adds;
+        return 1;
+      },
+      &Count);
+  return Count;
+}
+
+// The list of objects stays as it is for as long as one callback of
+// dl_iterate_phdr runs, and new objects are at its end.
+bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
+                             uint64_t Since) {
+  bool IsComplete = true;
+  auto VisitAll = [&](const dl_phdr_info &First) {
+    SmallVector<const link_map *> Maps;
+    for (const link_map *Map = containing(First.dlpi_phdr)->Map; Map;
+         Map = Map->l_next)
+      Maps.push_back(Map);
+    for (const link_map *Map :
+         ArrayRef(Maps).take_back(First.dlpi_adds - Since))
+      if (std::optional<LoadedObjectTy> Object = containing(Map->l_ld))
+        Visit(*Object);
+      else
+        IsComplete = false;
+  };
+  dl_iterate_phdr(
+      [](dl_phdr_info *First, size_t, void *Action) {
+        (*static_cast<decltype(VisitAll) *>(Action))(*First);
+        return 1;
+      },
+      &VisitAll);
+  return IsComplete;
+}
+
+bool LoadedObjectTy::wasLoadedBefore(const LoadedObjectTy &Other) const {
+  for (const link_map *Later = Map->l_next; Later; Later = Later->l_next)
+    if (Later == Other.Map)
+      return true;
+  return false;
+}
+
+StringRef LoadedObjectTy::getPath() const { return Map->l_name; }
+
+StringRef LoadedObjectTy::getFileName() const {
+  return llvm::sys::path::filename(getPath());
+}
+
+void *LoadedObjectTy::locate(uint64_t FileAddress) const {
+  return toPointer(Map->l_addr + FileAddress);
+}
+
+static ElfW(Dyn) * findDynamic(const link_map *Map, ElfW(Sxword) Tag) {
+  for (ElfW(Dyn) *Entry = Map->l_ld; Entry->d_tag != DT_NULL; ++Entry)
+    if (Entry->d_tag == Tag)
+      return Entry;
+  return nullptr;
+}
+
+uintptr_t LoadedObjectTy::readDynamic(int64_t Tag) const {
+  const ElfW(Dyn) *Entry = findDynamic(Map, Tag);
+  return Entry ? Entry->d_un.d_val : 0;
+}
+
+void LoadedObjectTy::forEachImport(
+    function_ref<void(StringRef Name, void **Slot)> Visit) const {
+  // glibc relocates these addresses in place, unless the table is read-only.
+  auto Find = [this](int64_t Tag) {
+    uintptr_t Address = readDynamic(Tag);
+    return Address < Map->l_addr ? locate(Address) : toPointer(Address);
+  };
+  auto Table = [&](int64_t Tag, int64_t SizeTag) {
+    return ArrayRef(static_cast<const ElfW(Rela) *>(Find(Tag)),
+                    readDynamic(SizeTag) / sizeof(ElfW(Rela)));
+  };
+  const auto *Symbols = static_cast<const ElfW(Sym) *>(Find(DT_SYMTAB));
+  const auto *Names = static_cast<const char *>(Find(DT_STRTAB));
+  // Relocations that name no symbol come first, and may be a million.
+  for (const ElfW(Rela) & Relocation : llvm::concat<const ElfW(Rela)>(
+           Table(DT_JMPREL, DT_PLTRELSZ),
+           Table(DT_RELA, DT_RELASZ).drop_front(readDynamic(DT_RELACOUNT)))) {
+    unsigned Type = ELF64_R_TYPE(Relocation.r_info);
+    if (Type == R_X86_64_JUMP_SLOT || Type == R_X86_64_GLOB_DAT)
+      Visit(Names + Symbols[ELF64_R_SYM(Relocation.r_info)].st_name,
+            static_cast<void **>(locate(Relocation.r_offset)));
+  }
+}
+
+bool LoadedObjectTy::imports(function_ref<bool(StringRef Name)> Matches) const {
+  bool IsFound = false;
+  forEachImport([&](StringRef Name, void **) { IsFound |= Matches(Name); });
+  return IsFound;
+}
+
+Expected<bool>
+LoadedObjectTy::redirectImports(ArrayRef<RedirectionTy> Redirections) const {
+  SmallVector<std::pair<void **, void *>> Changes;
+  forEachImport([&](StringRef Name, void **Slot) {
+    for (const RedirectionTy &Redirection : Redirections)
+      if (Name == Redirection.Name && *Slot != Redirection.Replacement)
+        Changes.emplace_back(Slot, Redirection.Replacement);
+  });
+  for (auto [Slot, Replacement] : Changes)
+    if (Error Err =
+            overwrite(static_cast<void *>(Slot), toAddress(Replacement)))
+      return Err;
+  return !Changes.empty();
+}
+
+Expected<LoadedObjectTy::FinalizerTy>
+LoadedObjectTy::replaceFinalizer(FinalizerTy Hook) const {
+  ElfW(Dyn) *Entry = findDynamic(Map, DT_FINI);
+  if (!Entry)
+    return nullptr;
+  auto Replaced = reinterpret_cast<FinalizerTy>(locate(Entry->d_un.d_ptr));
+  if (Error Err = overwrite(&Entry->d_un,
+                            reinterpret_cast<uintptr_t>(Hook) - Map->l_addr))
+    return Err;
+  return Replaced;
+}
+
+Expected<ArrayRef<LoadedObjectTy::FinalizerTy>>
+LoadedObjectTy::takeDestructors() const {
+  ArrayRef Destructors(
+      static_cast<FinalizerTy *>(locate(readDynamic(DT_FINI_ARRAY))),
+      readDynamic(DT_FINI_ARRAYSZ) / sizeof(FinalizerTy));
+  if (!Destructors.empty())
+    if (Error Err = overwrite(&findDynamic(Map, DT_FINI_ARRAYSZ)->d_un, 0))
+      return Err;
+  return Destructors;
+}
+
+} // namespace backhaul

@@ -1,0 +1,133 @@
+//===- Process.cpp - Exit and fork ----------------------------------------===//
+
+#include "common/process/Process.h"
+
+#include "common/process/LoadedObject.h"
+#include "common/support/Backoff.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <mutex>
+#include <pthread.h>
+#include <unwind.h>
+
+namespace backhaul::process {
+
+// These are sequentially consistent: an activity that begins either is counted
+// by awaitActivities() or sees the new phase.
+static std::atomic<PhaseTy> Phase = PhaseTy::Running;
+static std::atomic<pthread_t> ThreadBeingJoined = 0;
+alignas(CacheLineSize) static std::atomic<unsigned> NumActivities[2] = {};
+
+static std::atomic<bool> HasDriverShutDown = false;
+static thread_local bool IsExitingThread = false;
+
+PhaseTy getPhase() { return Phase.load(); }
+
+void noteUnforkableState() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    pthread_atfork(nullptr, nullptr, [] { Phase.store(PhaseTy::Forked); });
+  });
+}
+
+ActivityTy::ActivityTy(ActivityKindTy Kind)
+    : Count(&NumActivities[static_cast<size_t>(Kind)]) {
+  ++*Count;
+}
+
+ActivityTy::~ActivityTy() {
+  if (Count)
+    --*Count;
+}
+
+void beginExit() {
+  IsExitingThread = true;
+  Phase.store(PhaseTy::Exiting);
+}
+
+bool awaitActivities() {
+  return awaitActivities(ActivityKindTy::General) &&
+         awaitActivities(ActivityKindTy::Liboffload);
+}
+
+bool awaitActivities(ActivityKindTy Kind) {
+  return waitUntil(
+      [Kind] { return NumActivities[static_cast<size_t>(Kind)] == 0; },
+      ExitPatience);
+}
+
+bool isExitingThread() { return IsExitingThread; }
+
+bool isShutOut() {
+  return Phase == PhaseTy::Exiting && !IsExitingThread &&
+         ThreadBeingJoined != pthread_self();
+}
+
+int admitAndJoin(pthread_t Thread, void **Result) {
+  ThreadBeingJoined = Thread;
+  return pthread_join(Thread, Result);
+}
+
+void noteDriverShutdown() { HasDriverShutDown.store(true); }
+
+bool hasDriverShutDown() { return HasDriverShutDown.load(); }
+
+/// The addresses of libc's functions that run constructors and destructors.
+static struct {
+  uintptr_t Exit;
+  uintptr_t Dlopen;
+  uintptr_t Dlclose;
+  uintptr_t Finalize;
+} Libc;
+
+// Asking libc itself skips wrappers and PLT stubs, which leave no frame. It is
+// done now, as it takes the loader's lock.
+[[gnu::constructor]] static void findLibcFunctions() {
+  auto Find = [Handle = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD)](
+                  const char *Name) { return toAddress(dlsym(Handle, Name)); };
+  Libc = {Find("exit"), Find("dlopen"), Find("dlclose"),
+          Find("__cxa_finalize")};
+}
+
+/// The addresses of the functions on the caller's stack, innermost first.
+static SmallVector<uintptr_t, 64> listCallers() {
+  SmallVector<uintptr_t, 64> Callers;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Result) {
+        static_cast<decltype(Callers) *>(Result)->push_back(
+            _Unwind_GetRegionStart(Frame));
+        return _URC_NO_REASON;
+      },
+      &Callers);
+  return Callers;
+}
+
+TeardownTy findTeardownOnStack() {
+  for (uintptr_t Function : listCallers()) {
+    if (Function == Libc.Exit)
+      return TeardownTy::Exit;
+    if (Function == Libc.Dlclose)
+      return TeardownTy::Dlclose;
+    if (Function == Libc.Finalize)
+      return TeardownTy::Finalize;
+  }
+  return TeardownTy::None;
+}
+
+// In that case it is libc's own start-up code that calls exit().
+bool hasMainReturned() {
+  SmallVector<uintptr_t, 64> Callers = listCallers();
+  const uintptr_t *Exit = llvm::find(Callers, Libc.Exit);
+  auto [Begin, End] = LoadedObjectTy::getExtent(toPointer(Libc.Exit));
+  return Callers.end() - Exit > 1 && Exit[1] >= Begin && Exit[1] < End;
+}
+
+bool holdsLoaderLock() {
+  return llvm::any_of(listCallers(), [](uintptr_t Function) {
+    return llvm::is_contained({Libc.Dlopen, Libc.Dlclose, Libc.Finalize},
+                              Function);
+  });
+}
+
+} // namespace backhaul::process

@@ -1,0 +1,81 @@
+//===- Image.h - Device code as the compiler wrote it -----------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_PROGRAM_IMAGE_H
+#define BACKHAUL_COMMON_PROGRAM_IMAGE_H
+
+#include "common/support/Support.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace backhaul {
+
+struct ImageSymbolTy {
+  /// The virtual address in the file.
+  uint64_t Address = 0;
+  uint64_t Size = 0;
+  /// The initial value; empty for a symbol whose bytes are not in the file.
+  StringRef Contents;
+  bool IsDefined = false;
+  /// Whether it is writable data that lasts as long as the image is loaded.
+  bool IsVariable = false;
+  /// Whether the name also belongs to another symbol, and either is such data.
+  bool HidesVariable = false;
+  /// False if nothing in a cubin refers to it.
+  bool IsUsed = true;
+};
+
+using ImageSymbolsTy = llvm::StringMap<ImageSymbolTy>;
+
+/// A checked view of an image. It does not own the bytes.
+class ImageTy {
+public:
+  enum class KindTy : uint8_t {
+    /// An ELF file for one NVIDIA architecture.
+    Cubin,
+    /// NVIDIA's container of several; only the driver can look inside.
+    Fatbin,
+    /// NVIDIA's assembly text, which the driver compiles.
+    PTX,
+    /// An x86-64 shared object.
+    Host,
+    /// LLVM's, which no device runs as it is.
+    Bitcode,
+  };
+
+  /// Fails, saying why, unless the bytes are a whole image of a known kind.
+  static Expected<ImageTy> identify(StringRef Bytes);
+
+  KindTy getKind() const { return Kind; }
+  StringRef getBytes() const { return Bytes; }
+
+  /// For a cubin or PTX: 90 for sm_90.
+  unsigned getComputeCapability() const { return ComputeCapability; }
+
+  /// The letter that follows that number, or zero. Code for sm_90a runs on
+  /// sm_90 alone, and code for sm_100f on no other family.
+  char getSuffix() const { return Suffix; }
+
+  /// As in --offload-arch: "sm_90" or "x86-64".
+  std::string getArchitecture() const;
+
+  /// Only ELF files have any.
+  Expected<ImageSymbolsTy> readSymbols() const;
+
+private:
+  ImageTy(StringRef Bytes, KindTy Kind, unsigned ComputeCapability = 0,
+          char Suffix = 0)
+      : Bytes(Bytes), Kind(Kind), ComputeCapability(ComputeCapability),
+        Suffix(Suffix) {}
+  static Expected<ImageTy> identifyELF(StringRef Bytes);
+  static Expected<ImageTy> identifyFatbin(StringRef Bytes);
+  static Expected<ImageTy> identifyPTX(StringRef Bytes);
+
+  StringRef Bytes;
+  KindTy Kind;
+  unsigned ComputeCapability;
+  char Suffix;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_PROGRAM_IMAGE_H

@@ -1,0 +1,231 @@
+//===- Settings.cpp - Every environment variable --------------------------===//
+
+#include "common/support/Settings.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <cstdlib>
+#include <limits>
+
+namespace backhaul {
+namespace {
+
+constexpr const char *NoRecordReplay = "Backhaul has no record and replay";
+constexpr const char *MadeOnDemand = "streams and events are made as needed";
+constexpr const char *NeverBlocks =
+    "a deferred task never switches to blocking its thread";
+
+/// LLVM's variables that have nothing to act on, and why.
+constexpr std::pair<const char *, const char *> IdleVariables[] = {
+    {"LIBOMPTARGET_MAP_FORCE_ATOMIC", "maps are always atomic, at no cost"},
+    {"LIBOMPTARGET_NUM_INITIAL_STREAMS", MadeOnDemand},
+    {"LIBOMPTARGET_NUM_INITIAL_EVENTS", MadeOnDemand},
+    {"LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS",
+     "copies are staged through page-locked buffers instead"},
+    {"LIBOMPTARGET_NEXTGEN_PLUGINS", "there is one kind of plugin"},
+    {"LIBOMPTARGET_RR_SAVE_OUTPUT", NoRecordReplay},
+    {"LIBOMPTARGET_RR_DEVMEM_SIZE", NoRecordReplay},
+    {"OMPX_APU_MAPS", "it is for AMD's APUs"},
+    {"OMPTARGET_QUERY_COUNT_MAX", NeverBlocks},
+    {"OMPTARGET_QUERY_COUNT_THRESHOLD", NeverBlocks},
+    {"OMPTARGET_QUERY_COUNT_BACKOFF_FACTOR", NeverBlocks},
+    {"OFFLOAD_TRACK_ALLOCATION_TRACES", "a wrong free is always reported, and "
+                                        "CUDA does not tell a fault's address"},
+    {"OFFLOAD_TRACK_NUM_KERNEL_LAUNCH_TRACES",
+     "a fault always names the kernels in flight and their source lines"}};
+
+/// Takes a decimal or 0x number off the front. A leading zero is not octal.
+std::optional<uint64_t> consumeNumber(StringRef &Text) {
+  Text.consume_front("+");
+  unsigned Radix = Text.consume_front_insensitive("0x") ? 16 : 10;
+  uint64_t Value = 0;
+  if (Text.consumeInteger(Radix, Value))
+    return std::nullopt;
+  return Value;
+}
+
+std::optional<uint32_t> parseCount(StringRef Text, uint32_t Min, uint32_t Max) {
+  std::optional<uint64_t> Value = consumeNumber(Text);
+  if (!Value || !Text.empty() || *Value < Min || *Value > Max)
+    return std::nullopt;
+  return *Value;
+}
+
+/// A number without a unit is shifted left by \p BareShift.
+std::optional<size_t> parseSize(StringRef Text, int BareShift = 0) {
+  std::optional<uint64_t> Value = consumeNumber(Text);
+  int Shift = llvm::StringSwitch<int>(Text.ltrim())
+                  .Case("", BareShift)
+                  .CaseLower("b", 0)
+                  .CasesLower("k", "kb", "kib", 10)
+                  .CasesLower("m", "mb", "mib", 20)
+                  .CasesLower("g", "gb", "gib", 30)
+                  .Default(-1);
+  if (!Value || Shift < 0 || *Value > (SIZE_MAX >> Shift))
+    return std::nullopt;
+  return *Value << Shift;
+}
+
+std::optional<bool> parseSwitch(StringRef Text) {
+  return llvm::StringSwitch<std::optional<bool>>(Text)
+      .CasesLower("1", "true", "on", "yes", true)
+      .CasesLower("0", "false", "off", "no", false)
+      .Default(std::nullopt);
+}
+
+std::optional<uint32_t> parseMask(StringRef Text) {
+  if (Text == "-1" || Text.equals_insensitive("all"))
+    return UINT32_MAX;
+  return parseCount(Text, 0, UINT32_MAX);
+}
+
+std::optional<uint32_t> parseLevel(StringRef Text) {
+  if (std::optional<bool> On = parseSwitch(Text))
+    return *On;
+  return parseMask(Text);
+}
+
+class ReaderTy {
+public:
+  ReaderTy(SettingsTy::LookupTy Lookup, std::vector<std::string> &Complaints)
+      : Lookup(Lookup), Complaints(Complaints) {}
+
+  /// An empty variable counts as unset.
+  template <typename FieldTy, typename ParserTy>
+  void read(const char *Name, FieldTy &Field, StringRef Wanted,
+            ParserTy Parse) {
+    StringRef Text = StringRef(Lookup(Name)).trim();
+    if (Text.empty())
+      return;
+    if (auto Value = Parse(Text))
+      Field = *Value;
+    else
+      Complaints.push_back(formatText("{0}='{1}' is not valid; set it to {2}",
+                                      Name, Text, Wanted));
+  }
+
+  void count(const char *Name, uint32_t &Field, uint32_t Min,
+             uint32_t Max = INT32_MAX) {
+    read(Name, Field, formatText("a whole number from {0} to {1}", Min, Max),
+         [=](StringRef Text) { return parseCount(Text, Min, Max); });
+  }
+
+  template <typename FieldTy> void size(const char *Name, FieldTy &Field) {
+    read(Name, Field, "a size such as 4096, 64K, 16M or 1G",
+         [](StringRef Text) { return parseSize(Text); });
+  }
+
+  void flag(const char *Name, bool &Field) {
+    read(Name, Field, "true or false", parseSwitch);
+  }
+
+  void path(const char *Name, std::string &Field) {
+    read(Name, Field, "a path",
+         [](StringRef Text) { return std::optional(Text.str()); });
+  }
+  void mask(const char *Name, uint32_t &Field) {
+    read(Name, Field, "a bit mask such as 16 or 0x30, or -1 for all",
+         parseMask);
+  }
+
+  /// \p Words are in the order of the enumerators.
+  template <typename EnumTy>
+  void choice(const char *Name, EnumTy &Field, ArrayRef<StringRef> Words) {
+    read(Name, Field, llvm::join(Words, " or "),
+         [=](StringRef Text) -> std::optional<EnumTy> {
+           for (auto [Index, Word] : llvm::enumerate(Words))
+             if (Text.equals_insensitive(Word))
+               return static_cast<EnumTy>(Index);
+           return std::nullopt;
+         });
+  }
+
+private:
+  SettingsTy::LookupTy Lookup;
+  std::vector<std::string> &Complaints;
+};
+
+} // namespace
+
+SettingsTy::SettingsTy()
+    : SettingsTy([](const char *Name) { return std::getenv(Name); }) {}
+
+SettingsTy::SettingsTy(LookupTy Lookup) {
+  ReaderTy Reader(Lookup, Complaints);
+  Reader.read("LIBOMPTARGET_DEBUG", DebugLevel, "1 or 0", parseLevel);
+  Reader.mask("LIBOMPTARGET_INFO", InfoMask);
+  Reader.mask("LIBOMPTARGET_DEVICE_RTL_DEBUG", DeviceRuntimeDebug);
+
+  Reader.flag("OMPTARGET_DUMP_OFFLOAD_ENTRIES", DumpEntries);
+  Reader.flag("OFFLOAD_TRACE", OffloadTrace);
+  bool SkipsValidation = false;
+  Reader.flag("OFFLOAD_DISABLE_VALIDATION", SkipsValidation);
+  OffloadValidation = !SkipsValidation;
+
+  Reader.path("LIBOMPTARGET_PROFILE", ProfilePath);
+  Reader.count("LIBOMPTARGET_PROFILE_GRANULARITY", ProfileGranularity, 0);
+  Reader.flag("BACKHAUL_SUMMARY", Summary);
+  Nvtx = Lookup("NVTX_INJECTION64_PATH");
+
+  Reader.count("LIBOMPTARGET_JIT_OPT_LEVEL", JIT.OptLevel, 0, 3);
+  Reader.flag("LIBOMPTARGET_JIT_SKIP_OPT", JIT.SkipOpt);
+  Reader.path("LIBOMPTARGET_JIT_REPLACEMENT_MODULE", JIT.ReplacementModule);
+  Reader.path("LIBOMPTARGET_JIT_REPLACEMENT_OBJECT", JIT.ReplacementObject);
+  Reader.path("LIBOMPTARGET_JIT_PRE_OPT_IR_MODULE", JIT.PreOptModule);
+  Reader.path("LIBOMPTARGET_JIT_POST_OPT_IR_MODULE", JIT.PostOptModule);
+
+  Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
+
+  // These two are libomp's, which reports a value that makes no sense.
+  HostStackSize =
+      parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), 10).value_or(0);
+  AllowsHelperThreads =
+      parseSwitch(StringRef(Lookup("LIBOMP_USE_HIDDEN_HELPER_TASK")).trim())
+          .value_or(true);
+
+  Reader.size("LIBOMPTARGET_STACK_SIZE", StackSize);
+  Reader.size("LIBOMPTARGET_HEAP_SIZE", HeapSize);
+  Reader.size("LIBOMPTARGET_SHARED_MEMORY_SIZE", SharedMemorySize);
+  Reader.count("OMP_NUM_TEAMS", NumTeams, 0);
+  Reader.count("OMP_TEAM_LIMIT", TeamsLimit, 0);
+  Reader.count("OMP_TEAMS_THREAD_LIMIT", TeamsThreadLimit, 0);
+  Reader.count("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT",
+               MinThreadsForLowTripCount, 1);
+  Reader.flag("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT",
+              ReuseBlocksForHighTripCount);
+
+  Reader.size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", LargestPooledSize);
+  Reader.size("BACKHAUL_POOL_LIMIT", IdlePoolLimit);
+  Reader.count("BACKHAUL_COPY_THREADS", CopyThreads, 1, 64);
+  // Nsight sets this, and would show a graph where users look for a kernel.
+  LaunchGraphs = !Lookup("CUDA_INJECTION64_PATH");
+  Reader.flag("BACKHAUL_LAUNCH_GRAPHS", LaunchGraphs);
+  Reader.flag("BACKHAUL_COPY_KERNEL", CopyKernel);
+  Reader.flag("BACKHAUL_HOLD_UPLOADS", HoldUploads);
+  Reader.flag("BACKHAUL_PREFETCH_RESULTS", PrefetchResults);
+  Reader.count("BACKHAUL_HOST_DEVICES", HostDevices, 0, 64);
+
+  Reader.choice("BACKHAUL_REVERSE_THREAD", ReverseThread,
+                {"server", "launcher"});
+  Reader.choice("BACKHAUL_REVERSE_TRANSPORT", ReverseTransport,
+                {"mapped", "copy"});
+  Reader.count("BACKHAUL_REVERSE_WORKERS", ReverseWorkers, 1, 4096);
+  Reader.count("BACKHAUL_REVERSE_STALL_SECONDS", ReverseStallSeconds, 0);
+  Reader.size("BACKHAUL_REVERSE_POOL", ReversePoolSize);
+  Reader.flag("BACKHAUL_REVERSE_BULK_HELPER", ReverseBulkHelper);
+
+  for (const char *Name : {"LIBOMPTARGET_RECORD", "LIBOMPTARGET_REPLAY"}) {
+    bool IsOn = false;
+    Reader.flag(Name, IsOn);
+    if (IsOn)
+      Complaints.push_back(
+          formatText("{0} is refused: {1}; use LLVM's libomptarget for that",
+                     Name, NoRecordReplay));
+  }
+  for (auto [Name, Reason] : IdleVariables)
+    if (!StringRef(Lookup(Name)).trim().empty())
+      Notes.push_back(formatText("{0} has no effect: {1}", Name, Reason));
+}
+
+} // namespace backhaul

@@ -1,0 +1,90 @@
+//===- Settings.h - Every environment variable ------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_SUPPORT_SETTINGS_H
+#define BACKHAUL_COMMON_SUPPORT_SETTINGS_H
+
+#include "common/support/Support.h"
+
+#include <optional>
+#include <vector>
+
+namespace backhaul {
+
+enum class ReverseThreadTy : uint8_t { Server, Launcher };
+enum class ReverseTransportTy : uint8_t { Mapped, Copy };
+
+/// docs/settings.md describes each field.
+struct SettingsTy {
+  using LookupTy = function_ref<const char *(const char *Name)>;
+
+  /// Reads the process's environment.
+  SettingsTy();
+  explicit SettingsTy(LookupTy Lookup);
+
+  uint32_t DebugLevel = 0;
+  uint32_t InfoMask = 0;
+  uint32_t DeviceRuntimeDebug = 0;
+  bool DumpEntries = false;
+  bool OffloadTrace = false;
+  bool OffloadValidation = true;
+
+  std::string ProfilePath;
+  uint32_t ProfileGranularity = 0;
+  bool Summary = false;
+  /// Whether a profiler has asked for NVTX ranges.
+  bool Nvtx = false;
+
+  struct {
+    uint32_t OptLevel = 3;
+    bool SkipOpt = false;
+    std::string ReplacementModule;
+    std::string ReplacementObject;
+    std::string PreOptModule;
+    std::string PostOptModule;
+  } JIT;
+
+  bool AlwaysAttach = false;
+
+  /// OMP_STACKSIZE, or zero.
+  size_t HostStackSize = 0;
+  /// Whether LIBOMP_USE_HIDDEN_HELPER_TASK allows threads for target tasks.
+  bool AllowsHelperThreads = true;
+
+  std::optional<size_t> StackSize;
+  std::optional<size_t> HeapSize;
+  size_t SharedMemorySize = 0;
+  /// Zero leaves the choice to the runtime.
+  uint32_t NumTeams = 0;
+  uint32_t TeamsLimit = 0;
+  uint32_t TeamsThreadLimit = 0;
+  uint32_t MinThreadsForLowTripCount = 32;
+  bool ReuseBlocksForHighTripCount = true;
+
+  size_t LargestPooledSize = SIZE_MAX;
+  size_t IdlePoolLimit = 256 * MiB;
+  uint32_t CopyThreads = 8;
+  bool LaunchGraphs = true;
+  bool CopyKernel = true;
+  bool HoldUploads = true;
+  bool PrefetchResults = true;
+  uint32_t HostDevices = 4;
+
+  ReverseThreadTy ReverseThread = ReverseThreadTy::Server;
+  ReverseTransportTy ReverseTransport = ReverseTransportTy::Mapped;
+  uint32_t ReverseWorkers = 256;
+  uint32_t ReverseStallSeconds = 5;
+  size_t ReversePoolSize = 64 * MiB;
+  bool ReverseBulkHelper = true;
+
+  /// One message for each value that made no sense. Its field has the default.
+  std::vector<std::string> Complaints;
+  /// One message for each of LLVM's variables that is set and has no effect.
+  std::vector<std::string> Notes;
+};
+
+/// The environment as it was at the first call.
+inline const SettingsTy &settings() { return immortal<SettingsTy>(); }
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_SUPPORT_SETTINGS_H

@@ -1,0 +1,118 @@
+//===- Threads.cpp - The runtime's own threads ----------------------------===//
+
+#include "common/support/Threads.h"
+
+#include "common/support/Backoff.h"
+#include "common/support/Settings.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+namespace backhaul {
+namespace {
+
+struct ProcessCPUsTy {
+  ProcessCPUsTy() { sched_getaffinity(0, sizeof(Sets), Sets); }
+  /// Room for the most CPUs that Linux supports.
+  cpu_set_t Sets[8] = {};
+};
+
+/// Libraries are initialised before the program can make libomp bind a thread.
+[[gnu::constructor]] void captureProcessCPUs() { immortal<ProcessCPUsTy>(); }
+
+/// Under `ulimit -s unlimited`, glibc would give a thread only 2 MiB.
+constexpr size_t MinStackSize = 8 * MiB;
+
+/// The threads of startThread() that are running in this process.
+std::atomic<unsigned> NumOwnThreads = 0;
+
+/// Leaves out the CUDA driver's threads, which never end either. The main
+/// thread counts until the process ends, even after pthread_exit.
+unsigned countAllThreads() {
+  unsigned Count = 0;
+  for (const auto &Thread :
+       std::filesystem::directory_iterator("/proc/self/task")) {
+    auto Name =
+        llvm::MemoryBuffer::getFileAsStream((Thread.path() / "comm").native());
+    Count += !Name || Thread.path().filename() == std::to_string(getpid()) ||
+             !(*Name)->getBuffer().starts_with("cuda");
+  }
+  return Count;
+}
+
+/// Does what libc would do after the last thread, if it were not for ours.
+void exitAfterLastThread() {
+  waitUntil([] {
+    // Read first, so that a thread which is just starting delays the exit.
+    unsigned NumOwn = NumOwnThreads;
+    return countAllThreads() == NumOwn + 1;
+  });
+  std::exit(0);
+}
+
+/// A key's destructor runs in the main thread only if that calls pthread_exit.
+[[gnu::constructor]] void watchMainThread() {
+  auto OnThreadExit = [](void *) {
+    llvm::consumeError(startThread("backhaul-exit", exitAfterLastThread));
+  };
+  static pthread_key_t Key;
+  if (gettid() == getpid() && pthread_key_create(&Key, OnThreadExit) == 0)
+    pthread_setspecific(Key, &Key);
+  pthread_atfork(nullptr, nullptr, [] { NumOwnThreads = 0; });
+}
+
+struct StartTy {
+  const char *Name;
+  unique_function<void()> Body;
+};
+
+void *runThread(void *Argument) {
+  std::unique_ptr<StartTy> Start(static_cast<StartTy *>(Argument));
+  const auto &Sets = immortal<ProcessCPUsTy>().Sets;
+  sched_setaffinity(0, sizeof(Sets), Sets);
+  pthread_setname_np(pthread_self(), Start->Name);
+  ++NumOwnThreads;
+  Start->Body();
+  --NumOwnThreads;
+  return nullptr;
+}
+
+} // namespace
+
+unsigned getNumProcessCPUs() {
+  const auto &Sets = immortal<ProcessCPUsTy>().Sets;
+  static const unsigned Count = CPU_COUNT_S(sizeof(Sets), Sets);
+  return Count;
+}
+
+Error startThread(const char *Name, unique_function<void()> Body) {
+  pthread_attr_t Attributes;
+  size_t StackSize = 0;
+  pthread_attr_init(&Attributes);
+  pthread_attr_getstacksize(&Attributes, &StackSize);
+  StackSize = std::max({StackSize, MinStackSize, settings().HostStackSize});
+  pthread_attr_setstacksize(&Attributes, StackSize);
+  pthread_attr_setdetachstate(&Attributes, PTHREAD_CREATE_DETACHED);
+
+  auto *Start = new StartTy{Name, std::move(Body)};
+  pthread_t Thread;
+  int Code = pthread_create(&Thread, &Attributes, runThread, Start);
+  pthread_attr_destroy(&Attributes);
+  if (Code == 0)
+    return Error::success();
+  delete Start;
+  return makeError(
+      "cannot start the thread '{0}' with a stack of {1} MiB: {2}; "
+      "check 'ulimit -u' and OMP_STACKSIZE",
+      Name, StackSize / MiB, std::strerror(Code));
+}
+
+} // namespace backhaul

@@ -1,0 +1,24 @@
+//===- Threads.h - The runtime's own threads --------------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMMON_SUPPORT_THREADS_H
+#define BACKHAUL_COMMON_SUPPORT_THREADS_H
+
+#include "common/support/Support.h"
+
+namespace backhaul {
+
+/// The CPUs that the process was started on.
+unsigned getNumProcessCPUs();
+
+/// Starts a thread that nobody joins. It may run on any of the process's CPUs,
+/// even if libomp has bound the caller to one, and has a stack that suits
+/// users' code. It does not keep the process alive once all other threads have
+/// ended.
+///
+/// \p Body must not use a thread_local that has a destructor: registering one
+/// takes the loader's lock, which a thread waiting for this one may hold.
+Error startThread(const char *Name, unique_function<void()> Body);
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_SUPPORT_THREADS_H

@@ -1,0 +1,114 @@
+//===- Versions.h - Where LLVM 19 and LLVM 22 differ ------------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMPILER_VERSIONS_H
+#define BACKHAUL_COMPILER_VERSIONS_H
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Frontend/Offloading/Utility.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+#if LLVM_VERSION_MAJOR == 19
+
+#include "llvm/Passes/PassPlugin.h"
+
+namespace backhaul::plugin {
+
+constexpr char EntrySection[] = "omp_offloading_entries";
+/// The device runtime's function that starts a parallel region.
+constexpr char DeviceParallel[] = "__kmpc_parallel_51";
+constexpr bool LosesConstructorKernels = true;
+
+inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
+                                    llvm::StringRef Name, uint64_t Size,
+                                    uint32_t Flags, uint32_t Data) {
+  return llvm::offloading::getOffloadingEntryInitializer(M, Address, Name, Size,
+                                                         Flags, Data)
+      .first;
+}
+
+inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
+  return llvm::Attribute::get(Context, llvm::Attribute::NoCapture);
+}
+
+inline void createBarrier(llvm::IRBuilder<> &B) {
+  B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier0, {}, {});
+}
+
+/// In the form that SplitBlockAndInsertSimpleForLoop takes.
+inline auto insertPointOf(llvm::IRBuilder<> &B) { return &*B.GetInsertPoint(); }
+
+/// ASTContext::getVariableArrayType, for a type that stands in no source.
+auto variableArrayType(auto &Context, auto... Arguments) {
+  return Context.getVariableArrayType(Arguments..., /*Brackets=*/{});
+}
+
+/// Creates a `to` or `from` clause without an iterator.
+template <typename ClauseTy>
+ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
+                             auto Roots, auto Components, auto Mappers,
+                             auto... Modifiers) {
+  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
+                          Modifiers..., /*UDMQualifierLoc=*/{},
+                          /*MapperId=*/{});
+}
+
+bool hasIterator(const auto & /*MotionClause*/) { return false; }
+
+} // namespace backhaul::plugin
+
+#elif LLVM_VERSION_MAJOR == 22
+
+#include "llvm/Plugins/PassPlugin.h"
+
+namespace backhaul::plugin {
+
+constexpr char EntrySection[] = "llvm_offload_entries";
+constexpr char DeviceParallel[] = "__kmpc_parallel_60";
+constexpr bool LosesConstructorKernels = false;
+
+inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
+                                    llvm::StringRef Name, uint64_t Size,
+                                    uint32_t Flags, uint32_t Data) {
+  return llvm::offloading::getOffloadingEntryInitializer(
+             M, llvm::object::OFK_OpenMP, Address, Name, Size, Flags, Data,
+             /*AuxAddr=*/nullptr)
+      .first;
+}
+
+inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
+  return llvm::Attribute::getWithCaptureInfo(Context,
+                                             llvm::CaptureInfo::none());
+}
+
+inline void createBarrier(llvm::IRBuilder<> &B) {
+  B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all, {},
+                    {B.getInt32(0)});
+}
+
+inline auto insertPointOf(llvm::IRBuilder<> &B) { return B.GetInsertPoint(); }
+
+auto variableArrayType(auto &Context, auto... Arguments) {
+  return Context.getVariableArrayType(Arguments...);
+}
+
+template <typename ClauseTy>
+ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
+                             auto Roots, auto Components, auto Mappers,
+                             auto... Modifiers) {
+  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
+                          /*IteratorModifier=*/nullptr, Modifiers...,
+                          /*UDMQualifierLoc=*/{}, /*MapperId=*/{});
+}
+
+bool hasIterator(const auto &MotionClause) {
+  return MotionClause.getIteratorModifier();
+}
+
+} // namespace backhaul::plugin
+
+#else
+#error "the plugin is written for LLVM 19 and 22"
+#endif
+
+#endif // BACKHAUL_COMPILER_VERSIONS_H

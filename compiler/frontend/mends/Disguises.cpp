@@ -1,0 +1,80 @@
+//===- Disguises.cpp - Change directives before clang sees them -----------===//
+
+#include "compiler/frontend/mends/Disguises.h"
+
+#include "compiler/MendMarkers.h"
+
+using namespace clang;
+using namespace backhaul::plugin;
+
+/// \p Arguments is `[modifier :] number`. Clang reports any other form.
+static void writeDeviceArguments(TokenWriter &Out, Tokens Arguments) {
+  Tokens Number = split(Arguments, tok::colon).back();
+  if (Number.empty() || split(Number, tok::comma).size() > 1 ||
+      (Number.size() == 1 && Number.front().isLiteral())) {
+    Out << Arguments;
+    return;
+  }
+  // The builtin returns its operand, which the plus makes an integer.
+  Out.moveTo(Number.front().getLocation());
+  Out << Arguments.drop_back(Number.size()) << "__builtin_annotation(+("
+      << Number << "), \"device\")";
+}
+
+static bool hasMotionClause(Tokens Clauses) {
+  return llvm::any_of(splitPhrases(Clauses), [](const Phrase &Clause) {
+    return Clause.name() == "to" || Clause.name() == "from";
+  });
+}
+
+static bool isInMapClause(Tokens Clauses, StringRef Variable) {
+  return llvm::any_of(splitPhrases(Clauses), [&](const Phrase &Clause) {
+    return Clause.name() == "map" &&
+           llvm::any_of(
+               split(split(Clause.arguments(), tok::colon).back(), tok::comma),
+               [&](Tokens Item) {
+                 return !Item.empty() && wordOf(Item.front()) == Variable;
+               });
+  });
+}
+
+static void writeLastprivateMaps(TokenWriter &Out, Tokens Clauses) {
+  for (const Phrase &Clause : splitPhrases(Clauses)) {
+    auto Parts = split(Clause.arguments(), tok::colon);
+    if (Clause.name() != "lastprivate" || Parts.size() != 2)
+      continue;
+    for (Tokens Item : split(Parts[1], tok::comma)) {
+      if (Item.empty() || isInMapClause(Clauses, soleWordOf(Item)))
+        continue;
+      Out.writeSpelled("map(");
+      Out << Item << ")";
+    }
+  }
+}
+
+void backhaul::plugin::writeDisguised(TokenWriter &Out, Tokens Directive,
+                                      DirectiveContext &Context) {
+  Tokens AfterTarget;
+  for (StringRef Previous; !Directive.empty();) {
+    Tokens Group = takeGroup(Directive);
+    bool IsArguments = Group.front().is(tok::l_paren);
+    if (IsArguments && Previous == "device") {
+      writeDeviceArguments(Out << Group.take_front(), insideOf(Group));
+      Out << Group.take_back();
+    } else if (IsArguments && (Previous == "when" || Previous == "otherwise" ||
+                               Previous == "default")) {
+      // These clauses of a metadirective hold directives.
+      writeDisguised(Out << Group.take_front(), insideOf(Group), Context);
+      Out << Group.take_back();
+    } else {
+      Out << Group;
+    }
+    if (Previous == "target" && soleWordOf(Group) == "update" &&
+        hasMotionClause(Directive) && Context.declareDecoy())
+      Out.writeSpelled(Twine("to(") + DecoyVariable + ")");
+    Previous = soleWordOf(Group);
+    if (Previous == "target")
+      AfterTarget = Directive;
+  }
+  writeLastprivateMaps(Out, AfterTarget);
+}

@@ -1,0 +1,39 @@
+//===- Mends.h - The mends that change the syntax tree ----------*- C++ -*-===//
+//
+// Each leaves alone a construct that does not have its fault. One that returns
+// a statement wants that in the construct's place.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_COMPILER_FRONTEND_MENDS_MENDS_H
+#define BACKHAUL_COMPILER_FRONTEND_MENDS_MENDS_H
+
+#include "compiler/frontend/mends/Mender.h"
+
+namespace backhaul::plugin {
+
+/// Makes each array section that may be non-contiguous move just its elements.
+clang::Stmt *mendStridedUpdate(clang::OMPTargetUpdateDirective &Update,
+                               const MendSite &Site);
+
+/// Makes a `target` region use its task's copies of firstprivate variables.
+void mendTaskCopies(clang::OMPExecutableDirective &Target,
+                    const MendSite &Site);
+
+/// Replaces clang's code for `lastprivate(conditional:)`.
+clang::Stmt *mendLastprivate(clang::OMPExecutableDirective &Directive,
+                             const MendSite &Site);
+
+/// Takes out the clause that writeDisguised has put first.
+void removeDecoy(clang::OMPTargetUpdateDirective &Update, const MendSite &Site);
+
+/// Moves each static local that a `declare target` names to file scope.
+clang::Stmt *mendStaticLocals(clang::DeclStmt &Declarations,
+                              const MendSite &Site);
+
+/// The function that UnitMarker describes. Null if the host has none.
+clang::FunctionDecl *createUnitMarker(clang::CompilerInstance &CI);
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_COMPILER_FRONTEND_MENDS_MENDS_H

@@ -1,0 +1,225 @@
+//===- JIT.cpp - From an image's bitcode to PTX ---------------------------===//
+//
+// Clang has linked the device runtime and the math library in already, and the
+// NVPTX back end turns global constructors into kernels by itself.
+//
+//===----------------------------------------------------------------------===//
+
+#include "compiler/jit/JIT.h"
+
+#include "common/support/Support.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <cstring>
+
+using namespace llvm;
+using backhaul::makeError;
+
+namespace {
+
+constexpr const char *TargetTriple = "nvptx64-nvidia-cuda";
+
+using ModuleOrErrorTy = Expected<std::unique_ptr<Module>>;
+
+const Target &getTarget() {
+  static const Target *const NVPTX = [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    std::string Unused;
+    return TargetRegistry::lookupTarget(TargetTriple, Unused);
+  }();
+  return *NVPTX;
+}
+
+/// Keeps the errors among LLVM's diagnostics, which would otherwise exit.
+void collectError(const DiagnosticInfo *Diagnostic, void *Errors) {
+  if (Diagnostic->getSeverity() != DS_Error)
+    return;
+  raw_string_ostream Stream(*static_cast<std::string *>(Errors));
+  DiagnosticPrinterRawOStream Printer(Stream);
+  Diagnostic->print(Printer);
+  Stream << '\n';
+}
+
+ModuleOrErrorTy readBitcode(StringRef Bytes, LLVMContext &Context) {
+  MemoryBufferRef Buffer(Bytes, "image");
+  // Newer bitcode may parse and yet mean something else.
+  std::string Producer =
+      expectedToStdOptional(getBitcodeProducerString(Buffer)).value_or("");
+  StringRef Version = Producer;
+  unsigned Major = 0;
+  if (Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
+      Major > LLVM_VERSION_MAJOR)
+    return makeError("its bitcode is from LLVM {0}, and Backhaul reads up to "
+                     "LLVM {1}; build it without -fopenmp-target-jit",
+                     Major, LLVM_VERSION_MAJOR);
+  ModuleOrErrorTy Parsed = parseBitcodeFile(Buffer, Context);
+  if (!Parsed)
+    return makeError("its bitcode is damaged: {0}",
+                     toString(Parsed.takeError()));
+  return Parsed;
+}
+
+ModuleOrErrorTy readReplacement(StringRef Path, LLVMContext &Context) {
+  SMDiagnostic Problem;
+  if (std::unique_ptr<Module> Parsed = parseIRFile(Path, Problem, Context))
+    return Parsed;
+  return makeError("cannot read the replacement module '{0}': {1}{2}", Path,
+                   Problem.getLineNo() > 0
+                       ? backhaul::formatText("line {0}: ", Problem.getLineNo())
+                       : "",
+                   Problem.getMessage());
+}
+
+Error checkModule(const Module &M) {
+  if (Triple(M.getTargetTriple()).getArch() != Triple::nvptx64)
+    return makeError("the module is for '{0}', not {1}", M.getTargetTriple(),
+                     TargetTriple);
+  std::string Problems;
+  raw_string_ostream Stream(Problems);
+  if (verifyModule(M, &Stream))
+    return makeError("the module is invalid: {0}", StringRef(Problems).trim());
+  return Error::success();
+}
+
+Error writeModule(const Module &M, StringRef Path) {
+  if (Path.empty())
+    return Error::success();
+  return writeToOutput(Path, [&](raw_ostream &Stream) {
+    M.print(Stream, nullptr);
+    return Error::success();
+  });
+}
+
+/// PTX runs on later GPUs too, so one that is newer than LLVM gets the newest
+/// that LLVM knows.
+Expected<std::string> chooseProcessor(const Module &M, StringRef Architecture) {
+  std::unique_ptr<MCSubtargetInfo> Known(
+      getTarget().createMCSubtargetInfo(TargetTriple, "", ""));
+  StringRef Digits = Architecture;
+  uint16_t Number = 0;
+  if (Digits.consume_front("sm_") && !Digits.getAsInteger(10, Number)) {
+    // Code for sm_90a may use what only that very architecture has.
+    std::string Specific = (Architecture + "a").str();
+    for (const Function &F : M)
+      if (F.getFnAttribute("target-cpu").getValueAsString() == Specific)
+        return Specific;
+    for (; Number > 0; --Number)
+      if (std::string Name = "sm_" + std::to_string(Number);
+          Known->isCPUStringValid(Name))
+        return Name;
+  }
+  return makeError("'{0}' is not an NVIDIA architecture", Architecture);
+}
+
+/// Makes the module forget the architecture that clang was given. Returns the
+/// features that keep the PTX versions, which intrinsics may need.
+std::string retarget(Module &M) {
+  SmallSetVector<StringRef, 4> Versions;
+  for (Function &F : M) {
+    for (StringRef Feature :
+         split(F.getFnAttribute("target-features").getValueAsString(), ','))
+      if (Feature.starts_with("+ptx"))
+        Versions.insert(Feature);
+    F.removeFnAttr("target-cpu");
+    F.removeFnAttr("target-features");
+  }
+  return join(Versions, ",");
+}
+
+void optimize(Module &M, TargetMachine &Machine, unsigned OptLevel) {
+  // The order of these is that in which they may be destroyed.
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+  PipelineTuningOptions Tuning;
+  Tuning.LoopVectorization = Tuning.SLPVectorization = OptLevel > 1;
+  PassBuilder Builder(&Machine, Tuning);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(CallGraph);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+  const OptimizationLevel Levels[] = {
+      OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
+      OptimizationLevel::O3};
+  Builder.buildPerModuleDefaultPipeline(Levels[OptLevel]).run(M, Modules);
+}
+
+std::string emitPTX(Module &M, TargetMachine &Machine) {
+  SmallString<0> Text;
+  raw_svector_ostream Stream(Text);
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Machine.getTargetTriple()));
+  Machine.addPassesToEmitFile(Passes, Stream, nullptr,
+                              CodeGenFileType::AssemblyFile);
+  Passes.run(M);
+  return std::string(Text);
+}
+
+Expected<std::string> compileModule(Module &M,
+                                    const backhaul_jit_request &Request) {
+  std::optional<CodeGenOptLevel> Level = CodeGenOpt::getLevel(Request.OptLevel);
+  if (!Level)
+    return makeError("{0} is not an optimization level; use 0 to 3",
+                     Request.OptLevel);
+  if (Error Err = checkModule(M))
+    return Err;
+  if (Error Err = writeModule(M, Request.PreOptModule))
+    return Err;
+  Expected<std::string> Processor = chooseProcessor(M, Request.Architecture);
+  if (!Processor)
+    return Processor.takeError();
+  std::unique_ptr<TargetMachine> Machine(getTarget().createTargetMachine(
+      TargetTriple, *Processor, retarget(M), {}, {}, {}, *Level));
+  M.setDataLayout(Machine->createDataLayout());
+  if (!Request.SkipOpt)
+    optimize(M, *Machine, Request.OptLevel);
+  if (Error Err = writeModule(M, Request.PostOptModule))
+    return Err;
+  return emitPTX(M, *Machine);
+}
+
+Expected<std::string> compile(const backhaul_jit_request &Request) {
+  std::string Errors;
+  LLVMContext Context;
+  Context.setDiagnosticHandlerCallBack(collectError, &Errors);
+  ModuleOrErrorTy M =
+      *Request.ReplacementModule
+          ? readReplacement(Request.ReplacementModule, Context)
+          : readBitcode({Request.Bitcode, Request.Size}, Context);
+  if (!M)
+    return M.takeError();
+  Expected<std::string> PTX = compileModule(**M, Request);
+  if (PTX && !Errors.empty())
+    return makeError("{0}", StringRef(Errors).trim());
+  return PTX;
+}
+
+} // namespace
+
+bool backhaul_jit_compile(const backhaul_jit_request *Request, char **Text) {
+  Expected<std::string> PTX = compile(*Request);
+  const bool Succeeded = static_cast<bool>(PTX);
+  *Text = strdup((Succeeded ? *PTX : toString(PTX.takeError())).c_str());
+  return Succeeded;
+}

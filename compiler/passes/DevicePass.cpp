@@ -1,0 +1,121 @@
+//===- DevicePass.cpp - Lower the device's half of regions ----------------===//
+//
+// A region stays one opaque call while OpenMPOpt runs. Its operands are not
+// captured, so variables that clang put on the device heap return to the stack,
+// and it may let a generic kernel become SPMD. Only afterwards are the
+// addresses stored into items.
+//
+//===----------------------------------------------------------------------===//
+
+#include "compiler/Markers.h"
+#include "compiler/Versions.h"
+#include "compiler/passes/Passes.h"
+#include "compiler/passes/Spmd.h"
+#include "reverse-offload/protocol/Region.h"
+
+#include "llvm/IR/Assumptions.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+using namespace backhaul::plugin;
+using namespace backhaul::reverse;
+
+namespace {
+
+unsigned numItemsOf(const CallBase &Call) {
+  return (Call.arg_size() - 1) / OperandsPerItem;
+}
+
+unsigned indexOf(unsigned Item, CallOperand Operand) {
+  return 1 + Item * OperandsPerItem + Operand;
+}
+
+/// The operands are in the order of ItemTy's members.
+Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
+  IRBuilder<> AtEntry(&Marker.getFunction()->getEntryBlock().front());
+  AllocaInst *Items = AtEntry.CreateAlloca(
+      ArrayType::get(B.getInt64Ty(), Marker.arg_size() - 1));
+  Items->setAlignment(Align(alignof(ItemTy)));
+  B.CreateLifetimeStart(Items);
+  for (auto [Index, Operand] : enumerate(drop_begin(Marker.args()))) {
+    // A variable that the body only assigns may have no value yet.
+    Value *Word =
+        B.CreateFreeze(B.CreateBitOrPointerCast(Operand, B.getInt64Ty()));
+    B.CreateAlignedStore(
+        Word, B.CreateConstInBoundsGEP1_64(B.getInt64Ty(), Items, Index),
+        commonAlignment(Items->getAlign(), Index * sizeof(uint64_t)));
+  }
+  return Items;
+}
+
+void shareResults(IRBuilder<> &B, Value *IsRunByTeam, CallBase &Marker) {
+  for (unsigned I = 0; I < numItemsOf(Marker); ++I) {
+    auto Operand = [&](CallOperand Which) {
+      return Marker.getArgOperand(indexOf(I, Which));
+    };
+    if (cast<ConstantInt>(Operand(TypeOperand))->getZExtValue() & ItemFrom)
+      shareWithTeam(B, IsRunByTeam, Operand(BeginOperand),
+                    Operand(SizeOperand));
+  }
+}
+
+void lowerCall(CallBase &Marker) {
+  IRBuilder<> B(&Marker);
+  unsigned NumItems = numItemsOf(Marker);
+  Value *Id = Marker.getArgOperand(0);
+  Value *Items =
+      NumItems ? storeItems(B, Marker) : ConstantPointerNull::get(B.getPtrTy());
+  Value *IsRunByTeam = createIsRunByTeam(B, Marker);
+  if (IsRunByTeam == B.getFalse()) {
+    callClient(B, {Id, Items, B.getInt64(NumItems)});
+  } else {
+    callClientForTeam(B, IsRunByTeam, {Id, Items, B.getInt64(NumItems)});
+    shareResults(B, IsRunByTeam, Marker);
+  }
+  if (NumItems)
+    B.CreateLifetimeEnd(Items);
+  Marker.eraseFromParent();
+}
+
+} // namespace
+
+bool backhaul::plugin::describeDeviceCalls(Module &M) {
+  SmallVector<CallBase *> Calls = callsOf(M, CallMarker);
+  if (Calls.empty())
+    return false;
+  for (CallBase *Call : Calls) {
+    addAssumptions(*Call, {NoOpenMP});
+    Call->setDoesNotThrow();
+    // The lowering reads each call's own constants.
+    Call->setCannotMerge();
+    for (unsigned I = 1; I < Call->arg_size(); ++I) {
+      Call->removeParamAttr(I, Attribute::NoUndef);
+      if (Call->getArgOperand(I)->getType()->isPointerTy())
+        Call->addParamAttr(I, noCapture(M.getContext()));
+    }
+  }
+  allowSpmdMode(M);
+  return true;
+}
+
+/// The host gets a copy of mapped data and never learns its address. But it
+/// gets a pointer that leads to nothing mapped as it is, and may keep it.
+bool backhaul::plugin::exposeDevicePointers(Module &M) {
+  SmallVector<CallBase *> Calls = callsOf(M, CallMarker);
+  for (CallBase *Call : Calls)
+    for (unsigned I = 0; I < numItemsOf(*Call); ++I) {
+      auto *Size =
+          dyn_cast<Constant>(Call->getArgOperand(indexOf(I, SizeOperand)));
+      if (Size && Size->isNullValue())
+        Call->removeParamAttr(indexOf(I, BaseOperand),
+                              noCapture(M.getContext()).getKindAsEnum());
+    }
+  return !Calls.empty();
+}
+
+bool backhaul::plugin::lowerDeviceCalls(Module &M) {
+  SmallVector<CallBase *> Markers = callsOf(M, CallMarker);
+  for (CallBase *Marker : Markers)
+    lowerCall(*Marker);
+  return !Markers.empty();
+}

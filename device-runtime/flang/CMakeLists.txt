@@ -1,0 +1,32 @@
+# What backhaul-flang links into a program.
+
+if(NOT BACKHAUL_FORTRAN)
+  return()
+endif()
+
+set(folder ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG22_FOLDER})
+set(source ${PROJECT_SOURCE_DIR}/reverse-offload/backhaul.f90)
+set(module ${folder}/include/backhaul.mod)
+set(library ${folder}/libbackhaul-fortran.a)
+add_library(backhaul-flang-fallback OBJECT HostFallback.cpp)
+target_link_libraries(backhaul-flang-fallback PRIVATE backhaul-flags)
+set(fallback $<TARGET_OBJECTS:backhaul-flang-fallback>)
+add_custom_command(OUTPUT ${library} BYPRODUCTS ${module} backhaul.o
+  COMMAND ${BACKHAUL_FLANG22} -O2 -fPIC -fopenmp -module-dir ${folder}/include
+          -c ${source} -o backhaul.o
+  COMMAND ${CMAKE_AR} crs ${library} backhaul.o ${fallback}
+  DEPENDS ${source} backhaul-flang-fallback ${fallback}
+  VERBATIM)
+
+# An object rather than a library, so that its definitions win over libomp's.
+set(runtime ${folder}/flang-cpu-runtime.o)
+add_library(backhaul-flang-cpu-runtime OBJECT CPURuntime.cpp)
+target_link_libraries(backhaul-flang-cpu-runtime PRIVATE backhaul-flags)
+add_custom_command(OUTPUT ${runtime}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:backhaul-flang-cpu-runtime> ${runtime}
+  DEPENDS backhaul-flang-cpu-runtime $<TARGET_OBJECTS:backhaul-flang-cpu-runtime>
+  VERBATIM)
+
+add_custom_target(backhaul-fortran ALL DEPENDS ${library} ${runtime})
+install(FILES ${library} ${runtime} DESTINATION ${BACKHAUL_CLANG22_FOLDER})
+install(FILES ${module} DESTINATION ${BACKHAUL_CLANG22_FOLDER}/include)

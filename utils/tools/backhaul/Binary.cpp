@@ -1,0 +1,118 @@
+//===- Binary.cpp - What one ELF file says about offloading ---------------===//
+
+#include "utils/tools/backhaul/Binary.h"
+
+#include "abi/ABI.h"
+
+#include "llvm/Object/ELF.h"
+#include "llvm/Object/OffloadBinary.h"
+
+using llvm::object::ELF64LEFile;
+using llvm::object::OffloadBinary;
+
+namespace backhaul {
+
+template <typename T> static bool readAt(StringRef Bytes, uint64_t At, T &Out) {
+  StringRef Part = Bytes.substr(At, sizeof(T));
+  if (Part.size() < sizeof(T))
+    return false;
+  std::memcpy(&Out, Part.data(), sizeof(T));
+  return true;
+}
+
+/// Takes the first container off \p Section, and returns the image in it.
+/// OffloadBinary::create would trust the offsets of a damaged file.
+static Expected<StringRef> takeImage(StringRef &Section) {
+  OffloadBinary::Header Header;
+  OffloadBinary::Entry Entry;
+  if (readAt(Section, 0, Header) && Header.Version == OffloadBinary::Version &&
+      Header.Size <= Section.size()) {
+    StringRef Container = Section.take_front(Header.Size);
+    Section = Section.drop_front(Header.Size).ltrim('\0');
+    if (readAt(Container, Header.EntryOffset, Entry))
+      return Container.substr(Entry.ImageOffset, Entry.ImageSize);
+  }
+  return makeError("its .llvm.offloading section is damaged, or comes from a "
+                   "newer clang; rebuild it with clang 19 or 22");
+}
+
+static Error readImages(StringRef Section, BinaryTy &Binary) {
+  while (!Section.empty())
+    if (Error Err = takeImage(Section).moveInto(Binary.Images.emplace_back()))
+      return Err;
+  return Error::success();
+}
+
+template <typename EntryTy>
+static void readRequirements(StringRef Section, BinaryTy &Binary) {
+  EntryTy Entry;
+  for (size_t At = 0; readAt(Section, At, Entry); At += sizeof Entry)
+    if ((Entry.Flags & omptarget::OffloadEntryTy::Requires) &&
+        (Entry.Data & omptarget::RequiresUnifiedSharedMemory))
+      Binary.RequiresUnifiedSharedMemory = true;
+}
+
+static Error readImports(const ELF64LEFile &File,
+                         const ELF64LEFile::Elf_Shdr &Table, BinaryTy &Binary) {
+  auto Symbols = File.symbols(&Table);
+  if (!Symbols)
+    return Symbols.takeError();
+  Expected<StringRef> Names = File.getStringTableForSymtab(Table);
+  if (!Names)
+    return Names.takeError();
+  for (const auto &Symbol : *Symbols)
+    if (Symbol.isUndefined())
+      if (Error Err =
+              Symbol.getName(*Names).moveInto(Binary.Imports.emplace_back()))
+        return Err;
+  return Error::success();
+}
+
+static Error readSection(const ELF64LEFile &File,
+                         const ELF64LEFile::Elf_Shdr &Section,
+                         BinaryTy &Binary) {
+  if (Section.sh_type == llvm::ELF::SHT_DYNSYM)
+    return readImports(File, Section, Binary);
+  Expected<StringRef> Name = File.getSectionName(Section);
+  if (!Name)
+    return Name.takeError();
+  StringRef Contents =
+      Binary.Bytes->getBuffer().substr(Section.sh_offset, Section.sh_size);
+  if (*Name == ".llvm.offloading")
+    return readImages(Contents, Binary);
+  if (*Name == "omp_offloading_entries")
+    readRequirements<omptarget::OffloadEntryTy>(Contents, Binary);
+  if (*Name == "llvm_offload_entries")
+    readRequirements<omptarget::VersionedEntryTy>(Contents, Binary);
+  return Error::success();
+}
+
+static Error readSections(BinaryTy &Binary) {
+  StringRef Bytes = Binary.Bytes->getBuffer();
+  if (!Bytes.starts_with("\177ELF\2\1"))
+    return makeError("it is not a 64-bit ELF file; name the compiled program");
+  auto File = ELF64LEFile::create(Bytes);
+  if (!File)
+    return File.takeError();
+  auto Sections = File->sections();
+  if (!Sections)
+    return Sections.takeError();
+  for (const auto &Section : *Sections)
+    if (Error Err = readSection(*File, Section, Binary))
+      return Err;
+  return Error::success();
+}
+
+Expected<BinaryTy> BinaryTy::read(StringRef Path) {
+  auto Bytes = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                           /*RequiresNullTerminator=*/false);
+  if (!Bytes)
+    return llvm::createFileError(Path, Bytes.getError());
+  BinaryTy Binary;
+  Binary.Bytes = std::move(*Bytes);
+  if (Error Err = readSections(Binary))
+    return llvm::createFileError(Path, std::move(Err));
+  return Binary;
+}
+
+} // namespace backhaul

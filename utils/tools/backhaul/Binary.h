@@ -1,0 +1,29 @@
+//===- Binary.h - What one ELF file says about offloading -------*- C++ -*-===//
+
+#ifndef BACKHAUL_UTILS_TOOLS_BACKHAUL_BINARY_H
+#define BACKHAUL_UTILS_TOOLS_BACKHAUL_BINARY_H
+
+#include "common/support/Support.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <vector>
+
+namespace backhaul {
+
+/// The names and images point into Bytes.
+struct BinaryTy {
+  /// Fails, naming the file, unless it is a sound 64-bit ELF file.
+  static Expected<BinaryTy> read(StringRef Path);
+
+  std::unique_ptr<llvm::MemoryBuffer> Bytes;
+  /// The device images that the compiler embedded.
+  std::vector<StringRef> Images;
+  /// The symbols that it takes from shared libraries.
+  std::vector<StringRef> Imports;
+  bool RequiresUnifiedSharedMemory = false;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_UTILS_TOOLS_BACKHAUL_BINARY_H

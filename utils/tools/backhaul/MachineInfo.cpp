@@ -1,0 +1,62 @@
+//===- MachineInfo.cpp - backhaul info ------------------------------------===//
+
+#include "api/Plugins.h"
+#include "utils/tools/backhaul/Commands.h"
+#include "utils/tools/backhaul/Installation.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace backhaul {
+
+static void printParts() {
+  printLine("Backhaul " BACKHAUL_VERSION " in {0}", getLibraryFolder());
+  using namespace part;
+  for (const PartTy &Part : {Runtime, OpenMP19, OpenMP22, Offload, PluginFile,
+                             JIT, Clang19, Clang22, Fortran})
+    printLine("  {0,-22}{1}", Part.Title,
+              Part.isPresent() ? Part.File.str()
+                               : "left out; needs " + Part.Prerequisite.str());
+}
+
+static void printTool(StringRef Name, StringRef Path) {
+  printLine("  {0,-22}{1}{2}", Name, Path,
+            llvm::sys::fs::exists(Path) ? "" : " (not on this machine)");
+}
+
+static void printToolchain() {
+  printLine("\nBuilt with");
+  printTool("clang " LLVM_VERSION_STRING, BACKHAUL_CLANG);
+#ifdef BACKHAUL_CUDA_VERSION
+  printTool("CUDA " BACKHAUL_CUDA_VERSION, BACKHAUL_CUDA_BIN);
+#else
+  printLine("  no CUDA Toolkit, so for the CPU device alone");
+#endif
+}
+
+static void printDevices(GenericPluginTy &Plugin) {
+  auto Devices = Plugin.getDevices();
+  if (!Devices)
+    return printLine("\n{0} devices: none\n  {1}", Plugin.getName(),
+                     llvm::toString(Devices.takeError()));
+  printLine("\n{0} devices: {1}\n  driver: {2}", Plugin.getName(),
+            Devices->size(), Plugin.getDriverVersion());
+  for (auto [Number, Device] : llvm::enumerate(*Devices)) {
+    const DeviceInfoTy &Info = Device->getInfo();
+    printLine("  {0}: {1} ({2}), {3} MiB, {4} multiprocessors, {5}unified "
+              "shared memory",
+              Number, Info.Name, Info.Architecture, Info.MemorySize / MiB,
+              Info.NumMultiprocessors, Info.CanAccessHostMemory ? "" : "no ");
+    printLine("     compile with -fopenmp {0}", Info.CompilerOption);
+  }
+}
+
+int describeMachine() {
+  printParts();
+  printToolchain();
+  for (GenericPluginTy *Plugin : getPlugins())
+    printDevices(*Plugin);
+  return 0;
+}
+
+} // namespace backhaul

@@ -1,0 +1,206 @@
+//===- Program.cpp - What a program's files say about offloading ----------===//
+
+#include "utils/tools/backhaul/Program.h"
+
+#include "common/program/Image.h"
+#include "utils/tools/backhaul/Binary.h"
+#include "utils/tools/backhaul/Installation.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+
+#include <sys/xattr.h>
+#include <unistd.h>
+
+namespace fs = llvm::sys::fs;
+
+namespace backhaul {
+
+/// Only the loader knows all its search rules, so this asks it.
+static Expected<std::vector<LibraryTy>> listLibraries(StringRef Path) {
+  llvm::SmallString<128> Output;
+  if (std::error_code Code = fs::createTemporaryFile("ldd", "txt", Output))
+    return makeError("cannot create a temporary file: {0}; check TMPDIR",
+                     Code.message());
+  llvm::FileRemover Remover(Output);
+  // ldd fails, and lists nothing, for a script or a static program. LD_DEBUG
+  // would change its format.
+  llvm::sys::ExecuteAndWait(
+      "/usr/bin/env", {"env", "--unset=LD_DEBUG", "/usr/bin/ldd", "--", Path},
+      std::nullopt, {StringRef(), Output.str(), StringRef()});
+  auto Listing = llvm::MemoryBuffer::getFile(Output);
+  if (!Listing)
+    return llvm::createFileError(Output, Listing.getError());
+
+  std::vector<LibraryTy> Libraries;
+  for (StringRef Line : llvm::split((*Listing)->getBuffer(), '\n')) {
+    // "NAME => PATH (0x...)", "NAME => not found" or "PATH (0x...)"
+    auto [Entry, Address] = Line.trim().rsplit(" (0x");
+    auto [Name, Found] = Entry.split(" => ");
+    if (Name.contains('/'))
+      Libraries.push_back({Name.rsplit('/').second.str(), Name.str()});
+    else if (!Found.empty())
+      Libraries.push_back({Name.str(), Address.empty() ? "" : Found.str()});
+  }
+  return Libraries;
+}
+
+Expected<ProgramTy> ProgramTy::find(StringRef Name) {
+  ProgramTy Program;
+  if (!Name.empty())
+    if (auto Found = llvm::sys::findProgramByName(Name))
+      Program.Path = *Found;
+  if (!fs::exists(Program.Path))
+    return llvm::createStringError(
+        std::make_error_code(std::errc::no_such_file_or_directory),
+        formatText(!Name.contains('/') && fs::exists(Name)
+                       ? "'{0}' is not in PATH; write ./{0}"
+                       : "'{0}' was not found",
+                   Name));
+  if (Error Err = listLibraries(Program.Path).moveInto(Program.Libraries))
+    return Err;
+  return Program;
+}
+
+std::vector<StringRef> ProgramTy::getFiles() const {
+  std::vector<StringRef> Files = {Path};
+  for (const LibraryTy &Library : Libraries)
+    if (!Library.Path.empty())
+      Files.emplace_back(Library.Path);
+  return Files;
+}
+
+bool ProgramTy::needs(StringRef LibraryName) const {
+  return llvm::any_of(Libraries, [&](const LibraryTy &Library) {
+    return Library.Name == LibraryName;
+  });
+}
+
+/// Returns null for a library that is not Backhaul's to provide.
+static const PartTy *findPart(const LibraryTy &Library) {
+  for (const PartTy &Filter : part::Filters)
+    if (Library.Name == Filter.File)
+      return &Filter;
+  return Library.Name == part::Runtime.File ? &part::Runtime : nullptr;
+}
+
+bool ProgramTy::needsRuntime() const {
+  return llvm::any_of(Libraries, findPart);
+}
+
+bool ProgramTy::findsRuntime() const {
+  return needsRuntime() &&
+         llvm::all_of(Libraries, [](const LibraryTy &Library) {
+           const PartTy *Part = findPart(Library);
+           return !Part || fs::equivalent(Library.Path, Part->getPath());
+         });
+}
+
+Error ProgramTy::checkFindsOtherLibraries() const {
+  for (const LibraryTy &Library : Libraries)
+    if (Library.Path.empty() && !findPart(Library))
+      return makeError("'{0}' needs {1}, which the loader does not find; add "
+                       "its folder to LD_LIBRARY_PATH",
+                       Path, Library.Name);
+  return Error::success();
+}
+
+/// Whether the kernel will make the loader ignore LD_PRELOAD.
+static bool changesPrivileges(const std::string &Path) {
+  fs::file_status Status;
+  if (fs::status(Path, Status))
+    return false;
+  fs::perms Mode = Status.permissions();
+  bool HasCapabilities =
+      getxattr(Path.c_str(), "security.capability", nullptr, 0) > 0;
+  return ((Mode & fs::set_uid_on_exe) && Status.getUser() != getuid()) ||
+         ((Mode & fs::set_gid_on_exe) && Status.getGroup() != getgid()) ||
+         (HasCapabilities && getuid() != 0);
+}
+
+Error ProgramTy::checkLibrary(const LibraryTy &Library) const {
+  StringRef Name = Library.Name;
+  if (const PartTy *Part = findPart(Library))
+    return Part->check();
+  if (Name == StockRuntime16 && needsRuntime())
+    return makeError("'{0}' needs both {1} and a newer runtime; rebuild all "
+                     "its parts with one clang",
+                     Path, Name);
+  if (Name == StockRuntime16)
+    return part::PluginFile.check();
+  if (Name.starts_with("libomptarget.so") ||
+      Name.starts_with("libLLVMOffload.so"))
+    return makeError("'{0}' needs {1}, a version that Backhaul does not stand "
+                     "in for; rebuild it with clang 19 or 22",
+                     Path, Name);
+  return Error::success();
+}
+
+Error ProgramTy::checkCanUseBackhaul() const {
+  for (const LibraryTy &Library : Libraries)
+    if (Error Err = checkLibrary(Library))
+      return Err;
+  if (changesPrivileges(Path) && !findsRuntime())
+    return makeError("'{0}' is set-uid, set-gid or has capabilities, so the "
+                     "loader will not preload Backhaul; run a plain copy, or "
+                     "link it with backhaul-cc",
+                     Path);
+  return Error::success();
+}
+
+/// A file that cannot be read, such as a script, gets the benefit of the doubt.
+static bool mayHold(StringRef Path, bool (*Condition)(const BinaryTy &)) {
+  std::optional<BinaryTy> Binary =
+      llvm::expectedToStdOptional(BinaryTy::read(Path));
+  return !Binary || Condition(*Binary);
+}
+
+static bool hasGPUImage(const BinaryTy &Binary) {
+  return llvm::any_of(Binary.Images, [](StringRef Bytes) {
+    auto Image = llvm::expectedToStdOptional(ImageTy::identify(Bytes));
+    return !Image || Image->getKind() != ImageTy::KindTy::Host;
+  });
+}
+
+static bool startsOtherCode(const BinaryTy &Binary) {
+  return llvm::any_of(Binary.Imports, [](StringRef Name) {
+    return Name.starts_with("exec") || Name.starts_with("posix_spawn") ||
+           llvm::is_contained(
+               {"dlopen", "dlmopen", "fexecve", "popen", "system"}, Name);
+  });
+}
+
+Error ProgramTy::checkMayUseBackhaul() const {
+  if (needsRuntime())
+    return Error::success();
+  auto AnyFile = [&](bool (*Condition)(const BinaryTy &)) {
+    // libomp opens only its tools.
+    return llvm::any_of(getFiles(), [&](StringRef File) {
+      return !File.ends_with("/libomp.so.5") && mayHold(File, Condition);
+    });
+  };
+  if (needs(StockRuntime16))
+    return AnyFile(hasGPUImage)
+               ? Error::success()
+               : makeError("'{0}' has no GPU image, and under LLVM 16 Backhaul "
+                           "serves only the GPU; rebuild it with backhaul-cc",
+                           Path);
+  if (usesGCCRuntime())
+    return makeError("'{0}' uses GCC's OpenMP runtime, which Backhaul does not "
+                     "replace; rebuild it with backhaul-cc",
+                     Path);
+  if (AnyFile(startsOtherCode))
+    return Error::success();
+  if (Libraries.empty())
+    return makeError("'{0}' is not linked dynamically, so it cannot load "
+                     "Backhaul; link it without -static",
+                     Path);
+  return makeError("'{0}' does not offload; build it with -fopenmp and an "
+                   "option that `backhaul info` shows",
+                   Path);
+}
+
+} // namespace backhaul

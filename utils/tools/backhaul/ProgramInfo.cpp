@@ -1,0 +1,175 @@
+//===- ProgramInfo.cpp - backhaul info PROGRAM ----------------------------===//
+
+#include "api/Plugins.h"
+#include "common/program/JIT.h"
+#include "utils/tools/backhaul/Binary.h"
+#include "utils/tools/backhaul/Commands.h"
+#include "utils/tools/backhaul/Installation.h"
+#include "utils/tools/backhaul/Program.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace backhaul {
+
+namespace {
+/// Prints a program's images, and counts its files: each needs one that fits.
+class ImageSurveyTy {
+public:
+  explicit ImageSurveyTy(const ProgramTy &Program)
+      : IsForLLVM16(Program.needs(StockRuntime16)) {}
+
+  Error printFile(StringRef Path);
+  bool foundImages() const { return NumWithImages > 0; }
+  bool foundMisfit() const { return NumFitting < NumWithImages; }
+  bool foundHeaderUse() const { return UsesHeader; }
+
+private:
+  bool printImage(StringRef Bytes, const BinaryTy &Binary) const;
+  Error checkKind(const ImageTy &Image) const;
+
+  bool IsForLLVM16;
+  bool UsesHeader = false;
+  unsigned NumWithImages = 0;
+  unsigned NumFitting = 0;
+};
+} // namespace
+
+static Error checkDevice(const GenericDeviceTy &Device, const ImageTy &Image,
+                         const BinaryTy &Binary) {
+  const DeviceInfoTy &Info = Device.getInfo();
+  // The JIT compiles for whichever GPU it finds.
+  if (Image.getKind() != ImageTy::KindTy::Bitcode && !Device.canRun(Image))
+    return makeError("this machine's {0} is {1}; rebuild with {2}", Info.Name,
+                     Info.Architecture, Info.CompilerOption);
+  if (Binary.RequiresUnifiedSharedMemory && !Info.CanAccessHostMemory)
+    return makeError("it requires unified_shared_memory, which this machine's "
+                     "{0} lacks; map the data instead",
+                     Info.Name);
+  return Error::success();
+}
+
+/// Names the devices that can run \p Image, or says why none can.
+static Expected<std::string> matchDevices(const ImageTy &Image,
+                                          const BinaryTy &Binary) {
+  const auto *Plugin = llvm::find_if(getPlugins(), [&](auto *Candidate) {
+    return Candidate->isOwnKind(Image);
+  });
+  if (Plugin == getPlugins().end())
+    return makeError("Backhaul was built without the CUDA Toolkit; install "
+                     "that and build Backhaul again");
+  auto Devices = (*Plugin)->getDevices();
+  if (!Devices)
+    return Devices.takeError();
+  std::vector<std::string> Numbers;
+  for (auto [Number, Device] : llvm::enumerate(*Devices))
+    if (!llvm::errorToBool(checkDevice(*Device, Image, Binary)))
+      Numbers.push_back(std::to_string(Number));
+  if (Numbers.empty())
+    return checkDevice(*Devices->front(), Image, Binary);
+  return formatText("{0} device{1} {2}", (*Plugin)->getName(),
+                    Numbers.size() > 1 ? "s" : "", llvm::join(Numbers, ", "));
+}
+
+/// Fails if the image is of no use whatever the devices.
+Error ImageSurveyTy::checkKind(const ImageTy &Image) const {
+  if (IsForLLVM16 && Image.getKind() == ImageTy::KindTy::Host)
+    return makeError("LLVM 16 runs it with a plugin of its own");
+  if (Image.getKind() != ImageTy::KindTy::Bitcode)
+    return Error::success();
+  if (IsForLLVM16)
+    return makeError("the plugin for LLVM 16 has no JIT; rebuild without "
+                     "-fopenmp-target-jit");
+  if (Error Err = jit::checkTarget(Image.getBytes()))
+    return Err;
+  return part::JIT.check();
+}
+
+/// Returns whether some device can run the image.
+bool ImageSurveyTy::printImage(StringRef Bytes, const BinaryTy &Binary) const {
+  Expected<ImageTy> Image = ImageTy::identify(Bytes);
+  std::string Architecture = Image ? Image->getArchitecture() : "unusable";
+  std::string Devices;
+  Error Err = Image ? checkKind(*Image) : Image.takeError();
+  if (!Err)
+    Err = matchDevices(*Image, Binary).moveInto(Devices);
+  bool Fits = !Err;
+  printLine("  {0} image, {1} bytes: {2}", Architecture, Bytes.size(),
+            Fits ? "fits " + Devices
+                 : "does not fit: " + llvm::toString(std::move(Err)));
+  return Fits;
+}
+
+Error ImageSurveyTy::printFile(StringRef Path) {
+  Expected<BinaryTy> Binary = BinaryTy::read(Path);
+  if (!Binary)
+    return Binary.takeError();
+  UsesHeader |=
+      llvm::is_contained(Binary->Imports, "backhaul_register_versioned");
+  if (Binary->Images.empty())
+    return Error::success();
+  printLine("{0}", Path);
+  ++NumWithImages;
+  NumFitting += llvm::count_if(Binary->Images, [&](StringRef Bytes) {
+                  return printImage(Bytes, *Binary);
+                }) > 0;
+  return Error::success();
+}
+
+static Error checkImages(const ProgramTy &Program,
+                         const ImageSurveyTy &Survey) {
+  if (Survey.foundMisfit())
+    return makeError("'{0}' has code that no device here can run",
+                     Program.getPath());
+  if (Survey.foundImages()) {
+    if (StringRef(std::getenv("OMP_TARGET_OFFLOAD"))
+            .trim()
+            .equals_insensitive("disabled"))
+      return makeError("OMP_TARGET_OFFLOAD=disabled keeps '{0}' on the host",
+                       Program.getPath());
+    return Error::success();
+  }
+  bool UsesOffload = Program.needs(part::Offload.File);
+  if (!UsesOffload && !Survey.foundHeaderUse())
+    return makeError("'{0}' holds no device image; build it with -fopenmp and "
+                     "an option that `backhaul info` shows",
+                     Program.getPath());
+  printLine("{0} uses {1}, and loads its own kernels; `backhaul info` shows "
+            "the devices that it will find.",
+            Program.getPath(), UsesOffload ? "liboffload" : "<backhaul.h>");
+  return Error::success();
+}
+
+static StringRef describeHowToRun(const ProgramTy &Program) {
+  if (Program.needs(StockRuntime16))
+    return "under `backhaul run`, as a plugin of LLVM 16's runtime";
+  return Program.findsRuntime() ? "as it is" : "under `backhaul run`";
+}
+
+static Error checkProgram(const ProgramTy &Program) {
+  ImageSurveyTy Survey(Program);
+  for (StringRef File : Program.getFiles())
+    if (Error Err = Survey.printFile(File))
+      return Err;
+  if (Error Err = Program.checkCanUseBackhaul())
+    return Err;
+  if (Error Err = Program.checkMayUseBackhaul())
+    return Err;
+  if (Error Err = checkImages(Program, Survey))
+    return Err;
+  if (Error Err = Program.checkFindsOtherLibraries())
+    return Err;
+  printLine("It runs on Backhaul {0}.", describeHowToRun(Program));
+  return Error::success();
+}
+
+int describeProgram(StringRef Name) {
+  // Unlike a command to run, a file to look at may be named without "./".
+  bool IsHere = !Name.contains('/') && llvm::sys::fs::is_regular_file(Name);
+  Expected<ProgramTy> Program =
+      ProgramTy::find((IsHere ? "./" : "") + Name.str());
+  Error Err = Program ? checkProgram(*Program) : Program.takeError();
+  return Err ? fail(std::move(Err), NothingFits) : 0;
+}
+
+} // namespace backhaul

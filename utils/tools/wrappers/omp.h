@@ -1,0 +1,16 @@
+/* Adds the device numbers of OpenMP 5.2 that LLVM's <omp.h> lacks. */
+
+#ifndef BACKHAUL_UTILS_TOOLS_WRAPPERS_OMP_H
+#define BACKHAUL_UTILS_TOOLS_WRAPPERS_OMP_H
+
+#include_next <omp.h>
+
+/* LLVM 22 has the second as a macro, and a program may define either itself. */
+#ifndef omp_initial_device
+enum { omp_initial_device = -1 };
+#endif
+#ifndef omp_invalid_device
+enum { omp_invalid_device = -2 };
+#endif
+
+#endif /* BACKHAUL_UTILS_TOOLS_WRAPPERS_OMP_H */
