@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 
-# Device code and the clang plugin have to match the clang that users run.
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  set(CMAKE_C_COMPILER clang-19)
-  set(CMAKE_CXX_COMPILER clang++-19)
+include(cmake/BackhaulReleases.cmake)
+
+# Unless the user chooses a compiler, build with the default release's clang.
+if(NOT CMAKE_CXX_COMPILER AND "$ENV{CXX}" STREQUAL "")
+  set(CMAKE_C_COMPILER clang-${BACKHAUL_DEFAULT_RELEASE})
+  set(CMAKE_CXX_COMPILER clang++-${BACKHAUL_DEFAULT_RELEASE})
 endif()
 
 project(Backhaul VERSION 0.2.0 LANGUAGES C CXX
@@ -14,6 +16,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(BackhaulFindLLVM)
 include(BackhaulToolchain)
 
 add_subdirectory(common)

@@ -1,5 +1,5 @@
-# The runtime is one library, so that a process has one set of devices however
-# many of LLVM's names it asks for.
+# The runtime is a single library, so a process has one set of devices even if it
+# links several releases of libomptarget, or liboffload as well.
 
 add_library(backhaul-plugins STATIC Plugins.cpp)
 target_link_libraries(backhaul-plugins PUBLIC
@@ -16,7 +16,8 @@ if(BACKHAUL_NVPTX)
   add_dependencies(backhaul-libraries backhaul-rtl)
 endif()
 
-# nodelete: the runtime's threads and exit handlers outlive any dlclose.
+# The libraries are linked with -z nodelete, because the runtime's threads and exit
+# handlers still need its code after a dlclose.
 function(backhaul_install_library target name version)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
@@ -36,8 +37,8 @@ target_link_libraries(backhaul-runtime PRIVATE
 target_link_options(backhaul-runtime PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
 backhaul_install_library(backhaul-runtime backhaul 0)
 
-# Each of LLVM's names is an ELF filter: it lists the functions for the linker,
-# and the loader binds them to the runtime.
+# Adds a library under one of LLVM's names, as an ELF filter. It defines the listed
+# functions only for the static linker; the dynamic loader binds them to the runtime.
 function(backhaul_add_filter target name version list)
   file(STRINGS ${list} functions)
   list(TRANSFORM functions REPLACE ".+" "void \\0(void) { __builtin_trap(); }\n")
@@ -52,18 +53,23 @@ function(backhaul_add_filter target name version list)
   add_dependencies(backhaul-libraries ${target})
   backhaul_install_library(${target} ${name} ${version})
 
-  # For LD_PRELOAD, a name that no program's run path finds among LLVM's files.
+  # `backhaul run` preloads this alias. If it had to preload the plain name without
+  # a path, the program's run path could lead to LLVM's library instead.
   set(alias ${BACKHAUL_LIB_DIR}/preload-lib${name}.so.${version})
   file(CREATE_LINK lib${name}.so.${version} ${alias} SYMBOLIC)
   install(FILES ${alias} DESTINATION lib/backhaul)
 endfunction()
 
-
-backhaul_add_filter(omptarget omptarget 19.1 openmp/entry/exports-19.txt)
-backhaul_add_filter(omptarget-22 omptarget 22.1 openmp/entry/exports-22.txt)
-# -lomptarget means 19's, so this one has no name without a version.
-set_target_properties(omptarget-22 PROPERTIES SUFFIX .so.22.1)
-set_property(TARGET omptarget-22 PROPERTY SOVERSION)
+foreach(release IN LISTS BACKHAUL_RELEASES)
+  set(target omptarget${BACKHAUL_CLANG${release}_SUFFIX})
+  set(version ${BACKHAUL_LLVM${release}_SOVERSION})
+  backhaul_add_filter(${target} omptarget ${version} openmp/entry/${BACKHAUL_LLVM${release}_EXPORTS})
+  # Only the default release gets the link libomptarget.so, which -lomptarget finds.
+  if(NOT release EQUAL BACKHAUL_DEFAULT_RELEASE)
+    set_target_properties(${target} PROPERTIES SUFFIX .so.${version})
+    set_property(TARGET ${target} PROPERTY SOVERSION)
+  endif()
+endforeach()
 if(TARGET backhaul-liboffload)
-  backhaul_add_filter(LLVMOffload LLVMOffload 22.1 liboffload/exports.txt)
+  backhaul_add_filter(LLVMOffload LLVMOffload ${BACKHAUL_LIBOFFLOAD_SOVERSION} liboffload/exports.txt)
 endif()

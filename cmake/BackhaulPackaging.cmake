@@ -1,10 +1,10 @@
-# What other builds find Backhaul by, and the Debian package. Every file finds the
-# others from its own place, so an installed tree can be moved.
+# Defines the CMake package, the pkg-config files and the Debian package. Installed
+# files refer to each other by relative paths, so an installation can be moved.
 
 include(CMakePackageConfigHelpers)
 
 set(cmake_folder ${PROJECT_BINARY_DIR}/lib/cmake/Backhaul)
-configure_file(cmake/BackhaulConfig.cmake ${cmake_folder}/BackhaulConfig.cmake COPYONLY)
+configure_file(cmake/BackhaulConfig.cmake.in ${cmake_folder}/BackhaulConfig.cmake @ONLY)
 write_basic_package_version_file(${cmake_folder}/BackhaulConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${cmake_folder} DESTINATION lib/cmake)
@@ -18,7 +18,7 @@ set(manual share/doc/backhaul)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE cmake/copyright
   DESTINATION ${manual})
 install(DIRECTORY docs DESTINATION ${manual})
-# That list builds the examples within Backhaul's own tree.
+# examples/CMakeLists.txt works only as a part of Backhaul's own build.
 install(DIRECTORY examples DESTINATION ${manual} REGEX "/examples/CMakeLists.txt$" EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
@@ -35,12 +35,20 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_MAINTAINER "none (local build)" CACHE STRING
   "Who answers for the .deb, as NAME <ADDRESS>")
 
-# dpkg-shlibdeps would make the optional parts' libraries required too.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "libc6 (>= 2.36), libgcc-s1, libstdc++6 (>= 12), libomp5-19, clang-19, clang-tools-19, libomp-19-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libllvm19)
+# The dependencies are listed here because dpkg-shlibdeps would also require the
+# libraries that only optional parts need.
+set(default ${BACKHAUL_DEFAULT_RELEASE})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, libstdc++6 (>= 12), \
+libomp5-${default}, clang-${default}, clang-tools-${default}, libomp-${default}-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libllvm${BACKHAUL_JIT_RELEASE})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), pkgconf")
-if(22 IN_LIST BACKHAUL_CLANG_VERSIONS)
-  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", clang-22, clang-tools-22, llvm-22, flang-22")
+foreach(release IN LISTS BACKHAUL_CLANG_VERSIONS)
+  if(NOT release EQUAL default)
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS
+      ", clang-${release}, clang-tools-${release}, llvm-${release}")
+  endif()
+endforeach()
+if(BACKHAUL_FLANG)
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", flang-${BACKHAUL_FLANG_RELEASE}")
 endif()
 include(CPack)

@@ -1,5 +1,5 @@
-# Builds offload programs, the examples and benchmarks, the way a user would:
-# with one compiler command each.
+# Builds the examples and benchmarks as a user would, with one compiler command
+# for each program.
 
 include_guard(GLOBAL)
 
@@ -31,9 +31,9 @@ function(backhaul_add_program group name source)
   set(clang_command ${CMAKE_COMMAND} -E env LIBRARY_PATH=${LLVM_LIBRARY_DIR}
     ${BACKHAUL_CLANG} ${offload})
   set(nvcc_command ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -arch=${BACKHAUL_OFFLOAD_ARCH})
-  # GCC embeds PTX, which the driver compiles for the GPU at hand. Its default,
-  # sm_35, is too old for the ptxas that it runs as a check. The LIBRARY_PATH
-  # that clang needs would give it LLVM's stand-in for libgomp.
+  # GCC embeds PTX, which the driver compiles at run time. GCC checks the PTX with
+  # ptxas, which rejects GCC's default of sm_35. LIBRARY_PATH is unset because a
+  # value meant for clang would make GCC link LLVM's libgomp.so, a link to libomp.
   set(gcc_command ${CMAKE_COMMAND} -E env --unset=LIBRARY_PATH gcc-12 -fopenmp -no-pie
     -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80)
 

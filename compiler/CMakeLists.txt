@@ -1,5 +1,5 @@
-# Clang's and LLVM's headers take longer to parse than these files do, so each
-# half of the plugin is compiled as one unit.
+# Clang's and LLVM's headers take longer to parse than these files do, so the
+# front end and the passes are each compiled as one translation unit.
 set(frontend
   frontend/Analysis.cpp
   frontend/BodyChecks.cpp
@@ -40,8 +40,8 @@ set(passes
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 
-# One file serves -fplugin= and -fpass-plugin=. It links nothing: the clang that
-# loads it provides the symbols of clang and LLVM.
+# One library serves as both -fplugin= and -fpass-plugin=. It links neither clang
+# nor LLVM, because the compiler that loads it provides their symbols.
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(plugin backhaul-clang-plugin${BACKHAUL_CLANG${version}_SUFFIX})
   add_library(${plugin} MODULE ${frontend} ${passes})

@@ -5,7 +5,7 @@ find_path(BACKHAUL_LIT_DIR lit/main.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/
 set(BACKHAUL_TEST_COMPILERS ${PROJECT_BINARY_DIR} CACHE PATH
   "The build tree that compiles test programs; a sanitized build can borrow a plain one")
 
-# Tests use Open MPI's options.
+# The MPI tests pass options that only Open MPI has.
 find_program(BACKHAUL_MPIRUN mpirun.openmpi)
 find_program(BACKHAUL_MPICC mpicc.openmpi)
 if(BACKHAUL_MPIRUN AND BACKHAUL_MPICC)
@@ -23,21 +23,22 @@ else()
   set(CUDAToolkit_NVCC_EXECUTABLE "")
 endif()
 
-# The site leaves empty what is missing.
-if(22 IN_LIST BACKHAUL_CLANG_VERSIONS)
-  set(clang22 ${BACKHAUL_CLANG22_ROOT}/bin/clang)
-endif()
-if(BACKHAUL_FORTRAN)
-  set(flang ${BACKHAUL_FLANG22})
-endif()
-foreach(part CLANG16 OMP16_INCLUDE_DIR OMP22_INCLUDE_DIR OFFLOAD_INCLUDE_DIR STOCK16_LIB_DIR
-        STOCK22_LIB_DIR)
-  if(NOT BACKHAUL_${part})
-    set(BACKHAUL_${part} "")
+# site.json describes each further release of clang, besides the default one.
+foreach(release IN LISTS BACKHAUL_CLANG_RELEASE)
+  set(bin "")
+  if(release EQUAL BACKHAUL_DEFAULT_RELEASE)
+    continue()
+  elseif(release IN_LIST BACKHAUL_CLANG_VERSIONS)
+    set(bin ${BACKHAUL_CLANG${release}_ROOT}/bin)
   endif()
+  list(APPEND clangs "\"${release}\": {\"bin\": \"${bin}\", \
+\"omp_include\": \"${BACKHAUL_OMP${release}_INCLUDE_DIR}\", \
+\"stock_lib\": \"${BACKHAUL_STOCK${release}_LIB_DIR}\"}")
 endforeach()
+list(JOIN clangs ",\n    " clangs)
 
-# Test programs are compiled without a sanitizer, and get its library added.
+# Test programs are compiled without a sanitizer. The harness adds the sanitizer's
+# runtime to them afterwards, so a sanitized build can reuse a plain build's programs.
 if(BACKHAUL_SANITIZE)
   if(BACKHAUL_SANITIZE MATCHES "thread")
     set(sanitizer tsan)
@@ -50,7 +51,12 @@ if(BACKHAUL_SANITIZE)
     OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
-configure_file(site.json.in site.json @ONLY)
+# The path of a part that was not found is empty in site.json.
+file(READ site.json.in site)
+string(CONFIGURE "${site}" site @ONLY)
+string(REGEX REPLACE "[A-Z0-9_]+-NOTFOUND" "" site "${site}")
+file(CONFIGURE OUTPUT site.json CONTENT "${site}" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS site.json.in)
 configure_file(run-tests.in run-tests @ONLY)
 
 # Makes a target depend on all that a folder and its subfolders build by default.
@@ -71,7 +77,7 @@ endfunction()
 add_subdirectory(cuda-double)
 add_subdirectory(unit)
 
-# All that the tests need of a build that borrows its compilers.
+# The targets that the tests need if BACKHAUL_TEST_COMPILERS names another build.
 add_custom_target(runtime-tests)
 add_dependencies(runtime-tests backhaul-libraries backhaul)
 backhaul_depend_on_folder(runtime-tests ${CMAKE_CURRENT_SOURCE_DIR})

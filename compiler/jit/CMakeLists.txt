@@ -1,15 +1,20 @@
-# The runtime links the loader, which starts the worker, which loads the library.
+# The runtime starts the program backhaul-jit for each JIT image. That program is
+# the only user of libbackhaul-jit.so, which is the only part that links libLLVM.
+
+set(root ${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_ROOT})
+find_library(BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE} LLVM HINTS ${root}/lib REQUIRED NO_DEFAULT_PATH)
 
 add_library(backhaul-jit SHARED JIT.cpp)
-target_link_libraries(backhaul-jit PRIVATE backhaul-options LLVM)
+target_include_directories(backhaul-jit SYSTEM PRIVATE ${root}/include)
+target_link_libraries(backhaul-jit PRIVATE backhaul-flags ${BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE}})
 
 add_executable(backhaul-jit-worker Worker.cpp)
-target_link_libraries(backhaul-jit-worker PRIVATE backhaul-options backhaul-jit)
+target_link_libraries(backhaul-jit-worker PRIVATE backhaul-flags backhaul-jit)
 
 set_target_properties(backhaul-jit backhaul-jit-worker PROPERTIES
   OUTPUT_NAME backhaul-jit
   LIBRARY_OUTPUT_DIRECTORY ${BACKHAUL_LIB_DIR}
   RUNTIME_OUTPUT_DIRECTORY ${BACKHAUL_LIB_DIR}
   BUILD_WITH_INSTALL_RPATH ON
-  INSTALL_RPATH "$ORIGIN;${LLVM_LIBRARY_DIR}")
+  INSTALL_RPATH "$ORIGIN;${root}/lib")
 install(TARGETS backhaul-jit backhaul-jit-worker DESTINATION lib/backhaul)

@@ -1,10 +1,11 @@
-# What backhaul-flang links into a program.
+# Builds the Fortran module, and the code that backhaul-flang links into programs.
 
-if(NOT BACKHAUL_FORTRAN)
+if(NOT BACKHAUL_FLANG)
   return()
 endif()
 
-set(folder ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG22_FOLDER})
+set(destination ${BACKHAUL_CLANG${BACKHAUL_FLANG_RELEASE}_FOLDER})
+set(folder ${PROJECT_BINARY_DIR}/${destination})
 set(source ${PROJECT_SOURCE_DIR}/reverse-offload/backhaul.f90)
 set(module ${folder}/include/backhaul.mod)
 set(library ${folder}/libbackhaul-fortran.a)
@@ -12,13 +13,14 @@ add_library(backhaul-flang-fallback OBJECT HostFallback.cpp)
 target_link_libraries(backhaul-flang-fallback PRIVATE backhaul-flags)
 set(fallback $<TARGET_OBJECTS:backhaul-flang-fallback>)
 add_custom_command(OUTPUT ${library} BYPRODUCTS ${module} backhaul.o
-  COMMAND ${BACKHAUL_FLANG22} -O2 -fPIC -fopenmp -module-dir ${folder}/include
+  COMMAND ${BACKHAUL_FLANG} -O2 -fPIC -fopenmp -module-dir ${folder}/include
           -c ${source} -o backhaul.o
   COMMAND ${CMAKE_AR} crs ${library} backhaul.o ${fallback}
   DEPENDS ${source} backhaul-flang-fallback ${fallback}
   VERBATIM)
 
-# An object rather than a library, so that its definitions win over libomp's.
+# The CPU device's runtime is an object file rather than an archive, so that the
+# linker always takes its definitions in place of libomp's.
 set(runtime ${folder}/flang-cpu-runtime.o)
 add_library(backhaul-flang-cpu-runtime OBJECT CPURuntime.cpp)
 target_link_libraries(backhaul-flang-cpu-runtime PRIVATE backhaul-flags)
@@ -28,5 +30,5 @@ add_custom_command(OUTPUT ${runtime}
   VERBATIM)
 
 add_custom_target(backhaul-fortran ALL DEPENDS ${library} ${runtime})
-install(FILES ${library} ${runtime} DESTINATION ${BACKHAUL_CLANG22_FOLDER})
-install(FILES ${module} DESTINATION ${BACKHAUL_CLANG22_FOLDER}/include)
+install(FILES ${library} ${runtime} DESTINATION ${destination})
+install(FILES ${module} DESTINATION ${destination}/include)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .devices import DEVICE_NAMES, make_device
+from .devices import make_device
 from .formats import Options, SuiteFormat
 from .layout import load_site
 
@@ -13,13 +13,12 @@ DEFAULTS = {"devices": "", "arch": "", "repeat": "1", "timeout": "120", "pack-in
 def configure(config: Any, lit_config: Any) -> None:
     params = DEFAULTS | lit_config.params
     site = load_site(Path(params.pop("site")))
-    names = (params["devices"] or site.devices).split(",")
+    known = [*site.device_names, "unit"]
+    names = (params["devices"] or site.devices or ",".join(known)).split(",")
     for name in params.keys() - DEFAULTS.keys():
         lit_config.fatal(f"unknown parameter '{name}'; see --help")
-    for name in set(names) - {*DEVICE_NAMES, "unit"}:
-        lit_config.fatal(
-            f"unknown device '{name}'; use cpu, cpu22, double, gpu or unit"
-        )
+    for name in set(names) - set(known):
+        lit_config.fatal(f"unknown device '{name}'; use one of {', '.join(known)}")
     for name in ("repeat", "timeout"):
         if not params[name].isdigit() or int(params[name]) == 0:
             lit_config.fatal(f"{name} must be a positive number, not '{params[name]}'")
@@ -30,7 +29,9 @@ def configure(config: Any, lit_config: Any) -> None:
     options = Options(
         site=site,
         devices=[
-            make_device(site, n, arch, for_pack) for n in DEVICE_NAMES if n in names
+            make_device(site, n, arch, for_pack)
+            for n in site.device_names
+            if n in names
         ],
         seconds=int(params["timeout"]),
         repeat=int(params["repeat"]),
@@ -40,7 +41,7 @@ def configure(config: Any, lit_config: Any) -> None:
     config.suffixes = [".c", ".cpp", ".cu", ".F90", ".test"]
     config.excludes = ["Inputs", "include", "harness", "cuda-double"]
     config.environment = {}
-    # A folder's lit.local.cfg may read the first, and add to the second.
+    # A folder's lit.local.cfg may read config.site and add to config.compilers.
     config.site = site
     config.compilers = {}
     config.test_source_root = str(site.source / "test")

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from .layout import Site
 
-DEVICE_NAMES = ("cpu", "cpu22", "double", "gpu")
 CPU_TARGET = "-fopenmp-targets=x86_64-pc-linux-gnu"
 
 # Ranks talk through shared memory and loopback only.
@@ -19,21 +18,21 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
 
-# The starts of their names.
+# Tests inherit the environment variables whose names start with one of these.
 KEPT_VARIABLES = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OMPI_", "HOME", "TMPDIR")
 
 
 @dataclass(frozen=True)
 class Device:
     name: str
-    # Why its tests are skipped; empty if they run.
+    # The reason why this device's tests are skipped, or empty if they run.
     missing: str
     features: frozenset[str]
-    # The substitutions that make a RUN line a compile line.
+    # The substitutions for compilers. The output of these commands is cached.
     compilers: dict[str, str]
     tools: dict[str, str]
     environment: dict[str, str]
-    # Commands that adapt a linked test program, in place.
+    # Commands that modify each linked test program in place for this device.
     adapters: list[list[str]]
 
 
@@ -51,16 +50,18 @@ class Clang:
     folder: Path
 
 
-def find_clang(site: Site, version: int) -> Clang:
+def find_clang(site: Site, release: str) -> Clang:
+    """Describes a release in site.clangs, or the default one if `release` is empty."""
     bin, lib = site.compilers / "bin", site.compilers / "lib" / "backhaul"
-    if version == 19:
+    if not release:
         return Clang(site.llvm_bin, (), bin / "backhaul-cc", bin / "backhaul-c++", lib)
+    folders = site.clangs[release]
     return Clang(
-        Path(site.clang22).parent,
-        (f"-isystem{site.omp22_include}", f"-L{site.llvm22_lib}"),
-        bin / "backhaul-cc-22",
-        bin / "backhaul-c++-22",
-        lib / "llvm-22",
+        Path(folders.bin),
+        (f"-isystem{folders.omp_include}", f"-L{folders.stock_lib}"),
+        bin / f"backhaul-cc-{release}",
+        bin / f"backhaul-c++-{release}",
+        lib / f"llvm-{release}",
     )
 
 
@@ -79,6 +80,11 @@ def is_cpu(name: str) -> bool:
     return name.startswith("cpu")
 
 
+def release_of(name: str) -> str:
+    """Returns the release in a device name like cpu22, or "" for the default one."""
+    return name.removeprefix("cpu") if is_cpu(name) else ""
+
+
 def sanitizer_features(site: Site) -> set[str]:
     names = {"address": "asan", "undefined": "ubsan", "thread": "tsan"}
     return {names[kind] for kind in site.sanitize.split(",") if kind in names}
@@ -94,18 +100,19 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
         "root": os.geteuid() == 0,
         "mpi": bool(site.mpirun),
         "clang16": bool(site.clang16 and site.llvm16_lib),
-        "clang22": bool(site.clang22),
         "flang": bool(site.flang),
         "liboffload": bool(site.offload_include),
-        # Its libraries need libLLVM, which is too large for a pack.
-        "stock22": bool(site.llvm22_lib) and not for_pack,
     }
+    for release, clang in site.clangs.items():
+        conditions[f"clang{release}"] = bool(clang.bin)
+        # LLVM's own libomptarget needs libLLVM, which is too large for a pack.
+        conditions[f"stock{release}"] = bool(clang.stock_lib) and not for_pack
     present = {feature for feature, holds in conditions.items() if holds}
     return frozenset(present | sanitizer_features(site))
 
 
 def tsan_flags(site: Site) -> list[str]:
-    """Instruments atomics only: the device client's half of each reverse call."""
+    """Instruments only atomics, so that TSan sees the device side of reverse calls."""
     return [
         "-fsanitize=thread",
         "-fno-sanitize-thread-memory-access",
@@ -129,7 +136,6 @@ def compiler_commands(
         stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
     lib = site.compilers / "lib" / "backhaul"
     nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
-    clang22 = find_clang(site, 22)
     flang = site.compilers / "bin/backhaul-flang"
     return {
         "%cc": words(clang.cc, *offload),
@@ -138,7 +144,7 @@ def compiler_commands(
         "%stock-cxx": words(clang.bin / "clang++", *stock),
         "%host-cc": words(clang.bin / "clang", *common, *clang.stock_flags),
         "%host-cxx": words(clang.bin / "clang++", *common, *clang.stock_flags),
-        "%cc-22": words(clang22.cc, *offload),
+        **{f"%cc-{r}": words(find_clang(site, r).cc, *offload) for r in site.clangs},
         "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
         "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
@@ -154,7 +160,7 @@ def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str,
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),
         "%stock22-lib": words(site.llvm22_lib),
-        # Debian's folder of LLVM 22 lacks libomp.
+        # Debian's LLVM 22 has no libomp in its folder, so use the default release's.
         "%on-stock22": words(
             "env", f"LD_LIBRARY_PATH={site.llvm_lib}:{site.llvm22_lib}"
         ),
@@ -162,7 +168,7 @@ def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str,
         "%target-flags": target,
         "%python": words(sys.executable),
         "%mpi-flags": site.mpi_flags,
-        # Open MPI leaks, from modules that are gone before a suppression is matched.
+        # Open MPI leaks in modules that it unloads, which no suppression can match.
         "%mpirun": words("env", "LSAN_OPTIONS=detect_leaks=0", *mpirun),
     }
 
@@ -180,14 +186,14 @@ def sanitizer_options(site: Site) -> dict[str, str]:
 
 
 def make_environment(site: Site, name: str) -> dict[str, str]:
-    """Keeps of the caller's environment what finds tools or tunes the runtime."""
+    """Builds a test's environment from PATH and the caller's runtime settings."""
     environment = {k: v for k, v in os.environ.items() if k.startswith(KEPT_VARIABLES)}
     environment |= MPI_ENVIRONMENT | {"OMP_TARGET_OFFLOAD": "mandatory"}
     environment["PATH"] = f"{site.llvm_bin}:{os.environ['PATH']}"
 
     libraries = [str(site.cuda_double)] if name == "double" else []
     if site.packed or site.build != site.compilers:
-        # The programs' run path leads to another build.
+        # Override the programs' run path, which names the build that compiled them.
         libraries.append(str(site.build / "lib" / "backhaul"))
     if site.sanitize:
         libraries.append(os.path.dirname(site.sanitizer_library))
@@ -214,18 +220,19 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
         target = f"--offload-arch={arch}"
         if not arch or not site.nvcc:
             missing = "needs an NVIDIA GPU and the CUDA Toolkit"
-    if name == "cpu22" and not site.clang22:
-        missing = "needs clang 22, its headers and its <omp.h>"
+    release = release_of(name)
+    if release and not site.clangs[release].bin:
+        missing = f"needs clang {release}, its headers and its <omp.h>"
     if name == "double":
         fake_cubin = site.cuda_double / "backhaul-fake-cubin"
         adapters.append([str(fake_cubin)])
         if not fake_cubin.exists():
             missing = "needs the driver double, which is built with the CUDA Toolkit"
     if site.sanitize:
-        # Unlike LD_PRELOAD, this spares the shell, FileCheck and the compiler.
+        # LD_PRELOAD would also sanitize the shell, FileCheck and the compiler.
         adapters.append(["patchelf", "--add-needed", site.sanitizer_library])
     arch = arch or "sm_90"
-    clang = find_clang(site, 22 if name == "cpu22" else 19)
+    clang = find_clang(site, release)
     return Device(
         name=name,
         missing=missing,

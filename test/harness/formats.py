@@ -17,13 +17,13 @@ import lit.Test
 import lit.TestRunner
 
 from . import cache, process
-from .devices import Device, make_environment
+from .devices import Device, make_environment, release_of
 from .layout import Site
 
 # Separates the output of one RUN line from the next.
 RUN_MARK = "### RUN: at line "
 
-# Precedes every compiler, and so marks a compile line.
+# This prefix runs a compiler through cache.py. It also identifies compile lines.
 CACHED = shlex.join([sys.executable, "-IS", cache.__file__])
 
 
@@ -89,7 +89,8 @@ class DeviceTest(lit.Test.Test):  # type: ignore[misc]
             "%T": self.folder(),
         }
         compilers = self.device.compilers | self.config.compilers
-        # One name may start with another. Commands may hold the later names.
+        # Longer names come first, as %cc is a prefix of %cc-22. Compilers come before
+        # tools and paths, because their commands may use those substitutions.
         values = {
             name: f"{CACHED} {compilers[name]}"
             for name in sorted(compilers, key=len, reverse=True)
@@ -147,7 +148,7 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def getTestsForPath(self, *arguments: Any) -> Iterator[DeviceTest]:
         for test in super().getTestsForPath(*arguments):
             for device in self.options.devices:
-                if device.name != "cpu22" or depends_on_clang(test):
+                if not release_of(device.name) or depends_on_clang(test):
                     yield DeviceTest(test, device)
 
     def compile_request(self, test: DeviceTest) -> cache.Request:

@@ -1,16 +1,23 @@
-"""Where a build or a pack keeps its parts, as recorded in its site.json."""
+"""Reads site.json, which says where a build or a pack keeps its parts.
+
+A pack is the archive that utils/pack makes for a node without a toolchain.
+"""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
-STOCK_FOLDERS = (
-    "omp16_include",
-    "llvm16_lib",
-    "omp22_include",
-    "offload_include",
-    "llvm22_lib",
-)
+STOCK_FOLDERS = ("omp16_include", "llvm16_lib", "offload_include", "llvm22_lib")
+
+
+@dataclass(frozen=True)
+class Release:
+    """The folders of one release of clang. Each is empty if it is missing."""
+
+    bin: str
+    omp_include: str
+    # The folder with LLVM's own libomptarget.
+    stock_lib: str
 
 
 @dataclass(frozen=True)
@@ -27,30 +34,34 @@ class Site:
     llvm_lib: Path
     # The folder that holds the lit package.
     lit: Path
-    # These tools are empty where they are missing.
+    # The releases of clang other than the default one, by major version.
+    clangs: dict[str, Release]
+    # The paths of optional tools. Each is empty if the tool is missing.
     nvcc: str
     mpirun: str
     mpi_flags: str
     clang16: str
-    clang22: str
     flang: str
-    # So are these folders: the CUDA Toolkit, and stock LLVM 16's and 22's
-    # headers and libraries.
+    # Optional folders, likewise: the CUDA Toolkit, and LLVM's own headers and
+    # libraries.
     cuda_root: str
     omp16_include: str
     llvm16_lib: str
-    omp22_include: str
     offload_include: str
     llvm22_lib: str
     # The value of -fsanitize= for the runtime, and the library that it needs.
     sanitize: str
     sanitizer_library: str
-    # The devices to test unless the command line names others.
+    # The devices to test unless the command line names others. Empty means all.
     devices: str
     # The GPU architecture, or empty to ask the GPU.
     arch: str
-    # Whether the test programs came ready-made, in place of a toolchain.
+    # Whether this is a pack, which has compiled test programs but no compilers.
     packed: bool
+
+    @property
+    def device_names(self) -> list[str]:
+        return ["cpu", *(f"cpu{release}" for release in self.clangs), "double", "gpu"]
 
     @property
     def cache(self) -> Path:
@@ -62,10 +73,13 @@ class Site:
 
     @property
     def roots(self) -> list[list[str]]:
-        """The folders that lie elsewhere in a pack, with names that do not."""
+        """Pairs each folder whose path differs in a pack with a fixed placeholder."""
         names = {str(self.compilers): "<build>", str(self.source): "<source>"}
         names |= {getattr(self, name): f"<{name}>" for name in STOCK_FOLDERS}
-        # One may lie inside another.
+        for release, clang in self.clangs.items():
+            names[clang.omp_include] = f"<omp{release}_include>"
+            names[clang.stock_lib] = f"<llvm{release}_lib>"
+        # The longest comes first, because one folder may be inside another.
         return [[f, names[f]] for f in sorted(names, key=len, reverse=True) if f]
 
 
@@ -77,4 +91,5 @@ def load_site(file: Path) -> Site:
         values[folder] = top / values[folder]
     for folder in STOCK_FOLDERS:
         values[folder] = values[folder] and str(top / values[folder])
+    values["clangs"] = {r: Release(**row) for r, row in values["clangs"].items()}
     return Site(**values)

@@ -1,14 +1,14 @@
 add_executable(backhaul
   Binary.cpp
+  Executable.cpp
   Installation.cpp
   MachineInfo.cpp
   Main.cpp
-  Program.cpp
   ProgramInfo.cpp
   Run.cpp)
 set_target_properties(backhaul PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BACKHAUL_BIN_DIR})
 target_link_libraries(backhaul PRIVATE backhaul-plugins backhaul-jit-loader)
-# LLVM's libraries name others, such as libz3, that a compute node lacks.
+# LLVM's libraries depend on others, such as libz3, that a compute node may lack.
 target_link_options(backhaul PRIVATE LINKER:--as-needed)
 target_compile_definitions(backhaul PRIVATE
   BACKHAUL_VERSION="${PROJECT_VERSION}" BACKHAUL_CLANG="${BACKHAUL_CLANG}")

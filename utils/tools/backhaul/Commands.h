@@ -7,7 +7,8 @@
 
 namespace backhaul {
 
-/// As for env(1), these stand apart from a program's usual exit statuses.
+/// The last three follow env(1), so that a caller of `backhaul run` can tell
+/// them from the program's own exit statuses.
 enum ExitStatusTy : uint8_t {
   NothingFits = 1,
   BadUsage = 2,
@@ -16,7 +17,8 @@ enum ExitStatusTy : uint8_t {
   NotFound = 127,
 };
 
-/// Becomes the program. \p Argv ends with a null.
+/// Replaces this process with the program, and returns only on failure. \p Argv
+/// ends with a null pointer.
 int runProgram(char **Argv, bool WantsSummary);
 
 int describeMachine();

@@ -3,49 +3,57 @@
 #ifndef BACKHAUL_UTILS_TOOLS_BACKHAUL_INSTALLATION_H
 #define BACKHAUL_UTILS_TOOLS_BACKHAUL_INSTALLATION_H
 
+#include "Toolchains.h"
 #include "common/support/Support.h"
 
 namespace backhaul {
 
-/// Something that a build may or may not include.
+/// An installed file, which a build leaves out if its prerequisite is missing.
 struct PartTy {
   std::string getPath() const;
   bool isPresent() const;
-  /// Fails, saying how to get the part, unless it is present.
+  /// If the file is missing, returns an error that says how to get it.
   Error check() const;
 
   StringRef Title;
-  /// Within lib/backhaul.
+  /// The path relative to lib/backhaul.
   StringRef File;
-  /// What has to be there when Backhaul is built.
+  /// What must be installed when Backhaul is built.
   StringRef Prerequisite;
 };
 
 namespace part {
-constexpr PartTy Runtime = {"runtime", "libbackhaul.so.0", "LLVM 19"};
-constexpr PartTy OpenMP19 = {"OpenMP for LLVM 19", "libomptarget.so.19.1",
-                             "LLVM 19"};
-constexpr PartTy OpenMP22 = {"OpenMP for LLVM 22", "libomptarget.so.22.1",
-                             "LLVM 19"};
-constexpr PartTy Offload = {"liboffload", "libLLVMOffload.so.22.1",
-                            "the headers of liboffload-22-dev"};
+constexpr PartTy Runtime = {"runtime", "libbackhaul.so.0",
+                            "LLVM " BACKHAUL_DEFAULT_RELEASE};
+constexpr PartTy Offload = {
+    "liboffload", "libLLVMOffload.so." BACKHAUL_LIBOFFLOAD_SOVERSION,
+    "the headers of liboffload-" BACKHAUL_LIBOFFLOAD_RELEASE "-dev"};
 constexpr PartTy PluginFile = {"plugin for LLVM 16",
                                "llvm-16/libomptarget.rtl.cuda.nextgen.so",
                                "the CUDA Toolkit"};
-constexpr PartTy JIT = {"JIT", "libbackhaul-jit.so", "libllvm19"};
-constexpr PartTy Clang19 = {"clang 19 plugin", "clang-plugin.so",
-                            "libclang-19-dev"};
-constexpr PartTy Clang22 = {"clang 22 plugin", "llvm-22/clang-plugin.so",
-                            "clang-22, libclang-22-dev, llvm-22-dev and the "
-                            "headers of libomp-22-dev"};
-constexpr PartTy Fortran = {"Fortran module", "llvm-22/include/backhaul.mod",
-                            "flang-22 and the clang 22 plugin"};
+constexpr PartTy JIT = {"JIT", "libbackhaul-jit.so",
+                        "libllvm" BACKHAUL_JIT_RELEASE};
+constexpr PartTy Fortran = {"Fortran module",
+                            BACKHAUL_FLANG_FOLDER "include/backhaul.mod",
+                            "flang-" BACKHAUL_FLANG_RELEASE
+                            " and the clang " BACKHAUL_FLANG_RELEASE " plugin"};
 
-/// The libraries that bear the names of LLVM's.
-constexpr PartTy Filters[] = {OpenMP19, OpenMP22, Offload};
+#define BACKHAUL_RUNTIME_PART(Release, SOVersion)                              \
+  {"OpenMP for LLVM " Release, "libomptarget.so." SOVersion,                   \
+   Runtime.Prerequisite},
+/// The ELF filters that have the names of LLVM's libraries.
+constexpr PartTy Filters[] = {BACKHAUL_FOR_EACH_RUNTIME(BACKHAUL_RUNTIME_PART)
+                                  Offload};
+
+#define BACKHAUL_CLANG_PART(Release, Folder)                                   \
+  {"clang " Release " plugin", Folder "clang-plugin.so",                       \
+   "clang-" Release ", libclang-" Release "-dev, llvm-" Release                \
+   "-dev and the headers of libomp-" Release "-dev"},
+constexpr PartTy ClangPlugins[] = {
+    BACKHAUL_FOR_EACH_CLANG(BACKHAUL_CLANG_PART)};
 } // namespace part
 
-/// The lib/backhaul folder that goes with this executable.
+/// Returns the lib/backhaul folder of the installation that this command is in.
 std::string getLibraryFolder();
 
 } // namespace backhaul

@@ -9,14 +9,21 @@
 
 namespace backhaul {
 
+static void printPart(const PartTy &Part) {
+  printLine("  {0,-22}{1}", Part.Title,
+            Part.isPresent() ? Part.File.str()
+                             : "left out; needs " + Part.Prerequisite.str());
+}
+
 static void printParts() {
   printLine("Backhaul " BACKHAUL_VERSION " in {0}", getLibraryFolder());
   using namespace part;
-  for (const PartTy &Part : {Runtime, OpenMP19, OpenMP22, Offload, PluginFile,
-                             JIT, Clang19, Clang22, Fortran})
-    printLine("  {0,-22}{1}", Part.Title,
-              Part.isPresent() ? Part.File.str()
-                               : "left out; needs " + Part.Prerequisite.str());
+  printPart(Runtime);
+  llvm::for_each(Filters, printPart);
+  printPart(PluginFile);
+  printPart(JIT);
+  llvm::for_each(ClangPlugins, printPart);
+  printPart(Fortran);
 }
 
 static void printTool(StringRef Name, StringRef Path) {

@@ -1,5 +1,6 @@
 //===- Main.cpp - The backhaul command's arguments and help ---------------===//
 
+#include "Toolchains.h"
 #include "common/support/Trace.h"
 #include "utils/tools/backhaul/Commands.h"
 
@@ -22,9 +23,12 @@ static constexpr llvm::StringLiteral RunHelp =
     R"(usage: backhaul run [--summary] [--] PROGRAM [ARGUMENT...]
 
 Runs a program on Backhaul instead of LLVM's offload runtime, without a rebuild
-and whatever its run path. It may be an OpenMP program of clang 19, clang 22 or
-flang 22, or one that uses liboffload 22. PROGRAM may also be a script or a
-launcher: Backhaul is preloaded into all that it starts on this node.
+and whatever its run path. PROGRAM may also be a script or a launcher: Backhaul
+is preloaded into all that it starts on this node. It serves
+
+  OpenMP programs of clang )" BACKHAUL_RELEASES_TEXT R"(
+  OpenMP programs of flang )" BACKHAUL_FLANG_RELEASE R"(
+  programs that use liboffload )" BACKHAUL_LIBOFFLOAD_RELEASE R"(
 
 A program of clang 16 keeps LLVM's runtime, with Backhaul as its GPU plugin.
 Name such a program itself, not its launcher.
@@ -72,7 +76,7 @@ static bool asksForHelp(StringRef Argument) {
   return Argument == "--help" || Argument == "-h";
 }
 
-/// \p Argv is what follows the command's name.
+/// \p Argv holds the arguments after the subcommand's name.
 static int dispatch(StringRef Command, char **Argv) {
   bool IsRun = Command == "run";
   bool WantsSummary = IsRun && StringRef(*Argv) == "--summary";

@@ -4,8 +4,8 @@
 #include "common/program/JIT.h"
 #include "utils/tools/backhaul/Binary.h"
 #include "utils/tools/backhaul/Commands.h"
+#include "utils/tools/backhaul/Executable.h"
 #include "utils/tools/backhaul/Installation.h"
-#include "utils/tools/backhaul/Program.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -16,7 +16,7 @@ namespace {
 /// Prints a program's images, and counts its files: each needs one that fits.
 class ImageSurveyTy {
 public:
-  explicit ImageSurveyTy(const ProgramTy &Program)
+  explicit ImageSurveyTy(const ExecutableTy &Program)
       : IsForLLVM16(Program.needs(StockRuntime16)) {}
 
   Error printFile(StringRef Path);
@@ -116,7 +116,7 @@ Error ImageSurveyTy::printFile(StringRef Path) {
   return Error::success();
 }
 
-static Error checkImages(const ProgramTy &Program,
+static Error checkImages(const ExecutableTy &Program,
                          const ImageSurveyTy &Survey) {
   if (Survey.foundMisfit())
     return makeError("'{0}' has code that no device here can run",
@@ -140,13 +140,13 @@ static Error checkImages(const ProgramTy &Program,
   return Error::success();
 }
 
-static StringRef describeHowToRun(const ProgramTy &Program) {
+static StringRef describeHowToRun(const ExecutableTy &Program) {
   if (Program.needs(StockRuntime16))
     return "under `backhaul run`, as a plugin of LLVM 16's runtime";
   return Program.findsRuntime() ? "as it is" : "under `backhaul run`";
 }
 
-static Error checkProgram(const ProgramTy &Program) {
+static Error checkProgram(const ExecutableTy &Program) {
   ImageSurveyTy Survey(Program);
   for (StringRef File : Program.getFiles())
     if (Error Err = Survey.printFile(File))
@@ -166,8 +166,8 @@ static Error checkProgram(const ProgramTy &Program) {
 int describeProgram(StringRef Name) {
   // Unlike a command to run, a file to look at may be named without "./".
   bool IsHere = !Name.contains('/') && llvm::sys::fs::is_regular_file(Name);
-  Expected<ProgramTy> Program =
-      ProgramTy::find((IsHere ? "./" : "") + Name.str());
+  Expected<ExecutableTy> Program =
+      ExecutableTy::find((IsHere ? "./" : "") + Name.str());
   Error Err = Program ? checkProgram(*Program) : Program.takeError();
   return Err ? fail(std::move(Err), NothingFits) : 0;
 }

@@ -1,15 +1,15 @@
 //===- Run.cpp - backhaul run ---------------------------------------------===//
 //
-// The loader reuses any loaded library with the SONAME that a program asks for.
-// So a preloaded Backhaul wins over every search path, even over DT_RPATH,
-// which LD_LIBRARY_PATH does not.
+// The dynamic loader reuses an already loaded library if it has the SONAME that
+// a program asks for. Preloading Backhaul therefore overrides every search
+// path, including DT_RPATH, which LD_LIBRARY_PATH cannot override.
 //
 //===----------------------------------------------------------------------===//
 
 #include "common/support/Trace.h"
 #include "utils/tools/backhaul/Commands.h"
+#include "utils/tools/backhaul/Executable.h"
 #include "utils/tools/backhaul/Installation.h"
-#include "utils/tools/backhaul/Program.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,13 +19,14 @@
 
 namespace backhaul {
 
-/// An empty entry would stand for the working folder.
+/// Sets a colon-separated variable. It avoids an empty entry, which the loader
+/// would read as the current directory.
 static void setList(const char *Variable, StringRef Front, StringRef Back) {
   StringRef Separator = Front.empty() || Back.empty() ? "" : ":";
   setenv(Variable, (Front + Separator + Back).str().c_str(), /*replace=*/1);
 }
 
-/// The user's entries stay first: a sanitizer's library, for one, has to be.
+/// Keeps the user's entries first, as a sanitizer's runtime requires.
 static void appendToList(const char *Variable, StringRef Entry) {
   setList(Variable, std::getenv(Variable), Entry);
 }
@@ -34,24 +35,27 @@ static void warn(const llvm::Twine &Text) {
   trace::printLine(("backhaul: warning: " + Text).str());
 }
 
-static std::vector<std::string> listPreloads(const ProgramTy &Program) {
+static std::vector<std::string> listPreloads(const ExecutableTy &Program) {
   std::vector<std::string> Names;
-  // libomp forwards some routines to whatever was loaded after it. It would
-  // also take over from libgomp, which is not for this command to decide.
+  // libomp must be loaded before Backhaul, because it forwards some routines to
+  // the next library that defines them. It is left out for a program that uses
+  // only libgomp, whose functions it would replace.
   if (!Program.usesGCCRuntime() || Program.needs("libomp.so.5"))
     Names.emplace_back("libomp.so.5");
-  // All of them, for whatever the program opens or starts later.
+  // Preload every filter, because the program may later open a library or start
+  // a process that needs any of them.
   for (const PartTy &Filter : part::Filters)
     if (Filter.isPresent())
       Names.push_back("preload-" + Filter.File.str());
   return Names;
 }
 
-static Error preloadRuntime(const ProgramTy &Program) {
+static Error preloadRuntime(const ExecutableTy &Program) {
   if (Error Err = part::Runtime.check())
     return Err;
-  // LD_PRELOAD cannot hold a space. Bare names are the second choice, since a
-  // script may replace LD_LIBRARY_PATH.
+  // An entry of LD_PRELOAD cannot contain a space. In that case, preload bare
+  // names and find them through LD_LIBRARY_PATH. Full paths are preferred,
+  // because a script may overwrite LD_LIBRARY_PATH.
   std::string Folder = getLibraryFolder();
   bool HasSpace = StringRef(Folder).contains(' ');
   if (HasSpace)
@@ -61,20 +65,21 @@ static Error preloadRuntime(const ProgramTy &Program) {
     std::string Path = formatText("{0}/{1}", Folder, Name);
     if (!llvm::sys::fs::exists(Path))
       return makeError("'{0}' is missing, or is a link to a file that is; "
-                       "install Backhaul and libomp5-19 on this machine",
-                       Path);
+                       "install Backhaul and libomp5-{1} on this machine",
+                       Path, BACKHAUL_DEFAULT_RELEASE);
     appendToList("LD_PRELOAD", HasSpace ? Name : Path);
   }
   return Error::success();
 }
 
-static Error prepareLoader(const ProgramTy &Program) {
+static Error prepareLoader(const ExecutableTy &Program) {
   if (StringRef(getLibraryFolder()).find_first_of(":;") != StringRef::npos)
     return makeError("the loader cannot use '{0}'; move Backhaul to a path "
                      "without a colon or semicolon",
                      getLibraryFolder());
   if (Program.needs(StockRuntime16)) {
-    // LLVM 16 opens its plugins by name, and looks beside itself last.
+    // LLVM 16's libomptarget opens its plugins by bare name, and its own folder
+    // is searched after LD_LIBRARY_PATH.
     setList("LD_LIBRARY_PATH",
             llvm::sys::path::parent_path(part::PluginFile.getPath()),
             std::getenv("LD_LIBRARY_PATH"));
@@ -86,7 +91,7 @@ static Error prepareLoader(const ProgramTy &Program) {
 }
 
 int runProgram(char **Argv, bool WantsSummary) {
-  Expected<ProgramTy> Program = ProgramTy::find(*Argv);
+  Expected<ExecutableTy> Program = ExecutableTy::find(*Argv);
   if (!Program)
     return fail(Program.takeError(), NotFound);
   if (Error Err = Program->checkCanUseBackhaul())

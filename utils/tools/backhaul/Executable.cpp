@@ -1,6 +1,6 @@
-//===- Program.cpp - What a program's files say about offloading ----------===//
+//===- Executable.cpp - Whether a program can use Backhaul ----------------===//
 
-#include "utils/tools/backhaul/Program.h"
+#include "utils/tools/backhaul/Executable.h"
 
 #include "common/program/Image.h"
 #include "utils/tools/backhaul/Binary.h"
@@ -19,15 +19,15 @@ namespace fs = llvm::sys::fs;
 
 namespace backhaul {
 
-/// Only the loader knows all its search rules, so this asks it.
+/// Runs ldd, because only the dynamic loader knows all of its search rules.
 static Expected<std::vector<LibraryTy>> listLibraries(StringRef Path) {
   llvm::SmallString<128> Output;
   if (std::error_code Code = fs::createTemporaryFile("ldd", "txt", Output))
     return makeError("cannot create a temporary file: {0}; check TMPDIR",
                      Code.message());
   llvm::FileRemover Remover(Output);
-  // ldd fails, and lists nothing, for a script or a static program. LD_DEBUG
-  // would change its format.
+  // For a script or a static program, ldd fails and lists nothing, which is the
+  // right result. LD_DEBUG would change the format of its output.
   llvm::sys::ExecuteAndWait(
       "/usr/bin/env", {"env", "--unset=LD_DEBUG", "/usr/bin/ldd", "--", Path},
       std::nullopt, {StringRef(), Output.str(), StringRef()});
@@ -48,8 +48,8 @@ static Expected<std::vector<LibraryTy>> listLibraries(StringRef Path) {
   return Libraries;
 }
 
-Expected<ProgramTy> ProgramTy::find(StringRef Name) {
-  ProgramTy Program;
+Expected<ExecutableTy> ExecutableTy::find(StringRef Name) {
+  ExecutableTy Program;
   if (!Name.empty())
     if (auto Found = llvm::sys::findProgramByName(Name))
       Program.Path = *Found;
@@ -65,7 +65,7 @@ Expected<ProgramTy> ProgramTy::find(StringRef Name) {
   return Program;
 }
 
-std::vector<StringRef> ProgramTy::getFiles() const {
+std::vector<StringRef> ExecutableTy::getFiles() const {
   std::vector<StringRef> Files = {Path};
   for (const LibraryTy &Library : Libraries)
     if (!Library.Path.empty())
@@ -73,13 +73,13 @@ std::vector<StringRef> ProgramTy::getFiles() const {
   return Files;
 }
 
-bool ProgramTy::needs(StringRef LibraryName) const {
+bool ExecutableTy::needs(StringRef LibraryName) const {
   return llvm::any_of(Libraries, [&](const LibraryTy &Library) {
     return Library.Name == LibraryName;
   });
 }
 
-/// Returns null for a library that is not Backhaul's to provide.
+/// Returns Backhaul's file for \p Library, or null if Backhaul has none.
 static const PartTy *findPart(const LibraryTy &Library) {
   for (const PartTy &Filter : part::Filters)
     if (Library.Name == Filter.File)
@@ -87,11 +87,11 @@ static const PartTy *findPart(const LibraryTy &Library) {
   return Library.Name == part::Runtime.File ? &part::Runtime : nullptr;
 }
 
-bool ProgramTy::needsRuntime() const {
+bool ExecutableTy::needsRuntime() const {
   return llvm::any_of(Libraries, findPart);
 }
 
-bool ProgramTy::findsRuntime() const {
+bool ExecutableTy::findsRuntime() const {
   return needsRuntime() &&
          llvm::all_of(Libraries, [](const LibraryTy &Library) {
            const PartTy *Part = findPart(Library);
@@ -99,7 +99,7 @@ bool ProgramTy::findsRuntime() const {
          });
 }
 
-Error ProgramTy::checkFindsOtherLibraries() const {
+Error ExecutableTy::checkFindsOtherLibraries() const {
   for (const LibraryTy &Library : Libraries)
     if (Library.Path.empty() && !findPart(Library))
       return makeError("'{0}' needs {1}, which the loader does not find; add "
@@ -108,7 +108,8 @@ Error ProgramTy::checkFindsOtherLibraries() const {
   return Error::success();
 }
 
-/// Whether the kernel will make the loader ignore LD_PRELOAD.
+/// Whether the program will run in secure-execution mode, in which the loader
+/// ignores the paths in LD_PRELOAD.
 static bool changesPrivileges(const std::string &Path) {
   fs::file_status Status;
   if (fs::status(Path, Status))
@@ -121,7 +122,7 @@ static bool changesPrivileges(const std::string &Path) {
          (HasCapabilities && getuid() != 0);
 }
 
-Error ProgramTy::checkLibrary(const LibraryTy &Library) const {
+Error ExecutableTy::checkLibrary(const LibraryTy &Library) const {
   StringRef Name = Library.Name;
   if (const PartTy *Part = findPart(Library))
     return Part->check();
@@ -134,12 +135,12 @@ Error ProgramTy::checkLibrary(const LibraryTy &Library) const {
   if (Name.starts_with("libomptarget.so") ||
       Name.starts_with("libLLVMOffload.so"))
     return makeError("'{0}' needs {1}, a version that Backhaul does not stand "
-                     "in for; rebuild it with clang 19 or 22",
-                     Path, Name);
+                     "in for; rebuild it with clang {2}",
+                     Path, Name, BACKHAUL_RELEASES_TEXT);
   return Error::success();
 }
 
-Error ProgramTy::checkCanUseBackhaul() const {
+Error ExecutableTy::checkCanUseBackhaul() const {
   for (const LibraryTy &Library : Libraries)
     if (Error Err = checkLibrary(Library))
       return Err;
@@ -151,7 +152,8 @@ Error ProgramTy::checkCanUseBackhaul() const {
   return Error::success();
 }
 
-/// A file that cannot be read, such as a script, gets the benefit of the doubt.
+/// Tests \p Condition on an ELF file. The result is true for any other file,
+/// such as a script, because nothing is known about it.
 static bool mayHold(StringRef Path, bool (*Condition)(const BinaryTy &)) {
   std::optional<BinaryTy> Binary =
       llvm::expectedToStdOptional(BinaryTy::read(Path));
@@ -173,11 +175,11 @@ static bool startsOtherCode(const BinaryTy &Binary) {
   });
 }
 
-Error ProgramTy::checkMayUseBackhaul() const {
+Error ExecutableTy::checkMayUseBackhaul() const {
   if (needsRuntime())
     return Error::success();
   auto AnyFile = [&](bool (*Condition)(const BinaryTy &)) {
-    // libomp opens only its tools.
+    // Skip libomp, which calls dlopen only to load OMPT tools.
     return llvm::any_of(getFiles(), [&](StringRef File) {
       return !File.ends_with("/libomp.so.5") && mayHold(File, Condition);
     });
