@@ -1,6 +1,7 @@
-# backhaul_embed_fatbin(TARGET SOURCE) compiles the CUDA file SOURCE for every
-# major architecture, and lets TARGET's code include its bytes as a list of
-# numbers from "<name>.fatbin.inc".
+# backhaul_embed_fatbin(TARGET SOURCE) compiles the CUDA file SOURCE for every major
+# architecture. TARGET's code can then include "<name>.fatbin.inc" at namespace scope,
+# which defines the array <name>Fatbin. Its elements have 64 bits, because the driver
+# needs a fatbin to be aligned to 8 bytes.
 function(backhaul_embed_fatbin target source)
   cmake_path(GET source STEM name)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
@@ -9,11 +10,11 @@ function(backhaul_embed_fatbin target source)
             -Wno-deprecated-gpu-targets -I${PROJECT_SOURCE_DIR}
             -MD -MF ${fatbin}.d -MT ${fatbin}.inc
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${fatbin}
-    COMMAND sh -c "od -An -v -tu1 \"$0\" | sed 's/[0-9]\\+/&,/g' > \"$0.inc\"" ${fatbin}
+    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --static --type longlong --name ${name}Fatbin
+            ${fatbin} > ${fatbin}.inc
     DEPENDS ${source}
     DEPFILE ${fatbin}.d
     VERBATIM)
   target_sources(${target} PRIVATE ${fatbin}.inc)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
-

@@ -4,9 +4,7 @@
 
 namespace backhaul::nvptx {
 
-alignas(8) static const unsigned char Fatbin[] = {
 #include "SegmentKernel.fatbin.inc"
-};
 
 static constexpr uint32_t WarpSize = 32;
 static constexpr uint32_t MaxWarpsPerBlock = 32;
@@ -15,7 +13,8 @@ static constexpr uint32_t ScatterWarpsPerBlock = 4;
 Error SegmentCopierTy::load(unsigned ComputeCapability) {
   CanOverlapLaunch = ComputeCapability >= 90;
 
-  if (Error Err = Context.check(CUDA_CALL(cuModuleLoadData, &Module, Fatbin)))
+  if (Error Err = Context.check(
+          CUDA_CALL(cuModuleLoadData, &Module, SegmentKernelFatbin)))
     return Err;
   return Context.check(CUDA_CALL(cuModuleGetFunction, &Function, Module,
                                  "backhaul_copy_segments"));

@@ -11,17 +11,16 @@ namespace backhaul::reverse {
 /// Keeps a megabyte on the bus, in blocks small enough to fit beside others.
 static constexpr LaunchGeometryTy HelperGeometry = {{64, 1, 1}, {128, 1, 1}};
 
-static std::optional<ImageTy> getHelperImage() {
 #if __has_include("BulkKernel.fatbin.inc")
-  alignas(8) static const unsigned char Fatbin[] = {
 #include "BulkKernel.fatbin.inc"
-  };
-  return llvm::cantFail(ImageTy::identify(
-      {reinterpret_cast<const char *>(Fatbin), sizeof(Fatbin)}));
-#else
-  return std::nullopt;
-#endif
+static std::optional<ImageTy> getHelperImage() {
+  return llvm::cantFail(
+      ImageTy::identify({reinterpret_cast<const char *>(BulkKernelFatbin),
+                         sizeof(BulkKernelFatbin)}));
 }
+#else
+static std::optional<ImageTy> getHelperImage() { return std::nullopt; }
+#endif
 
 Error BulkJobsTy::startHelper(GenericDeviceTy &Device, ControlTy *Control) {
   std::optional<ImageTy> Helper = getHelperImage();
