@@ -37,23 +37,40 @@ set(passes
   passes/mends/TaskCopiesPass.cpp
   passes/Passes.cpp
   passes/Spmd.cpp)
+
+# Adds a target that is compiled as one unit, against the loop's release of LLVM.
+function(backhaul_add_plugin_part target)
+  add_library(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE backhaul-flags ${CMAKE_DL_LIBS})
+  target_include_directories(${target} SYSTEM PRIVATE ${BACKHAUL_CLANG${version}_ROOT}/include)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP PREFIX "")
+endfunction()
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 
-# One library serves as both -fplugin= and -fpass-plugin=. It links neither clang
-# nor LLVM, because the compiler that loads it provides their symbols.
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
-  set(plugin backhaul-clang-plugin${BACKHAUL_CLANG${version}_SUFFIX})
-  add_library(${plugin} MODULE ${frontend} ${passes})
-  target_link_libraries(${plugin} PRIVATE backhaul-flags ${CMAKE_DL_LIBS})
-  target_include_directories(${plugin} SYSTEM PRIVATE ${BACKHAUL_CLANG${version}_ROOT}/include)
-  set_target_properties(${plugin} PROPERTIES
-    UNITY_BUILD ON
-    UNITY_BUILD_MODE GROUP
-    PREFIX ""
-    OUTPUT_NAME clang-plugin
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG${version}_FOLDER})
-  install(TARGETS ${plugin} LIBRARY DESTINATION ${BACKHAUL_CLANG${version}_FOLDER})
+  set(suffix ${BACKHAUL_CLANG${version}_SUFFIX})
+  set(folder ${BACKHAUL_CLANG${version}_FOLDER})
+  backhaul_add_plugin_part(backhaul-passes${suffix} OBJECT ${passes})
+  set(objects $<TARGET_OBJECTS:backhaul-passes${suffix}>)
+
+  # One library serves as both -fplugin= and -fpass-plugin=. It links neither clang
+  # nor LLVM, because the compiler that loads it provides their symbols.
+  backhaul_add_plugin_part(backhaul-clang-plugin${suffix} MODULE ${frontend} ${objects})
+  set_target_properties(backhaul-clang-plugin${suffix} PROPERTIES
+    OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS backhaul-clang-plugin${suffix} LIBRARY DESTINATION ${folder})
+
+  # opt lacks clang's symbols, so it gets a library of the passes alone, which is not
+  # installed. The passes look for the client's bitcode beside their own library.
+  set(opt_folder ${CMAKE_CURRENT_BINARY_DIR}/llvm-${version})
+  backhaul_add_plugin_part(backhaul-opt-plugin${suffix} MODULE ${objects})
+  set_target_properties(backhaul-opt-plugin${suffix} PROPERTIES
+    OUTPUT_NAME opt-plugin LIBRARY_OUTPUT_DIRECTORY ${opt_folder})
+  file(MAKE_DIRECTORY ${opt_folder})
+  foreach(bitcode client-x86_64.bc client-nvptx64.bc)
+    file(CREATE_LINK ${PROJECT_BINARY_DIR}/${folder}/${bitcode} ${opt_folder}/${bitcode} SYMBOLIC)
+  endforeach()
 endforeach()
 
 add_subdirectory(jit)

@@ -1,4 +1,11 @@
 //===- Passes.cpp - The plugin's entry point for -fpass-plugin= -----------===//
+//
+// One table registers each step, both in the default pipelines and by name:
+//
+//   opt-N -load-pass-plugin=build/compiler/llvm-N/opt-plugin.so
+//         -passes=backhaul-link-client
+//
+//===----------------------------------------------------------------------===//
 
 #include "compiler/passes/Passes.h"
 
@@ -12,6 +19,39 @@ using namespace backhaul::plugin;
 
 namespace {
 
+/// Extension points of LLVM's pipelines. All four exist at -O0 and before LTO.
+/// OpenMPOpt runs on the module after Start, and with the inliner after
+/// EarlySimplification.
+enum PointTy : uint8_t {
+  Start,
+  EarlySimplification,
+  OptimizerEarly,
+  OptimizerLast
+};
+
+struct StepTy {
+  /// The step's name in a textual pipeline, after "backhaul-".
+  StringLiteral Name;
+  bool (*Run)(Module &);
+  PointTy Point;
+};
+
+/// Steps at the same extension point run in this order.
+constexpr StepTy Steps[] = {
+    {"report-refusals", reportRefusals, Start},
+    {"copy-long-doubles", copyLongDoublesWhole, Start},
+    {"expand-strided-items", expandStridedItems, Start},
+    {"pass-task-copies", passTaskCopies, Start},
+    {"mend-device-numbers", mendDeviceNumbers, Start},
+    {"register-static-variables", registerStaticVariables, Start},
+    {"create-host-entries", createHostEntries, Start},
+    {"describe-device-calls", describeDeviceCalls, Start},
+    {"expose-device-pointers", exposeDevicePointers, EarlySimplification},
+    {"lower-device-calls", lowerDeviceCalls, OptimizerEarly},
+    {"link-client", linkClient, OptimizerEarly},
+    {"create-constructor-kernels", createConstructorKernels, OptimizerLast},
+};
+
 struct StepPass : PassInfoMixin<StepPass> {
   explicit StepPass(bool (*Step)(Module &)) : Step(Step) {}
 
@@ -24,24 +64,33 @@ struct StepPass : PassInfoMixin<StepPass> {
   bool (*Step)(Module &);
 };
 
-template <auto... Steps> auto addSteps() {
-  return [](ModulePassManager &Passes, auto...) {
-    (Passes.addPass(StepPass(Steps)), ...);
+auto addStepsAt(PointTy Point) {
+  return [Point](ModulePassManager &Passes, auto...) {
+    for (const StepTy &Step : Steps)
+      if (Step.Point == Point)
+        Passes.addPass(StepPass(Step.Run));
   };
 }
 
-/// Every pipeline has these four points, at -O0 and before LTO too. OpenMPOpt
-/// runs on the module after the first, and with the inliner after the second.
+bool addNamedStep(StringRef Name, ModulePassManager &Passes,
+                  ArrayRef<PassBuilder::PipelineElement> Inner) {
+  if (!Name.consume_front("backhaul-") || !Inner.empty())
+    return false;
+  for (const StepTy &Step : Steps)
+    if (Step.Name == Name) {
+      Passes.addPass(StepPass(Step.Run));
+      return true;
+    }
+  return false;
+}
+
 void registerPasses(PassBuilder &Builder) {
-  Builder.registerPipelineStartEPCallback(
-      addSteps<reportRefusals, copyLongDoublesWhole, expandStridedItems,
-               passTaskCopies, mendDeviceNumbers, registerStaticVariables,
-               createHostEntries, describeDeviceCalls>());
+  Builder.registerPipelineStartEPCallback(addStepsAt(Start));
   Builder.registerPipelineEarlySimplificationEPCallback(
-      addSteps<exposeDevicePointers>());
-  Builder.registerOptimizerEarlyEPCallback(
-      addSteps<lowerDeviceCalls, linkClient>());
-  Builder.registerOptimizerLastEPCallback(addSteps<createConstructorKernels>());
+      addStepsAt(EarlySimplification));
+  Builder.registerOptimizerEarlyEPCallback(addStepsAt(OptimizerEarly));
+  Builder.registerOptimizerLastEPCallback(addStepsAt(OptimizerLast));
+  Builder.registerPipelineParsingCallback(addNamedStep);
 }
 
 } // namespace
