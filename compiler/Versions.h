@@ -1,4 +1,10 @@
-//===- Versions.h - Where LLVM 19 and LLVM 22 differ ------------*- C++ -*-===//
+//===- Versions.h - Where LLVM's releases differ -----------------*- C++
+//-*-===//
+//
+// The plugin is compiled once for each release, and uses these shims wherever
+// the releases' APIs differ. The first section documents them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_COMPILER_VERSIONS_H
 #define BACKHAUL_COMPILER_VERSIONS_H
@@ -14,11 +20,15 @@
 
 namespace backhaul::plugin {
 
+/// The section in which the host linker collects offload entries.
 constexpr char EntrySection[] = "omp_offloading_entries";
 /// The device runtime's function that starts a parallel region.
 constexpr char DeviceParallel[] = "__kmpc_parallel_51";
+/// Whether the NVPTX back end sometimes emits the kernels that run global
+/// constructors and destructors as plain functions.
 constexpr bool LosesConstructorKernels = true;
 
+/// Returns the initializer of an OpenMP offload entry.
 inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
                                     llvm::StringRef Name, uint64_t Size,
                                     uint32_t Flags, uint32_t Data) {
@@ -35,10 +45,11 @@ inline void createBarrier(llvm::IRBuilder<> &B) {
   B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier0, {}, {});
 }
 
-/// In the form that SplitBlockAndInsertSimpleForLoop takes.
+/// Returns the insertion point in the type that
+/// SplitBlockAndInsertSimpleForLoop takes.
 inline auto insertPointOf(llvm::IRBuilder<> &B) { return &*B.GetInsertPoint(); }
 
-/// ASTContext::getVariableArrayType, for a type that stands in no source.
+/// Calls ASTContext::getVariableArrayType for a type without a source location.
 auto variableArrayType(auto &Context, auto... Arguments) {
   return Context.getVariableArrayType(Arguments..., /*Brackets=*/{});
 }
@@ -108,7 +119,7 @@ bool hasIterator(const auto &MotionClause) {
 } // namespace backhaul::plugin
 
 #else
-#error "the plugin is written for LLVM 19 and 22"
+#error "add the shims for this release of LLVM"
 #endif
 
 #endif // BACKHAUL_COMPILER_VERSIONS_H

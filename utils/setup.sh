@@ -24,13 +24,14 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Asks for a password, and updates apt's lists, once at most.
+# Succeeds if packages can be installed. Only the first call asks for a password and
+# updates apt's lists.
 prepare_apt() {
   if [[ ! ${can_install-} ]]; then
     can_install=false
     if ((EUID == 0)) || { command -v sudo >/dev/null && sudo true; }; then
       can_install=true
-      # One unreachable source fails the update, yet the others may have everything.
+      # The update fails if any source is unreachable, but the others may be enough.
       as_root apt-get update -q || true
     fi
   fi
@@ -92,7 +93,7 @@ configure() {
   shift
   [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
   say "Configuring $folder"
-  # The clang plugin has to be built by clang 19, whatever CC and CXX name.
+  # Without CC and CXX, CMakeLists.txt chooses the default release's clang.
   env -u CC -u CXX cmake -S "$source_dir" -B "$folder" "${generator[@]}" \
     --log-level=NOTICE "$@" >/dev/null
 }

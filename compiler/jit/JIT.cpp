@@ -1,7 +1,8 @@
 //===- JIT.cpp - From an image's bitcode to PTX ---------------------------===//
 //
-// Clang has linked the device runtime and the math library in already, and the
-// NVPTX back end turns global constructors into kernels by itself.
+// The JIT only optimizes the module and runs the NVPTX back end. Clang has
+// already linked in the device runtime and the math library, and the back end
+// creates the kernels that run global constructors.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,7 +50,7 @@ const Target &getTarget() {
   return *NVPTX;
 }
 
-/// Keeps the errors among LLVM's diagnostics, which would otherwise exit.
+/// Appends an error diagnostic to a string. LLVM's default handler would exit.
 void collectError(const DiagnosticInfo *Diagnostic, void *Errors) {
   if (Diagnostic->getSeverity() != DS_Error)
     return;
@@ -61,7 +62,7 @@ void collectError(const DiagnosticInfo *Diagnostic, void *Errors) {
 
 ModuleOrErrorTy readBitcode(StringRef Bytes, LLVMContext &Context) {
   MemoryBufferRef Buffer(Bytes, "image");
-  // Newer bitcode may parse and yet mean something else.
+  // Refuse bitcode from a newer LLVM, which may parse but be misinterpreted.
   std::string Producer =
       expectedToStdOptional(getBitcodeProducerString(Buffer)).value_or("");
   StringRef Version = Producer;
@@ -109,15 +110,16 @@ Error writeModule(const Module &M, StringRef Path) {
   });
 }
 
-/// PTX runs on later GPUs too, so one that is newer than LLVM gets the newest
-/// that LLVM knows.
+/// Chooses the newest processor that LLVM knows, up to \p Architecture. PTX
+/// also runs on later GPUs, so this serves a GPU that is newer than LLVM.
 Expected<std::string> chooseProcessor(const Module &M, StringRef Architecture) {
   std::unique_ptr<MCSubtargetInfo> Known(
       getTarget().createMCSubtargetInfo(TargetTriple, "", ""));
   StringRef Digits = Architecture;
   uint16_t Number = 0;
   if (Digits.consume_front("sm_") && !Digits.getAsInteger(10, Number)) {
-    // Code for sm_90a may use what only that very architecture has.
+    // Keep an architecture-specific target such as sm_90a, because the code
+    // may use instructions that plain sm_90 lacks.
     std::string Specific = (Architecture + "a").str();
     for (const Function &F : M)
       if (F.getFnAttribute("target-cpu").getValueAsString() == Specific)
@@ -130,8 +132,8 @@ Expected<std::string> chooseProcessor(const Module &M, StringRef Architecture) {
   return makeError("'{0}' is not an NVIDIA architecture", Architecture);
 }
 
-/// Makes the module forget the architecture that clang was given. Returns the
-/// features that keep the PTX versions, which intrinsics may need.
+/// Removes the architecture that clang compiled for from every function.
+/// Returns the functions' +ptx features, which their intrinsics may require.
 std::string retarget(Module &M) {
   SmallSetVector<StringRef, 4> Versions;
   for (Function &F : M) {
@@ -146,7 +148,7 @@ std::string retarget(Module &M) {
 }
 
 void optimize(Module &M, TargetMachine &Machine, unsigned OptLevel) {
-  // The order of these is that in which they may be destroyed.
+  // The managers refer to each other, and must be declared in this order.
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;

@@ -1,8 +1,9 @@
 //===- JIT.h - The interface of libbackhaul-jit.so ----------------*- C -*-===//
 //
-// The library is the only part of Backhaul that links libLLVM. LLVM ends the
-// process at an instruction that it cannot select, and may crash on damaged
-// bitcode, so applications reach the library through Loader.h.
+// This library is the only part of Backhaul that links libLLVM. LLVM ends the
+// process when it cannot select an instruction, and may crash on damaged
+// bitcode. The runtime therefore never loads the library into an application,
+// but runs Worker.cpp as a child process.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,20 +20,22 @@ extern "C" {
 struct backhaul_jit_request {
   const char *Bitcode;
   size_t Size;
-  /// "sm_90", for example.
+  /// The GPU to compile for, such as "sm_90".
   const char *Architecture;
-  /// From 0 to 3.
+  /// The optimization level, from 0 to 3.
   unsigned OptLevel;
   bool SkipOpt;
-  /// Files of LLVM IR, or empty: one to compile in place of the bitcode, and
-  /// two to write the module to.
+  /// Paths of LLVM IR files, each empty if unused. The first is compiled in
+  /// place of the bitcode. The module is written to the other two, before and
+  /// after optimization.
   const char *ReplacementModule;
   const char *PreOptModule;
   const char *PostOptModule;
 };
 
-/// Compiles an image made with -fopenmp-target-jit. Sets \p Text, which the
-/// caller frees, to the PTX and returns true, or to the reason for failing.
+/// Compiles an image that was built with -fopenmp-target-jit, and returns true
+/// on success. \p Text receives the PTX or the error message, and the caller
+/// must free it.
 __attribute__((visibility("default"))) bool
 backhaul_jit_compile(const struct backhaul_jit_request *Request, char **Text);
 

@@ -1,7 +1,7 @@
 //===- Worker.cpp - The process in which the JIT library runs -------------===//
 //
-// Reads bitcode from standard input. Writes PTX to standard output, or nothing
-// there and the reason to standard error.
+// This program reads bitcode from standard input and writes PTX to standard
+// output. If it fails, it writes only the reason, to standard error.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +19,7 @@ int main(int Argc, char **Argv) {
                  "The last three are files of LLVM IR, or empty.\n";
     return 2;
   }
-  // LLVM aborts at code that it cannot compile, which is no crash to keep.
+  // LLVM aborts on code that it cannot compile. That needs no core dump.
   const rlimit NoCore = {0, 0};
   setrlimit(RLIMIT_CORE, &NoCore);
 

@@ -1,9 +1,10 @@
 //===- CPURuntime.cpp - What flang's code needs on the CPU device ---------===//
 //
-// Clang compiles a region for the CPU device as host code. Flang compiles it as
-// for a GPU: the kernel is the work of one team, and calls a device runtime
-// that LLVM has only for GPUs. This is that runtime. Teams take turns, so that
-// a league may be as large as on a GPU, and their threads come from libomp.
+// Clang compiles a target region for the CPU device as ordinary host code.
+// Flang compiles it as it would for a GPU: the kernel does the work of one
+// team, and calls a device runtime that LLVM provides only for GPUs. This file
+// is that runtime for the CPU. It runs the teams one after another, so a league
+// can be as large as on a GPU, and takes each team's threads from libomp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +16,8 @@
 
 using namespace backhaul::fortran;
 
-// The definitions below hide libomp's, which clang's kernels in the same image
-// still need.
+// This file overrides these two routines of libomp. Clang's kernels in the same
+// image still need the originals, which are reached by their symbol versions.
 extern "C" int libompGetTeamNum();
 extern "C" int libompGetNumTeams();
 asm(".symver libompGetTeamNum, omp_get_team_num@OMP_4.0");
@@ -26,7 +27,7 @@ namespace {
 
 template <typename IndexTy> using LoopBodyTy = void (*)(IndexTy, void *Shared);
 
-/// A team in its league, or a thread in its team.
+/// The position of a team in its league, or of a thread in its team.
 struct MemberTy {
   uint64_t Number = 0;
   uint64_t Count = 1;
@@ -43,7 +44,7 @@ struct ParallelRegionTy {
   const MemberTy *Team;
 };
 
-/// Null unless this thread works for one of flang's kernels.
+/// This thread's team, or null if it is not running one of flang's kernels.
 thread_local const MemberTy *CurrentTeam = nullptr;
 
 MemberTy getTeam() { return CurrentTeam ? *CurrentTeam : MemberTy(); }
@@ -59,7 +60,8 @@ void joinRegion(int32_t *Thread, int32_t *Bound, void *Argument) {
   CurrentTeam = Outer;
 }
 
-/// Visits the share of \p Member. A \p Chunk of zero gives each one block.
+/// Visits the chunks of \p Range that a static schedule gives to \p Member. If
+/// \p Chunk is zero, each member gets one contiguous block.
 void forEachChunk(RangeTy Range, uint64_t Chunk, MemberTy Member, auto Visit) {
   if (!Chunk)
     Chunk = (Range.End - Range.Begin + Member.Count - 1) / Member.Count;
@@ -80,7 +82,8 @@ void runShare(LoopBodyTy<IndexTy> Body, void *Shared, uint64_t Count,
   });
 }
 
-/// Runs \p Work as an undeferred task, with which its limit ends.
+/// Runs \p Work as an undeferred task, because libomp keeps a thread limit
+/// until the end of the task that set it.
 void runWithThreadLimit(int32_t Limit, auto Work) {
   constexpr int32_t Tied = 1;
   constexpr uint64_t TaskSize = 5 * sizeof(void *);
@@ -97,8 +100,9 @@ void runWithThreadLimit(int32_t Limit, auto Work) {
 
 extern "C" {
 
-/// The CPU device starts each of flang's kernels through this function, as only
-/// the launch knows the clauses' values. A \p ThreadLimit of zero means none.
+/// The CPU plugin starts each of flang's kernels through this function, because
+/// only the launch knows the values of num_teams and thread_limit. A
+/// \p ThreadLimit of zero means no limit.
 [[gnu::visibility("default")]] void
 __backhaul_run_league(uint32_t NumTeams, uint32_t ThreadLimit,
                       void (*RunKernel)(void *Context), void *Context) {
@@ -110,11 +114,12 @@ __backhaul_run_league(uint32_t NumTeams, uint32_t ThreadLimit,
   }
 }
 
-/// The result tells the calling thread to run the region.
+/// The result -1 tells the calling thread to run the target region.
 int32_t __kmpc_target_init(void * /*Kernel*/, void * /*Launch*/) { return -1; }
 void __kmpc_target_deinit() {}
 
-/// C gets this answer from <omp.h>; libomp's own is always 1.
+/// libomp always returns 1. C gets 0 from a variant in <omp.h>, but Fortran has
+/// no such variant.
 int omp_is_initial_device() { return 0; }
 
 int omp_get_team_num() {
@@ -127,7 +132,7 @@ int omp_get_num_teams() {
                      : libompGetNumTeams();
 }
 
-// The names that a program calls if it declares the routines `external`.
+// A program calls these names if it declares the routines `external`.
 int omp_is_initial_device_() { return omp_is_initial_device(); }
 int omp_get_device_num_() { return omp_get_device_num(); }
 int omp_get_team_num_() { return omp_get_team_num(); }
@@ -145,7 +150,8 @@ void __kmpc_parallel_60(void *Location, int32_t Thread, int32_t Condition,
   __kmpc_fork_call(Location, 1, joinRegion, &Region);
 }
 
-// `do`, `distribute parallel do` and `distribute`, for each width of index.
+// Defines the entry points for `do`, `distribute parallel do` and `distribute`,
+// for one width of the loop index.
 #define BACKHAUL_DEFINE_LOOPS(Width, IndexTy)                                  \
   void __kmpc_for_static_loop_##Width(void *, LoopBodyTy<IndexTy> Body,        \
                                       void *Shared, IndexTy Count,             \

@@ -1,9 +1,10 @@
 //===- HostFallback.cpp - What flang's code needs when `if` is false ------===//
 //
-// A false `if` on `target teams distribute parallel do` runs the loop on the
-// host, in a serialized parallel region. Flang shares the loop out with a call
-// that cannot find the league from such a region, and libomp asserts. A region
-// of one thread means the same, and works.
+// When the `if` clause of `target teams distribute parallel do` is false, the
+// loop runs on the host in a serialized parallel region. The libomp call with
+// which flang distributes the loop cannot find the league from such a region,
+// and fails an assertion. This file overrides libomp's __kmpc_fork_call_if to
+// fork a region of one thread instead, which is equivalent.
 //
 //===----------------------------------------------------------------------===//
 

@@ -20,7 +20,7 @@ void *__kmpc_omp_task_alloc(void *Location, int32_t Thread, int32_t Flags,
                             uint64_t Size, uint64_t SharedSize, void *Body);
 void __kmpc_omp_task_begin_if0(void *Location, int32_t Thread, void *Task);
 void __kmpc_omp_task_complete_if0(void *Location, int32_t Thread, void *Task);
-/// Holds for the rest of the current task. Zero changes nothing.
+/// The limit lasts until the current task ends. A limit of zero is ignored.
 void __kmpc_set_thread_limit(void *Location, int32_t Thread, int32_t Limit);
 }
 

@@ -1,12 +1,12 @@
-"""Stands in front of a test's compiler, so that each program is built once.
+"""Wraps a test's compiler and caches its output, so each program is built once.
 
     cache.py COMPILER ARGUMENT...
 
 The CPU device, the driver double, sanitized builds and packs all run the same
-compiled programs. For that a program must not know where it was built, so the
+compiled programs. A program must therefore not record where it was built, so the
 compiler sees the test's own folder as ".".
 
-Run as a script for every compile line, this file imports little.
+This file runs as a script for every compile line, so it keeps its imports few.
 """
 
 import hashlib
@@ -30,13 +30,13 @@ class Request(TypedDict):
     cache: str
     # The folder in which the test runs.
     folder: str
-    # Folders that lie elsewhere in a pack, and the names that stand for them.
+    # Folders whose paths differ in a pack, each with its placeholder.
     roots: list[list[str]]
     # Files that every compilation depends on.
     toolchain: list[str]
-    # Commands that adapt a linked program, in place, to this configuration.
+    # Commands that modify a linked program in place for the device under test.
     adapters: list[list[str]]
-    # Whether the cache is all there is.
+    # Whether this is a pack, where there is no compiler to fall back on.
     packed: bool
     # The cache of a pack that is being made, or empty.
     pack_into: str
@@ -81,7 +81,7 @@ class Entry:
         self.journal = read_digests(Path(JOURNAL))
 
     def digest(self, file: str) -> str:
-        """Sees earlier outputs as they were before they were adapted."""
+        """For an earlier output, returns its digest from before the adapters ran."""
         return self.journal.get(file) or digest(file)
 
     def is_current(self) -> bool:

@@ -5,7 +5,7 @@
 
 #include_next <omp.h>
 
-/* LLVM 22 has the second as a macro, and a program may define either itself. */
+/* Newer releases of LLVM, or the program itself, may define these as macros. */
 #ifndef omp_initial_device
 enum { omp_initial_device = -1 };
 #endif
