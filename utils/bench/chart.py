@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 LABEL_WIDTH, PLOT_WIDTH, RIGHT_MARGIN = 400, 380, 60
 TOP, ROW_HEIGHT = 48, 18
 
-# With a background of its own, it reads the same on light and dark pages.
+# The chart has its own background, so it looks the same on light and dark pages.
 STYLE = (
     "text{font:12px sans-serif;fill:#222}line{stroke:#ddd}.even{stroke:#222}"
     ".faster{fill:#2b7bba}.slower{fill:#d1603d}"

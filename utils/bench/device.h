@@ -1,7 +1,7 @@
 //===- device.h - What the OpenMP benchmark programs share --------*- C -*-===//
 //
-// A header, because a `requires` directive has to cover every target construct
-// of a program, and only some of the programs have one.
+// This code is in a header because a `requires` directive must cover every
+// target construct of a program, and only some of the programs have one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,7 +28,7 @@ static inline void requireDevice(void) {
   require(!OnHost, "target regions run on the host, not on a device");
 }
 
-/// Memory on the default device. Never null.
+/// Allocates memory on the default device, and never returns null.
 static inline void *allocateOnDevice(size_t Bytes) {
   void *Memory = omp_target_alloc(Bytes, omp_get_default_device());
   require(Memory, "out of device memory");

@@ -1,6 +1,6 @@
 //===- floors.cu - What the hardware allows, in bare CUDA -----------------===//
 //
-// Each workload has the name of the OpenMP workload whose floor it is.
+// Each workload gives a lower bound for the OpenMP workload of the same name.
 //
 //===----------------------------------------------------------------------===//
 

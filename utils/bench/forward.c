@@ -1,7 +1,7 @@
 //===- forward.c - What ordinary offloading costs -------------------------===//
 //
-// Portable OpenMP that clang and GCC both build. Every result depends on having
-// been computed on the device.
+// This is portable OpenMP, which both clang and GCC can build. Each result is
+// right only if it was computed on the device.
 //
 //===----------------------------------------------------------------------===//
 
@@ -87,7 +87,7 @@ static bool isRamp(ArrayTy Array, double First, double Step) {
   return true;
 }
 
-/// Maps zeros whose device copy alone becomes a ramp.
+/// Maps an array of zeros, and fills only its device copy with 0, 1, 2, ...
 static ArrayTy mapDeviceRamp(size_t Bytes) {
   ArrayTy Array = makeZeros(Bytes);
   double *Data = Array.Data;
@@ -108,7 +108,7 @@ static void unmapAndFree(ArrayTy Array) {
 
 typedef struct {
   ArrayTy A, B, C;
-  /// Differs for each region, so that a stale result shows.
+  /// This differs for each region, so that a stale result is detected.
   double Scale;
 } TriadTy;
 

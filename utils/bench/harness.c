@@ -22,7 +22,7 @@ static double BudgetSeconds = 2;
 static int RoundsDone;
 
 static long Arrivals;
-/// Null except within tailMicroseconds, so that other calls read no clock.
+/// This is null outside tailMicroseconds, so other workloads read no clock.
 static double *ArrivalTimes;
 
 void require(bool Condition, const char *Complaint) {

@@ -36,10 +36,10 @@ typedef void OperationTy(void *State, long Count);
 int runWorkloads(int Argc, char **Argv, void (*Start)(void),
                  const WorkloadTy *Workloads, size_t NumWorkloads);
 
-/// Seconds on a clock that never jumps.
+/// Returns the time in seconds on a monotonic clock.
 double now(void);
 
-/// The memory of this process that is in RAM.
+/// Returns the resident set size of this process.
 long residentBytes(void);
 
 /// The median of 7 calls of \p Round, or of fewer if time runs out.
@@ -68,7 +68,7 @@ void restartWatchdog(void);
 /// Ends the program with \p Complaint unless \p Condition holds.
 void require(bool Condition, const char *Complaint);
 
-/// Zeroed memory from the C heap. Never null.
+/// Allocates zeroed memory from the C heap, and never returns null.
 void *allocate(size_t Bytes);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
 //===- mailbox.cuh - A one-slot mailbox in bare CUDA ------------*- C++ -*-===//
 //
-// The least that a call from a kernel to the host can be: one word each way in
-// host-mapped memory, served by the thread that launched the kernel.
+// This is the simplest possible call from a kernel to the host: one word each
+// way in host-mapped memory, served by the thread that launched the kernel.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- bare.c - The calls that workloads.c makes, in bare CUDA ------------===//
 //
-// Linked in place of liboffload, this gives each workload's floor: one driver
-// call for each call, on the first GPU, with no checks, locks or pools.
+// Linked in place of liboffload, this gives each workload's lower bound. Each
+// function is one driver call on the first GPU, with no checks, locks or pools.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +12,7 @@
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 
-/// For calls that name no queue.
+/// The stream for calls that name no queue.
 static CUstream OwnStream;
 
 static ol_result_t convert(CUresult Result) {

@@ -105,7 +105,7 @@ static void launchQueued(void *Sum, long Count) {
   check(olSyncQueue(Queue));
 }
 
-/// Takes turns among this many grid sizes.
+/// Launches the kernel with each of \p NumGrids grid sizes in turn.
 static void launchVaried(void *NumGrids, long Count) {
   ol_kernel_launch_size_args_t Sizes = OneThread;
   for (long I = 0; I < Count; ++I) {

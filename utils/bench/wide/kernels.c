@@ -12,7 +12,7 @@ typedef struct {
   size_t Length;
   /// The stencil's grid is the largest square that fits.
   size_t Side;
-  /// Differs for each region, so that a stale result shows.
+  /// This differs for each region, so that a stale result is detected.
   double Shift;
 } FieldsTy;
 

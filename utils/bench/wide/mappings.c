@@ -12,7 +12,7 @@
 
 enum { Million = 1000 * 1000 };
 
-/// The first of each pair is a mapping, so that none is next to another.
+/// Only the first of each pair is mapped, so that no two mappings are adjacent.
 static long Cells[2 * Million];
 static size_t NumLive;
 

@@ -34,7 +34,7 @@ static ParticleTy advanced(ParticleTy Particle) {
   return Particle;
 }
 
-/// In the form that advanced() conserves exactly.
+/// Returns the energy, in the form that advanced() conserves exactly.
 static double energyOf(ParticleTy Particle) {
   double X = Particle.Position, V = Particle.Velocity;
   return (X * X + V * V - TIME_STEP * X * V) / 2;

@@ -42,7 +42,7 @@ static double measureFirstprivate(size_t IsLarge) {
 
 //===--- Waiting ----------------------------------------------------------===//
 
-/// Counts rather than watch a clock, so that it is sure to end.
+/// This counts iterations instead of reading a clock, so it always ends.
 static double secondsToCount(long Steps) {
   long Reached = 0;
   double Start = now();
@@ -77,7 +77,7 @@ static double measureWaiting(size_t Unused) {
 
 //===--- Mappers ----------------------------------------------------------===//
 
-// GCC 12 has none.
+// GCC 12 does not support `declare mapper`.
 #ifdef __clang__
 enum { NumRecords = 10000, RecordLength = 8 };
 
@@ -88,7 +88,7 @@ typedef struct {
 #pragma omp declare mapper(RecordTy Record)                                    \
     map(Record, Record.Data[0 : Record.Length])
 
-/// Static, since LLVM 19 never unmaps such an array.
+/// This array is static, because LLVM 19 never unmaps it.
 static RecordTy Records[NumRecords];
 
 static void mapRecords(void *State, long Count) {

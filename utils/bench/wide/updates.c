@@ -6,7 +6,7 @@
 
 //===--- Contiguous -------------------------------------------------------===//
 
-/// Less than a page, so that marks this far apart touch every page.
+/// This is less than a page, so test values this far apart touch every page.
 enum { MarkSpacing = 4093 };
 
 typedef struct {
@@ -54,7 +54,8 @@ static void fetchBytes(void *State, long Count) {
   }
 }
 
-/// Sends marks, spoils the host's and fetches them back, timing one direction.
+/// Uploads test values, overwrites them on the host, and downloads them again.
+/// Only one of the two directions is timed.
 static double timeRoundTrip(size_t Size, OperationTy *Timed) {
   static int Seed;
   unsigned char *Data = hostBuffer(Size);
