@@ -7,8 +7,8 @@ add_library(backhaul-common STATIC
   process/LoadedObject.cpp
   process/LoaderLock.cpp
   process/Process.cpp
+  process/Teardown.cpp
   program/Image.cpp
-  program/ImageRegistry.cpp
   support/Backoff.cpp
   support/Pages.cpp
   support/ParallelCopy.cpp
@@ -22,9 +22,10 @@ target_link_libraries(backhaul-common PUBLIC
 
 add_subdirectory(support/profile)
 
-add_library(backhaul-jit-loader STATIC program/Bitcode.cpp program/JIT.cpp)
-target_link_libraries(backhaul-jit-loader PUBLIC backhaul-common PRIVATE LLVMBitstreamReader)
-add_dependencies(backhaul-jit-loader backhaul-jit-worker)
+add_library(backhaul-program STATIC
+  program/Bitcode.cpp program/EntryTable.cpp program/JIT.cpp program/Program.cpp)
+target_link_libraries(backhaul-program PUBLIC backhaul-common PRIVATE LLVMBitstreamReader)
+add_dependencies(backhaul-program backhaul-jit-worker)
 
 # LLVM's names for ELF structures clash with those of <link.h>.
 set_source_files_properties(program/Image.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -53,7 +53,7 @@ Expected<std::unique_ptr<GenericEventTy>> HostDeviceTy::createEventImpl() {
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>
-HostDeviceTy::loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) {
+HostDeviceTy::loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) {
   return HostImageTy::load(Image, std::move(Symbols), FaultSignal);
 }
 

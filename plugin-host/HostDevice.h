@@ -31,7 +31,7 @@ private:
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
   Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
   Expected<std::unique_ptr<DeviceImageTy>>
-  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
+  loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 
   FaultSignalTy FaultSignal = 0;
 };

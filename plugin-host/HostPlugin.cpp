@@ -11,6 +11,7 @@ namespace {
 class HostPluginTy final : public GenericPluginTy {
 public:
   StringRef getName() const override { return "CPU"; }
+  bool isHost() const override { return true; }
 
   bool isOwnKind(const ImageTy &Image) const override {
     return Image.getKind() == ImageTy::KindTy::Host;

@@ -67,7 +67,7 @@ private:
   friend HostStreamTy;
 
   /// A place in a stream's work; none if there is no stream.
-  struct MarkTy {
+  struct RecordingTy {
     Expected<bool> isReached() const {
       return Stream ? Stream->hasFinished(Count) : true;
     }
@@ -76,13 +76,13 @@ private:
     uint64_t Count = 0;
   };
 
-  MarkTy getMark() {
+  RecordingTy getMark() {
     std::lock_guard Guard(Lock);
     return Mark;
   }
 
   std::mutex Lock;
-  MarkTy Mark;
+  RecordingTy Mark;
 };
 
 } // namespace backhaul::host

@@ -75,7 +75,9 @@ CUDADeviceTy::create(GenericPluginTy &Plugin, int Index) {
   unsigned ComputeCapability = 10 * Major + Minor;
   Info.Name = Name;
   Info.Vendor = "nvidia";
+  Info.VendorId = 11;
   Info.ForeignRuntime = "cuda";
+  Info.ForeignRuntimeId = 1;
   Info.Architecture = formatText("sm_{0}", ComputeCapability);
   Info.CompilerOption = "--offload-arch=" + Info.Architecture;
   Info.CanAccessHostMemory = HasPageableAccess;
@@ -350,12 +352,12 @@ Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {
   return CUDAEventTy::create(Context);
 }
 
-Expected<std::vector<char>> CUDADeviceTy::assembleImpl(const ImageTy &Image) {
+Expected<std::vector<char>> CUDADeviceTy::assemble(const ImageTy &Image) {
   return Context.enter([&] { return assemblePTX(Context, Image.getBytes()); });
 }
 
 Expected<std::unique_ptr<DeviceImageTy>>
-CUDADeviceTy::loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) {
+CUDADeviceTy::loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) {
   return CUDAImageTy::load(*this, Image, std::move(Symbols));
 }
 

@@ -62,9 +62,9 @@ private:
   bool isBusy() const override { return Traffic.isBusy(); }
   bool isShared() const override;
   void awaitAllWork() override;
-  Expected<std::vector<char>> assembleImpl(const ImageTy &Image) override;
+  Expected<std::vector<char>> assemble(const ImageTy &Image) override;
   Expected<std::unique_ptr<DeviceImageTy>>
-  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) override;
+  loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 
   const CUdevice Ordinal;
   const unsigned ComputeCapability;

@@ -33,10 +33,10 @@ Error CUDAKernelTy::prepare(const LaunchGeometryTy &Geometry,
   return allowSharedMemory(Geometry.DynamicSharedMemory);
 }
 
-Expected<std::optional<size_t>> CUDAKernelTy::queryParameterSize() {
+Expected<size_t> CUDAKernelTy::queryParameterSize() {
   if (!Driver.cuFuncGetParamInfo)
-    return std::nullopt;
-  return Context.enter([this]() -> Expected<std::optional<size_t>> {
+    return UnknownSize;
+  return Context.enter([this]() -> Expected<size_t> {
     size_t End = 0;
     for (size_t Index = 0;; ++Index) {
       size_t Offset = 0;

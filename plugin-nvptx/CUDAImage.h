@@ -17,7 +17,7 @@ public:
       : GenericKernelTy(MaxThreads), Context(Context), Module(Module),
         Function(Function), MayPrint(MayPrint), HasClusters(HasClusters) {}
 
-  Expected<std::optional<size_t>> queryParameterSize() override;
+  Expected<size_t> queryParameterSize() override;
   Expected<uint32_t> queryBestBlockSize(size_t SharedMemory) override;
 
   bool mayPrint() const { return MayPrint; }

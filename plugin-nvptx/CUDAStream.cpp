@@ -53,7 +53,7 @@ CUDAStreamTy::CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles,
 
 template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
   return Context.enter([&]() -> Error {
-    if (IsKernelHeld)
+    if (isKernelHeld())
       if (Error Err = sendKernel())
         return Err;
     if (!Uploads.isEmpty())
@@ -67,7 +67,7 @@ template <typename BodyTy> Error CUDAStreamTy::submit(BodyTy Body) {
 }
 
 Error CUDAStreamTy::flush() {
-  if (!IsKernelHeld && Uploads.isEmpty() && !hasUnsentDownloads())
+  if (!isKernelHeld() && Uploads.isEmpty() && !hasUnsentDownloads())
     return Error::success();
   return submit([]() -> Error { return Error::success(); });
 }
@@ -130,25 +130,23 @@ bool CUDAStreamTy::canGather() {
 }
 
 LaunchTy CUDAStreamTy::prepareGather() {
-  NumPolls = 0;
-  GatherDueSince.reset();
   return Device.getSegmentCopier().prepare(
       DirectionTy::ToHost, getPackets().Download, Downloads.getSegments());
 }
 
 Error CUDAStreamTy::sendKernel() {
-  IsKernelHeld = false;
+  bool SuitsGraph =
+      std::exchange(HeldKernel, HeldKernelTy::None) == HeldKernelTy::Replayable;
   Tail = TailTy::Kernel;
   std::optional<LaunchTy> Gather;
   SmallVector<const LaunchTy *, 2> Chain = {&Kernel};
-  if (KernelSuitsGraph && Uploads.isEmpty() && hasUnsentDownloads() &&
-      canGather())
+  if (SuitsGraph && Uploads.isEmpty() && hasUnsentDownloads() && canGather())
     Chain.push_back(&Gather.emplace(prepareGather()));
   Expected<bool> IsLaunched =
-      KernelSuitsGraph
+      SuitsGraph
           ? Device.getGraphs(Chain.size())
                 .tryLaunch(Queue.Stream, Chain, Queue.Graphs[Chain.size() - 1],
-                           GatherTurn)
+                           GatherWatch.Ready)
           : false;
   if (!IsLaunched)
     return IsLaunched.takeError();
@@ -166,9 +164,9 @@ Error CUDAStreamTy::sendDownloads() {
         !canGather())
       return sendToEngines(DirectionTy::ToHost, getPackets().Download.Data,
                            Segments);
-    GatherTurn = Queue.BeforeGather;
-    if (Error Err =
-            Context.check(CUDA_CALL(cuEventRecord, GatherTurn, Queue.Stream)))
+    GatherWatch.Ready = Queue.BeforeGather;
+    if (Error Err = Context.check(
+            CUDA_CALL(cuEventRecord, GatherWatch.Ready, Queue.Stream)))
       return Err;
     if (Error Err = Device.getSegmentCopier().startGather(prepareGather(),
                                                           Queue.Stream))
@@ -290,8 +288,8 @@ Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
     MayHavePrinted |= Function.mayPrint();
     if (Error Err = Function.prepare(Geometry, Parameters, Kernel))
       return Err;
-    IsKernelHeld = true;
-    KernelSuitsGraph = Function.suitsGraph();
+    HeldKernel =
+        Function.suitsGraph() ? HeldKernelTy::Replayable : HeldKernelTy::Plain;
     return Error::success();
   });
 }
@@ -327,6 +325,8 @@ Expected<bool> CUDAStreamTy::pollQueue() {
 /// Leaves the stuck gather, which only reads, to an idle stream that takes this
 /// one's place. The copy engines then do its work.
 Error CUDAStreamTy::bypassGather() {
+  BACKHAUL_ASSERT(DownloadStage == DownloadStageTy::Sent,
+                  "a gather has downloads");
   Expected<StreamLoanTy> Other = Device.acquireStream();
   if (!Other)
     return Other.takeError();
@@ -341,18 +341,18 @@ Error CUDAStreamTy::bypassGather() {
 Expected<bool> CUDAStreamTy::pollGather() {
   if (getPackets().Download.isDone())
     return true;
-  if (NumPolls < FlagOnlyPolls) {
-    ++NumPolls;
+  if (GatherWatch.NumPolls < FlagOnlyPolls) {
+    ++GatherWatch.NumPolls;
     return false;
   }
-  if (!GatherDueSince) {
+  if (!GatherWatch.ReadySince) {
     Expected<bool> IsDue =
-        Context.enter([this] { return Context.isReached(GatherTurn); });
+        Context.enter([this] { return Context.isReached(GatherWatch.Ready); });
     if (!IsDue)
       return IsDue;
     if (*IsDue)
-      GatherDueSince = ClockTy::now();
-  } else if (ClockTy::now() - *GatherDueSince > GatherPatience) {
+      GatherWatch.ReadySince = ClockTy::now();
+  } else if (ClockTy::now() - *GatherWatch.ReadySince > GatherPatience) {
     if (Error Err = bypassGather())
       return Err;
   }
@@ -360,9 +360,12 @@ Expected<bool> CUDAStreamTy::pollGather() {
 }
 
 Error CUDAStreamTy::complete() {
+  BACKHAUL_ASSERT(!isKernelHeld() && Uploads.isEmpty() && !hasUnsentDownloads(),
+                  "an idle stream holds nothing back");
   Downloads.deliverFrom(getPackets().Download.Data);
   Tail = TailTy::Nothing;
   DownloadStage = DownloadStageTy::Collecting;
+  GatherWatch = {};
   HostPage = 0;
   UploadBuffers.reset();
   for (GraphPoolTy::HeldTy &Held : Queue.Graphs)
@@ -379,7 +382,7 @@ Error CUDAStreamTy::complete() {
 }
 
 Expected<bool> CUDAStreamTy::query() {
-  if (IsKernelHeld && Uploads.isEmpty()) {
+  if (isKernelHeld() && Uploads.isEmpty()) {
     if (Error Err = Context.enter([this] { return sendKernel(); }))
       return Err;
     if (hasUnsentDownloads())

@@ -58,11 +58,14 @@ private:
   };
 
   /// The driver's stream, with all that its work may still touch.
-  struct QueueTy : HandlesTy {
+  struct NativeStreamTy : HandlesTy {
     AllocationTy Packets;
     /// By their length.
     std::array<GraphPoolTy::HeldTy, 2> Graphs = {};
   };
+
+  /// Whether a launch is held back, and whether a graph may replay it.
+  enum class HeldKernelTy : uint8_t { None, Plain, Replayable };
 
   /// What was given to the driver last.
   enum class TailTy : uint8_t { Nothing, Other, Kernel, Gather };
@@ -70,11 +73,21 @@ private:
   /// What has become of the downloads in the batch, if there are any.
   enum class DownloadStageTy : uint8_t { Collecting, AwaitingKernel, Sent };
 
+  /// How the wait for a gather at the tail has gone so far.
+  struct GatherWatchTy {
+    unsigned NumPolls = 0;
+    /// Is reached when all work before the gather is done.
+    CUevent Ready = nullptr;
+    /// When that was first seen.
+    std::optional<ClockTy::time_point> ReadySince;
+  };
+
   CUDAStreamTy(CUDADeviceTy &Device, HandlesTy Handles, AllocationTy Packets);
 
   PacketsTy &getPackets() {
     return *static_cast<PacketsTy *>(Queue.Packets.get());
   }
+  bool isKernelHeld() const { return HeldKernel != HeldKernelTy::None; }
   bool hasUnsentDownloads() const {
     return !Downloads.isEmpty() && DownloadStage != DownloadStageTy::Sent;
   }
@@ -101,13 +114,12 @@ private:
 
   CUDADeviceTy &Device;
   ContextTy &Context;
-  QueueTy Queue;
+  NativeStreamTy Queue;
 
   // What is held back, in the order in which it was given.
   /// The kernel waits to see whether a gather can share its graph.
   LaunchTy Kernel;
-  bool IsKernelHeld = false;
-  bool KernelSuitsGraph = false;
+  HeldKernelTy HeldKernel = HeldKernelTy::None;
   UploadBatchTy Uploads;
   DownloadBatchTy Downloads;
 
@@ -121,12 +133,7 @@ private:
   UploadBuffersTy UploadBuffers;
   std::array<StagingPoolTy::LoanTy, 2> Rings;
 
-  // These describe a gather at the tail.
-  unsigned NumPolls = 0;
-  /// Is reached when all work before the gather is done.
-  CUevent GatherTurn = nullptr;
-  /// When that was first seen.
-  std::optional<ClockTy::time_point> GatherDueSince;
+  GatherWatchTy GatherWatch;
 };
 
 } // namespace backhaul::nvptx

@@ -2,65 +2,13 @@
 
 #include "plugin-nvptx/Driver.h"
 
-#include "common/process/LoadedObject.h"
 #include "common/process/Process.h"
-#include "common/support/Trace.h"
+#include "common/process/Teardown.h"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
-#include <mutex>
-#include <vector>
 
 namespace backhaul::nvptx {
 namespace {
-
-/// cuInit registers exit handlers that shut the driver down. Coming late, they
-/// would run early: before the destructors of the program's static objects,
-/// which may still offload. So they are kept here instead.
-class ExitHandlersTy {
-public:
-  Error holdFor(const LoadedObjectTy &Library) {
-    if (Error Err =
-            Library.redirectImports({{"__cxa_atexit", &add}}).takeError())
-      return Err;
-    // Its finalizers would do the same, ahead of any library opened after it.
-    if (Error Err = Library.takeDestructors().takeError())
-      return Err;
-    if (Error Err = Library.replaceFinalizer([] {}).takeError())
-      return Err;
-    IsHolding = true;
-    return Error::success();
-  }
-
-  bool isHolding() const { return IsHolding; }
-
-  void release() {
-    std::lock_guard Guard(Lock);
-    IsHolding = false;
-    for (HandlerTy &Handler : std::exchange(Held, {}))
-      abi::__cxa_atexit(Handler.Function, Handler.Argument, Handler.Owner);
-  }
-
-private:
-  struct HandlerTy {
-    void (*Function)(void *);
-    void *Argument;
-    void *Owner;
-  };
-
-  static int add(void (*Function)(void *), void *Argument, void *Owner) {
-    auto &Self = immortal<ExitHandlersTy>();
-    std::lock_guard Guard(Self.Lock);
-    if (!Self.IsHolding)
-      return abi::__cxa_atexit(Function, Argument, Owner);
-    Self.Held.push_back({Function, Argument, Owner});
-    return 0;
-  }
-
-  std::mutex Lock;
-  std::atomic<bool> IsHolding = false;
-  std::vector<HandlerTy> Held;
-};
 
 Expected<DriverTy> findFunctions(void *Library) {
   DriverTy Table{};
@@ -98,10 +46,7 @@ Error loadDriver() {
   Driver = *Table;
   if (int Count = 0;
       Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
-    if (Error Err = immortal<ExitHandlersTy>().holdFor(
-            LoadedObjectTy::ofHandle(Library)))
-      trace::printWarning(llvm::toString(std::move(Err)) +
-                          "; exit handlers may find the CUDA driver shut down");
+    process::holdExitHandlersOf(LoadedObjectTy::ofHandle(Library));
   return Error::success();
 }
 
@@ -119,12 +64,6 @@ Error openDriver() {
                      describe(Result));
   return Error::success();
 }
-
-bool areDriverExitHandlersHeld() {
-  return immortal<ExitHandlersTy>().isHolding();
-}
-
-void releaseDriverExitHandlers() { immortal<ExitHandlersTy>().release(); }
 
 std::string describe(CUresult Result) {
   const char *Name = nullptr;

@@ -31,13 +31,6 @@ Error loadDriver();
 /// As loadDriver(), and initialises the driver.
 Error openDriver();
 
-/// False if the application had initialised the driver first. It will then shut
-/// down before the exit handlers that are older than that.
-bool areDriverExitHandlersHeld();
-
-/// Hands the held handlers to libc, to run as late as it can.
-void releaseDriverExitHandlers();
-
 /// "invalid argument (CUDA_ERROR_INVALID_VALUE)"
 std::string describe(CUresult Result);
 

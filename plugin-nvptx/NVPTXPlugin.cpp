@@ -3,6 +3,7 @@
 #include "plugin-nvptx/NVPTXPlugin.h"
 
 #include "common/process/LoaderLock.h"
+#include "common/process/Teardown.h"
 #include "plugin-nvptx/CUDADevice.h"
 #include "plugin-nvptx/OtherCode.h"
 
@@ -38,10 +39,10 @@ public:
   }
 
   bool outlivesExitHandlers() const override {
-    return areDriverExitHandlersHeld();
+    return process::areExitHandlersHeld();
   }
 
-  void allowDriverShutdown() override { releaseDriverExitHandlers(); }
+  void allowDriverShutdown() override { process::releaseExitHandlers(); }
 
 private:
   Expected<DeviceListTy> findDevicesImpl() override {

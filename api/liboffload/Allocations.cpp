@@ -95,13 +95,11 @@ void AllocationsTy::reclaim(EffortTy Effort) {
 
 std::optional<ExtentTy> AllocationsTy::find(const void *Address) {
   std::lock_guard Guard(Lock);
-  auto After = Live.upper_bound(toAddress(Address));
-  if (After == Live.begin())
-    return std::nullopt;
-  auto &[Base, Allocation] = *std::prev(After);
-  if (toAddress(Address) - Base >= Allocation.Extent.Size)
-    return std::nullopt;
-  return Allocation.Extent;
+  auto Found = findLastOverlap(
+      Live, [](const auto &Allocation) { return Allocation.Extent.Size; },
+      toAddress(Address));
+  return Found == Live.end() ? std::nullopt
+                             : std::optional(Found->second.Extent);
 }
 
 } // namespace backhaul::liboffload

@@ -5,11 +5,11 @@ add_library(backhaul-liboffload OBJECT
   Errors.cpp
   LockedRanges.cpp
   MemoryCalls.cpp
-  Program.cpp
   ProgramCalls.cpp
+  ProgramHandle.cpp
   Queue.cpp
   QueueCalls.cpp
   Session.cpp)
 # Not the folder above, which may hold the rest of LLVM 22's headers.
 target_include_directories(backhaul-liboffload SYSTEM PRIVATE ${BACKHAUL_OFFLOAD_INCLUDE_DIR}/offload)
-target_link_libraries(backhaul-liboffload PRIVATE backhaul-jit-loader backhaul-plugins backhaul-server)
+target_link_libraries(backhaul-liboffload PRIVATE backhaul-program backhaul-plugins backhaul-server)

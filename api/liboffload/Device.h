@@ -10,13 +10,8 @@
 
 namespace backhaul::liboffload {
 
-/// A platform is a plugin.
-inline bool isHost(const GenericPluginTy &Plugin) {
-  return Plugin.getName() == "CPU";
-}
-
 inline bool isHost(const GenericDeviceTy &Device) {
-  return isHost(Device.getPlugin());
+  return Device.getPlugin().isHost();
 }
 
 /// Gives \p Err the code that blames the caller, unless the device is at fault.
@@ -26,6 +21,7 @@ inline Error blame(const GenericDeviceTy &Device, ol_errc_t Code, Error Err) {
   return withCode(Code, std::move(Err));
 }
 
+// A platform is a plugin.
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericPluginTy, ol_platform_handle_t)
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericDeviceTy, ol_device_handle_t)
 

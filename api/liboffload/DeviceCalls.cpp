@@ -29,7 +29,7 @@ Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
                      void *UserData) {
   for (GenericPluginTy *Plugin : getPlugins()) {
     auto Devices = Plugin->getDevices();
-    if (!Devices && isHost(*Plugin))
+    if (!Devices && Plugin->isHost())
       return Devices.takeError();
     if (!Devices) {
       warnIfUnusable(*Plugin, Devices.takeError());
@@ -37,7 +37,7 @@ Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
     }
     // The header knows only one host device.
     for (const auto &Device :
-         isHost(*Plugin) ? Devices->take_front() : *Devices)
+         Plugin->isHost() ? Devices->take_front() : *Devices)
       if (!Callback(wrap(Device.get()), UserData))
         return Error::success();
   }
@@ -46,7 +46,7 @@ Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
 
 Expected<PropertyTy> describe(SessionTy &, ol_platform_handle_t Platform,
                               ol_platform_info_t Name) {
-  bool IsHost = isHost(*unwrap(Platform));
+  bool IsHost = unwrap(Platform)->isHost();
   switch (Name) {
   case OL_PLATFORM_INFO_NAME:
     return makeTextProperty(IsHost ? "Host" : "CUDA");

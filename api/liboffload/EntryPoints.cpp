@@ -13,9 +13,7 @@ using namespace backhaul::liboffload;
 
 // These are constants, since a forked child may find any lock taken.
 static constexpr ol_error_struct_t Forked = {
-    OL_ERRC_BACKEND_FAILURE,
-    "liboffload cannot be used in a process that was forked after its parent "
-    "used a device; fork earlier, or call exec"};
+    OL_ERRC_BACKEND_FAILURE, "liboffload cannot be used " BACKHAUL_AFTER_FORK};
 static constexpr ol_error_struct_t Exiting = {
     OL_ERRC_BACKEND_FAILURE, "another thread is ending the process"};
 static constexpr ol_error_struct_t InHostFunction = {
@@ -27,12 +25,17 @@ static constexpr ol_error_struct_t InHostFunction = {
 static ol_result_t admit(process::ActivityKindTy Kind,
                          function_ref<Error()> Body) {
   process::ActivityTy Activity(Kind);
-  if (process::getPhase() == process::PhaseTy::Forked)
+  switch (Activity.findObstacle()) {
+  case process::ObstacleTy::Forked:
     return &Forked;
-  if (process::isShutOut())
+  case process::ObstacleTy::Exiting:
     return &Exiting;
-  if (IsKernelWaitingForThread)
-    return &InHostFunction;
+  default:
+    // This covers the exit handlers of a host function too, as olShutDown would
+    // wait for the function's kernel.
+    if (process::WaitingCall)
+      return &InHostFunction;
+  }
   Error Err = Body();
   return Err ? toResult(std::move(Err)) : OL_SUCCESS;
 }

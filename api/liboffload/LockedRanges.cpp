@@ -21,15 +21,6 @@ LockedRangesTy::~LockedRangesTy() {
     llvm::consumeError(unlock(Range.Locker, Begin));
 }
 
-LockedRangesTy::TableTy::iterator LockedRangesTy::findOverlap(uintptr_t Begin,
-                                                              size_t Size) {
-  auto Last = Ranges.upper_bound(Begin + (Size - 1));
-  if (Last == Ranges.begin())
-    return Ranges.end();
-  --Last;
-  return Last->first + Last->second.Size > Begin ? Last : Ranges.end();
-}
-
 Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
                                      size_t Size) {
   uintptr_t Begin = toAddress(Pointer);
@@ -38,7 +29,7 @@ Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
   std::unique_lock Guard(Lock);
   auto Found = Ranges.end();
   RangeRemoved.wait(Guard, [&] {
-    Found = findOverlap(Begin, Size);
+    Found = findLastOverlap(Ranges, &RangeTy::Size, Begin, Size);
     return Found == Ranges.end() || Found->second.NumUsers > 0;
   });
   if (Found == Ranges.end())
@@ -63,7 +54,7 @@ Expected<void *> LockedRangesTy::add(GenericDeviceTy &Device, void *Pointer,
 
 Error LockedRangesTy::remove(void *Address) {
   std::unique_lock Guard(Lock);
-  auto Found = findOverlap(toAddress(Address), 1);
+  auto Found = findLastOverlap(Ranges, &RangeTy::Size, toAddress(Address));
   if (Found == Ranges.end() || Found->second.NumUsers == 0)
     return fail(OL_ERRC_INVALID_ARGUMENT, "the address is not registered");
   if (--Found->second.NumUsers > 0)

@@ -31,15 +31,12 @@ private:
     /// Zero while the range is being unlocked.
     size_t NumUsers = 0;
   };
-  using TableTy = std::map<uintptr_t, RangeTy>;
-
-  TableTy::iterator findOverlap(uintptr_t Begin, size_t Size);
 
   /// Held while the driver locks a range, but not while it unlocks one, which
   /// waits for kernels. No other call of the interface takes it.
   std::mutex Lock;
   std::condition_variable RangeRemoved;
-  TableTy Ranges;
+  std::map<uintptr_t, RangeTy> Ranges;
 };
 
 } // namespace backhaul::liboffload

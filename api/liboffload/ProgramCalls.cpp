@@ -24,8 +24,8 @@ Error createProgram(SessionTy &Session, ol_device_handle_t Device,
                     ol_program_handle_t *Program) {
   if (Error Err = unwrap(Device)->start())
     return Err;
-  Expected<std::unique_ptr<ProgramTy>> Loaded =
-      ProgramTy::load(*unwrap(Device), view(ProgData, ProgDataSize));
+  Expected<std::unique_ptr<ProgramHandleTy>> Loaded =
+      ProgramHandleTy::load(*unwrap(Device), view(ProgData, ProgDataSize));
   if (Loaded)
     *Program = wrap(Session.Programs.add(std::move(*Loaded)));
   return Loaded.takeError();
@@ -33,7 +33,8 @@ Error createProgram(SessionTy &Session, ol_device_handle_t Device,
 
 // If waiting is not safe, the gate puts the unloading off.
 Error destroyProgram(SessionTy &Session, ol_program_handle_t Handle) {
-  std::unique_ptr<ProgramTy> Program = Session.Programs.take(unwrap(Handle));
+  std::unique_ptr<ProgramHandleTy> Program =
+      Session.Programs.take(unwrap(Handle));
   if (!Program)
     return fail(OL_ERRC_INVALID_ARGUMENT, "there is no such program");
   for (const TicketTy &Ticket : Session.Queues.getBusy())
@@ -67,9 +68,9 @@ Expected<PropertyTy> describe(SessionTy &, ol_symbol_handle_t Symbol,
              : makeProperty<size_t>(Global->Size);
 }
 
-static Expected<KernelTy &> getKernel(ol_device_handle_t Device,
-                                      ol_symbol_handle_t Symbol) {
-  auto *Kernel = std::get_if<KernelTy>(unwrap(Symbol));
+static Expected<KernelSymbolTy &> getKernel(ol_device_handle_t Device,
+                                            ol_symbol_handle_t Symbol) {
+  auto *Kernel = std::get_if<KernelSymbolTy>(unwrap(Symbol));
   if (!Kernel)
     return fail(OL_ERRC_SYMBOL_KIND, "the symbol is not a kernel");
   if (Kernel->Device != unwrap(Device))
@@ -80,7 +81,7 @@ static Expected<KernelTy &> getKernel(ol_device_handle_t Device,
 Error calculateOccupancy(SessionTy &, ol_device_handle_t Device,
                          ol_symbol_handle_t Symbol, size_t SharedMemory,
                          size_t *GroupSize) {
-  Expected<KernelTy &> Kernel = getKernel(Device, Symbol);
+  Expected<KernelSymbolTy &> Kernel = getKernel(Device, Symbol);
   if (!Kernel)
     return Kernel.takeError();
   return Kernel->Code->queryBestBlockSize(SharedMemory).moveInto(*GroupSize);
@@ -100,17 +101,6 @@ toGeometry(const ol_kernel_launch_size_args_t &Sizes) {
   if (SharedMemory > UINT32_MAX)
     return fail(OL_ERRC_INVALID_SIZE, "DynSharedMemory is too large");
   return Geometry;
-}
-
-/// Drops the padding at the end of a structure, which the driver refuses.
-static Expected<StringRef> trimParameters(const KernelTy &Kernel,
-                                          StringRef Given) {
-  size_t Size = Kernel.ParameterSize.value_or(Given.size());
-  if (Given.size() < Size)
-    return fail(OL_ERRC_INVALID_ARGUMENT,
-                "the kernel takes {0} bytes of arguments, not {1}", Size,
-                Given.size());
-  return Given.take_front(Size);
 }
 
 /// Nothing shows which kernels call the host, so with a server all of them may.
@@ -135,16 +125,17 @@ Error launchKernel(SessionTy &, ol_queue_handle_t Queue,
                    const ol_kernel_launch_size_args_t *LaunchSizeArgs) {
   if (Queue && &unwrap(Queue)->getDevice() != unwrap(Device))
     return fail(OL_ERRC_INVALID_DEVICE, "the queue is of another device");
-  Expected<KernelTy &> Kernel = getKernel(Device, Symbol);
+  Expected<KernelSymbolTy &> Kernel = getKernel(Device, Symbol);
   if (!Kernel)
     return Kernel.takeError();
   Expected<LaunchGeometryTy> Geometry = toGeometry(*LaunchSizeArgs);
   if (!Geometry)
     return Geometry.takeError();
   Expected<StringRef> Parameters =
-      trimParameters(*Kernel, view(ArgumentsData, ArgumentsSize));
+      Kernel->Code->trimParameters(view(ArgumentsData, ArgumentsSize));
   if (!Parameters)
-    return Parameters.takeError();
+    return blame(*unwrap(Device), OL_ERRC_INVALID_ARGUMENT,
+                 Parameters.takeError());
   return run(unwrap(Queue), *unwrap(Device), [&](GenericStreamTy &Stream) {
     return Stream.launchFlat(*Kernel->Code, *Geometry, *Parameters);
   });

@@ -29,7 +29,7 @@ Error QueueTy::submit(WorkTy Work) {
 
 Error QueueTy::submitCallingKernel(WorkTy Launch) {
   // A pass may wait as it is made and as it ends, so neither is under the lock.
-  MarkTy End;
+  QueuePointTy End;
   PassTy Other =
       std::make_unique<KernelGateTy::CallingKernelTy>(Device.getGate());
   std::lock_guard Guard(Lock);
@@ -55,9 +55,9 @@ Error QueueTy::submitAndWait(WorkTy Work) {
   return Error::success();
 }
 
-Expected<MarkTy> QueueTy::markEnd() {
+Expected<QueuePointTy> QueueTy::markEnd() {
   if (NumDone == NumSubmitted)
-    return MarkTy{NumSubmitted, nullptr};
+    return QueuePointTy{NumSubmitted, nullptr};
   if (Latest.Count == NumSubmitted)
     return Latest;
   Expected<EventLoanTy> Event = Device.acquireEvent();
@@ -68,7 +68,7 @@ Expected<MarkTy> QueueTy::markEnd() {
   return Latest = {NumSubmitted, std::move(*Event)};
 }
 
-Expected<MarkTy> QueueTy::mark() {
+Expected<QueuePointTy> QueueTy::mark() {
   std::lock_guard Guard(Lock);
   return markEnd();
 }
@@ -79,7 +79,7 @@ void QueueTy::advance(GuardTy Guard, uint64_t Count) {
       NumPending -= Count - std::exchange(Known, Count);
   if (!Guard || !Pass || PassEnd.Count > NumDone)
     return;
-  MarkTy End = std::exchange(PassEnd, {});
+  QueuePointTy End = std::exchange(PassEnd, {});
   PassTy Ended = std::move(Pass);
   Guard.unlock();
 }
@@ -89,7 +89,7 @@ void QueueTy::noteReached(uint64_t Count) {
   advance(GuardTy(Lock, std::try_to_lock), Count);
 }
 
-Expected<bool> QueueTy::isReached(const MarkTy &Mark) {
+Expected<bool> QueueTy::isReached(const QueuePointTy &Mark) {
   if (NumDone >= Mark.Count)
     return true;
   Expected<bool> IsReached = Mark.Event->isReached();
@@ -98,7 +98,7 @@ Expected<bool> QueueTy::isReached(const MarkTy &Mark) {
   return IsReached;
 }
 
-Error QueueTy::waitFor(const MarkTy &Mark) {
+Error QueueTy::waitFor(const QueuePointTy &Mark) {
   if (Error Err = pollUntilDone([&] { return isReached(Mark); }))
     return Err;
   return Mark.Event ? Mark.Event->printOutput() : Error::success();
@@ -130,7 +130,7 @@ Error QueueTy::synchronize() {
     if (Expected<bool> IsIdle = poll(GuardTy(Lock)); !IsIdle || *IsIdle)
       return IsIdle.takeError();
 
-  Expected<MarkTy> End = mark();
+  Expected<QueuePointTy> End = mark();
   if (!End)
     return End.takeError();
   if (Error Err = waitFor(*End))
@@ -145,7 +145,7 @@ void QueueTy::probe() {
   if (!Guard ||
       (Probe.Count <= NumDone && llvm::errorToBool(markEnd().moveInto(Probe))))
     return;
-  MarkTy Mark = Probe;
+  QueuePointTy Mark = Probe;
   Guard.unlock();
   llvm::consumeError(isReached(Mark).takeError());
 }

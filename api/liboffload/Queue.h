@@ -10,7 +10,7 @@
 namespace backhaul::liboffload {
 
 /// A place in a queue's work.
-struct MarkTy {
+struct QueuePointTy {
   /// The number of submissions before it.
   uint64_t Count = 0;
   /// Null if they were known to be done.
@@ -40,10 +40,10 @@ public:
   Error submitAndWait(WorkTy Work);
 
   /// The end of the work so far.
-  Expected<MarkTy> mark();
+  Expected<QueuePointTy> mark();
 
-  Expected<bool> isReached(const MarkTy &Mark);
-  Error waitFor(const MarkTy &Mark);
+  Expected<bool> isReached(const QueuePointTy &Mark);
+  Error waitFor(const QueuePointTy &Mark);
 
   /// Waits for the work so far, however much other threads add meanwhile.
   Error synchronize();
@@ -64,7 +64,7 @@ private:
 
   // These need the lock.
   Error send(WorkTy Work);
-  Expected<MarkTy> markEnd();
+  Expected<QueuePointTy> markEnd();
 
   // These release it.
   Expected<bool> poll(GuardTy Guard);
@@ -81,10 +81,10 @@ private:
   StreamLoanTy Stream;
   /// Whether the stream has said so since the last submission.
   bool IsStreamIdle = true;
-  MarkTy Latest;
-  MarkTy Probe;
+  QueuePointTy Latest;
+  QueuePointTy Probe;
   /// The latest calling kernel, which ends after all earlier ones.
-  MarkTy PassEnd;
+  QueuePointTy PassEnd;
   PassTy Pass;
 
   std::atomic<uint64_t> NumSubmitted = 0;
@@ -95,7 +95,7 @@ private:
 /// What the user's event handle stands for. It may outlive the queue's handle.
 struct EventTy {
   std::shared_ptr<QueueTy> Queue;
-  MarkTy Mark;
+  QueuePointTy Mark;
 };
 
 /// The work that a queue had at some time. Unlike a mark, it costs no driver

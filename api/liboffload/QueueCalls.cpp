@@ -63,7 +63,7 @@ Expected<PropertyTy> describe(SessionTy &, ol_queue_handle_t Queue,
 
 Error createEvent(SessionTy &Session, ol_queue_handle_t Queue,
                   ol_event_handle_t *Event) {
-  Expected<MarkTy> Mark = unwrap(Queue)->mark();
+  Expected<QueuePointTy> Mark = unwrap(Queue)->mark();
   if (!Mark)
     return Mark.takeError();
   *Event = wrap(Session.Events.add(std::make_unique<EventTy>(

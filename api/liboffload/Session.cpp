@@ -3,7 +3,6 @@
 #include "api/liboffload/Session.h"
 
 #include "common/process/Process.h"
-#include "common/support/Settings.h"
 #include "common/support/Trace.h"
 
 #include "llvm/Support/BuryPointer.h"
@@ -26,11 +25,7 @@ SessionTy::~SessionTy() {
 }
 
 Error joinSession() {
-  static std::once_flag Once;
-  std::call_once(Once, [] {
-    for (const std::string &Complaint : settings().Complaints)
-      trace::printWarning(Complaint + "; using its default instead");
-  });
+  trace::warnOfSettings();
   std::lock_guard Guard(UsersLock);
   if (NumUsers++ == 0)
     CurrentSession = new SessionTy;

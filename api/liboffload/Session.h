@@ -5,7 +5,7 @@
 
 #include "api/liboffload/Allocations.h"
 #include "api/liboffload/LockedRanges.h"
-#include "api/liboffload/Program.h"
+#include "api/liboffload/ProgramHandle.h"
 
 namespace backhaul::liboffload {
 
@@ -44,7 +44,7 @@ struct SessionTy {
   QueueSetTy Queues;
   AllocationsTy Allocations{Queues};
   LockedRangesTy LockedRanges;
-  OwnerTy<ProgramTy> Programs;
+  OwnerTy<ProgramHandleTy> Programs;
   OwnerTy<EventTy> Events;
 };
 

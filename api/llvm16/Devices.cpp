@@ -7,13 +7,12 @@
 
 #include "api/llvm16/Interface.h"
 #include "common/process/Process.h"
-#include "common/support/Settings.h"
 #include "common/support/Trace.h"
 #include "plugin-nvptx/NVPTXPlugin.h"
 
 #include <cstdio>
 
-namespace backhaul::rtl {
+namespace backhaul::llvm16 {
 
 StatusTy report(Error Err) {
   if (!Err)
@@ -33,8 +32,7 @@ GenericDeviceTy &getDevice(int32_t Number) {
 
 // libomptarget asks once, as it starts.
 BACKHAUL_EXPORT int32_t __tgt_rtl_number_of_devices() {
-  for (const std::string &Complaint : settings().Complaints)
-    trace::printWarning(Complaint + " (using its default instead)");
+  trace::warnOfSettings();
   auto Devices = getPlugin().getDevices();
   if (Devices)
     return Devices->size();
@@ -137,4 +135,4 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_data_unlock(int32_t Device, void *Host) {
   return report(getDevice(Device).unlockHostMemory(Host));
 }
 
-} // namespace backhaul::rtl
+} // namespace backhaul::llvm16

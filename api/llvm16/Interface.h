@@ -10,7 +10,7 @@
 
 #include "common/device/GenericPlugin.h"
 
-namespace backhaul::rtl {
+namespace backhaul::llvm16 {
 
 enum StatusTy : int32_t { Success = 0, Failure = -1 };
 
@@ -28,6 +28,6 @@ GenericPluginTy &getPlugin();
 /// libomptarget has counted the devices, and has initialised this one.
 GenericDeviceTy &getDevice(int32_t Number);
 
-} // namespace backhaul::rtl
+} // namespace backhaul::llvm16
 
 #endif // BACKHAUL_API_LLVM16_INTERFACE_H

@@ -1,13 +1,13 @@
 //===- Transfers.cpp - Copies, events and waiting -------------------------===//
 
-#include "api/llvm16/Queue.h"
+#include "api/llvm16/AsyncWork.h"
 
-namespace backhaul::rtl {
+namespace backhaul::llvm16 {
 
 static StatusTy copyLater(GenericStreamTy::CopierTy Copier, int32_t Device,
                           void *To, const void *From, int64_t Size,
                           AsyncInfoTy &Async) {
-  Expected<QueueTy &> Queue = QueueTy::of(Device, Async);
+  Expected<AsyncWorkTy &> Queue = AsyncWorkTy::of(Device, Async);
   return report(Queue ? Queue->copy(Copier, To, From, Size)
                       : Queue.takeError());
 }
@@ -67,36 +67,39 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_data_exchange(int32_t FromDevice,
 }
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_synchronize(int32_t, AsyncInfoTy *Async) {
-  return report(QueueTy::finish(*Async, /*MustWait=*/true));
+  return report(AsyncWorkTy::finish(*Async, /*MustWait=*/true));
 }
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_query_async(int32_t, AsyncInfoTy *Async) {
-  return report(QueueTy::finish(*Async, /*MustWait=*/false));
+  return report(AsyncWorkTy::finish(*Async, /*MustWait=*/false));
 }
 
 // An event belongs to a mapping, whose lock libomptarget holds in these calls.
 
-BACKHAUL_EXPORT int32_t __tgt_rtl_create_event(int32_t, MarkRefTy **Event) {
-  *Event = new MarkRefTy;
+BACKHAUL_EXPORT int32_t __tgt_rtl_create_event(int32_t,
+                                               LazyEventRefTy **Event) {
+  *Event = new LazyEventRefTy;
   return Success;
 }
 
-BACKHAUL_EXPORT int32_t __tgt_rtl_destroy_event(int32_t, MarkRefTy *Event) {
+BACKHAUL_EXPORT int32_t __tgt_rtl_destroy_event(int32_t,
+                                                LazyEventRefTy *Event) {
   delete Event;
   return Success;
 }
 
-BACKHAUL_EXPORT int32_t __tgt_rtl_record_event(int32_t Device, MarkRefTy *Event,
+BACKHAUL_EXPORT int32_t __tgt_rtl_record_event(int32_t Device,
+                                               LazyEventRefTy *Event,
                                                AsyncInfoTy *Async) {
-  Expected<QueueTy &> Queue = QueueTy::of(Device, *Async);
+  Expected<AsyncWorkTy &> Queue = AsyncWorkTy::of(Device, *Async);
   if (Queue)
     *Event = Queue->mark();
   return report(Queue.takeError());
 }
 
-BACKHAUL_EXPORT int32_t __tgt_rtl_wait_event(int32_t, MarkRefTy *Event,
+BACKHAUL_EXPORT int32_t __tgt_rtl_wait_event(int32_t, LazyEventRefTy *Event,
                                              AsyncInfoTy *Async) {
-  return *Event ? report(QueueTy::await(**Event, *Async)) : Success;
+  return *Event ? report(AsyncWorkTy::await(**Event, *Async)) : Success;
 }
 
-} // namespace backhaul::rtl
+} // namespace backhaul::llvm16

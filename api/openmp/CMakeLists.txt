@@ -2,13 +2,28 @@
 add_library(backhaul-openmp STATIC launch/LaunchGeometry.cpp)
 target_link_libraries(backhaul-openmp PUBLIC backhaul-common)
 
-# The parts that unit tests use alone.
+# These parts do not reach for the runtime's one instance, so unit tests can use them.
 add_library(backhaul-omptarget-core STATIC
   launch/TaskGraph.cpp
   launch/TaskWorkers.cpp
+  libraries/Library.cpp
+  libraries/LibraryStartup.cpp
+  libraries/LoadedLibrary.cpp
+  libraries/ProgramSet.cpp
+  mapping/Backlog.cpp
+  mapping/DataEnvironment.cpp
+  mapping/DataUpdate.cpp
+  mapping/Downloader.cpp
+  mapping/MapItems.cpp
   mapping/Mapping.cpp
-  mapping/MappingTable.cpp)
-target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-openmp)
+  mapping/MappingTable.cpp
+  mapping/MappingTrace.cpp
+  mapping/Transfers.cpp
+  mapping/Uploader.cpp
+  tools/Observation.cpp
+  tools/OMPT.cpp)
+target_link_libraries(backhaul-omptarget-core PUBLIC
+  backhaul-openmp backhaul-program backhaul-server ${BACKHAUL_LIBOMP})
 
 add_library(backhaul-omptarget OBJECT
   Device.cpp
@@ -30,24 +45,7 @@ add_library(backhaul-omptarget OBJECT
   launch/TargetRegion.cpp
   launch/TargetTask.cpp
   launch/TaskHooks.cpp
-  libraries/CompiledImages.cpp
-  libraries/EntryTable.cpp
   libraries/Exit.cpp
-  libraries/Library.cpp
   libraries/Lifetime.cpp
-  libraries/Program.cpp
-  libraries/ProgramSet.cpp
-  libraries/ProgramStartup.cpp
-  libraries/ThreadHooks.cpp
-  mapping/Backlog.cpp
-  mapping/DataEntry.cpp
-  mapping/DataExit.cpp
-  mapping/DataUpdate.cpp
-  mapping/DataUpload.cpp
-  mapping/MapItems.cpp
-  mapping/MappingTrace.cpp
-  mapping/Transfers.cpp
-  tools/Observation.cpp
-  tools/OMPT.cpp)
-target_link_libraries(backhaul-omptarget PUBLIC
-  backhaul-omptarget-core backhaul-jit-loader backhaul-plugins backhaul-server ${BACKHAUL_LIBOMP})
+  libraries/ThreadHooks.cpp)
+target_link_libraries(backhaul-omptarget PUBLIC backhaul-omptarget-core backhaul-plugins)

@@ -3,7 +3,6 @@
 #include "api/openmp/Device.h"
 
 #include "api/openmp/Failure.h"
-#include "api/openmp/Runtime.h"
 #include "api/openmp/libraries/ThreadHooks.h"
 #include "api/openmp/mapping/MappingTrace.h"
 #include "api/openmp/tools/Observation.h"
@@ -38,7 +37,7 @@ Error DeviceTy::startAndAnnounce() {
 
 void DeviceTy::dropLibraryData(uintptr_t Begin, uintptr_t End) {
   // A failure stays with the device, for its next user.
-  llvm::consumeError(Backlog.revealAll());
+  llvm::consumeError(Backlog.flushAll());
   ObservationTy Observation("dlclose");
   ObservationTy::ScopeTy Scope(&Observation);
   for (const MappingRefTy &Mapping : Mappings.removeLibrary(Begin, End)) {
@@ -51,16 +50,11 @@ void DeviceTy::dropLibraryData(uintptr_t Begin, uintptr_t End) {
 void DeviceTy::reportEnd() {
   if (!IsAnnounced)
     return;
-  llvm::cantFail(Programs.forEach([](ProgramTy &Program) -> Error {
+  llvm::cantFail(Programs.forEach([](LoadedLibraryTy &Program) -> Error {
     Program.reportUnload();
     return Error::success();
   }));
   ompt::reportDeviceEnd(Number);
-}
-
-bool DeviceTy::sharesHostMemory() const {
-  return getRuntime().isSharedMemoryRequired() &&
-         Generic.getInfo().CanAccessHostMemory;
 }
 
 Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
@@ -86,23 +80,17 @@ Error DeviceTy::prepare(const void *HostAddress) {
 Error DeviceTy::prepareForCalls() {
   if (Error Err = watchForThreads())
     return Err;
-  return Backlog.revealAll();
-}
-
-bool DeviceTy::canHoldUploads() const {
-  return settings().HoldUploads &&
-         !(getServer() && Generic.getGate().hasCallingKernels());
+  return Backlog.flushAll();
 }
 
 Expected<reverse::ServerTy *> DeviceTy::startServer() {
-  std::call_once(ServerOnce, [this] {
-    HostEnvironmentTy &Host = *this;
-    Server = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
-    ServerFailure = llvm::toString(Server->start());
-  });
-  if (!ServerFailure.empty())
-    return makeError("cannot start the reverse-offload server: {0}",
-                     ServerFailure);
+  if (Error Err = ServerStartup.run([this] {
+        HostEnvironmentTy &Host = *this;
+        Server = std::make_unique<reverse::ServerTy>(Generic, Host, Number);
+        return Server->start();
+      }))
+    return prefixError("cannot start the reverse-offload server",
+                       std::move(Err));
   return getServer();
 }
 

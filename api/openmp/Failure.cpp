@@ -8,8 +8,6 @@
 #include "common/support/profile/Profile.h"
 #include "reverse-offload/server/RunningKernel.h"
 
-#include "llvm/ADT/StringSet.h"
-
 #include <cstdio>
 #include <unistd.h>
 
@@ -63,7 +61,7 @@ void fallBackOrDie(DeviceTy *Device, Error Err) {
   else if (Device && Device->holdsData())
     Obstacle = " (the host cannot take over, as the device holds data)";
   if (!Obstacle) {
-    warnOnce(Cause, HostFallbackNote);
+    trace::warnOnce(Cause, HostFallbackNote);
     return;
   }
   if (Device)
@@ -71,27 +69,14 @@ void fallBackOrDie(DeviceTy *Device, Error Err) {
   die(makeError("{0}{1}", Cause, Obstacle));
 }
 
-void warnOnce(StringRef Cause, StringRef Consequence) {
-  struct WarnedTy {
-    std::mutex Lock;
-    llvm::StringSet<> Causes;
-  };
-  auto &Warned = immortal<WarnedTy>();
-  std::lock_guard Guard(Warned.Lock);
-  if (Warned.Causes.insert(Cause).second)
-    trace::printWarning(Consequence.empty()
-                            ? Cause.str()
-                            : formatText("{0} ({1})", Cause, Consequence));
-}
-
 void checkSettings() {
   for (const std::string &Note : settings().Notes)
-    warnOnce(Note, "");
-  for (const std::string &Complaint : settings().Complaints) {
-    if (getOffloadPolicy() == OffloadPolicyTy::Mandatory)
-      die(makeError("{0} (OMP_TARGET_OFFLOAD is mandatory)", Complaint));
-    warnOnce(Complaint, "using its default instead");
-  }
+    trace::warnOnce(Note, "");
+  if (!settings().Complaints.empty() &&
+      getOffloadPolicy() == OffloadPolicyTy::Mandatory)
+    die(makeError("{0} (OMP_TARGET_OFFLOAD is mandatory)",
+                  settings().Complaints.front()));
+  trace::warnOfSettings();
 }
 
 } // namespace backhaul::omptarget

@@ -8,7 +8,7 @@
 #ifndef BACKHAUL_API_OPENMP_FAILURE_H
 #define BACKHAUL_API_OPENMP_FAILURE_H
 
-#include "common/support/Support.h"
+#include "common/process/Libomp.h"
 
 namespace backhaul::omptarget {
 
@@ -26,9 +26,6 @@ class DeviceTy;
 void fallBackOrDie(DeviceTy *Device, Error Err);
 
 constexpr StringRef HostFallbackNote = "running on the host instead";
-
-/// Prints nothing if \p Cause has been printed before.
-void warnOnce(StringRef Cause, StringRef Consequence);
 
 /// Reports the settings that make no sense, on the first call.
 void checkSettings();

@@ -5,29 +5,10 @@
 #include "api/Plugins.h"
 #include "api/openmp/Failure.h"
 #include "api/openmp/libraries/Exit.h"
+#include "api/openmp/tools/OMPT.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {
-
-bool hasImageFor(const LibraryTy &Library, const GenericPluginTy &Plugin) {
-  return llvm::any_of(Library.getImages(), [&](const ImageTy &Image) {
-    return Plugin.isOwnKind(Image);
-  });
-}
-
-Expected<const ImageTy *> chooseImage(const LibraryTy &Library,
-                                      const GenericDeviceTy &Device) {
-  if (!Library.Defect.empty())
-    return makeError("{0}: {1}", Library.getName(), Library.Defect);
-  Expected<const ImageTy *> Image = Library.selectImage(Device);
-  if (Image && Library.RequiresSharedMemory &&
-      !Device.getInfo().CanAccessHostMemory)
-    return makeError("{0} requires unified_shared_memory, but the device ({1}) "
-                     "cannot access pageable host memory; use a driver and "
-                     "kernel with HMM or ATS, or drop the requirement",
-                     Library.getName(), Device.getInfo().Name);
-  return Image;
-}
 
 static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 findDevices(GenericPluginTy &Plugin) {
@@ -39,7 +20,7 @@ findDevices(GenericPluginTy &Plugin) {
 
 void RuntimeTy::enroll(GenericDeviceTy &Generic) {
   std::lock_guard Guard(Lock);
-  size_t Count = NumDevices;
+  size_t Count = State.NumDevices;
   if (Count == MaxDevices ||
       llvm::any_of(getDevicesSoFar(), [&](DeviceTy *Device) {
         return &Device->getGeneric() == &Generic;
@@ -47,17 +28,19 @@ void RuntimeTy::enroll(GenericDeviceTy &Generic) {
     return;
   BACKHAUL_TRACE(Registration, Count, "Device {0} is {1} ({2})", Count,
                  Generic.getInfo().Name, Generic.getInfo().Architecture);
-  Devices[Count] = new DeviceTy(Generic, static_cast<int>(Count));
-  NumDevices.store(Count + 1, std::memory_order_release);
+  Devices[Count] =
+      new DeviceTy(Generic, static_cast<int>(Count), State, Libraries);
+  ompt::HostNumber = static_cast<int>(Count + 1);
+  State.NumDevices.store(Count + 1, std::memory_order_release);
 }
 
 /// Fails, with the last one's reason, unless the device can run some library.
 static Error checkRunsAny(const GenericDeviceTy &Device,
                           ArrayRef<const LibraryTy *> Libraries) {
   for (const LibraryTy *Library : Libraries.drop_back())
-    if (!llvm::errorToBool(chooseImage(*Library, Device).takeError()))
+    if (!llvm::errorToBool(Library->chooseImage(Device).takeError()))
       return Error::success();
-  return chooseImage(*Libraries.back(), Device).takeError();
+  return Libraries.back()->chooseImage(Device).takeError();
 }
 
 void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
@@ -65,7 +48,7 @@ void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
                                 ObstaclesTy &Obstacles) {
   SmallVector<const LibraryTy *> Candidates;
   for (const LibraryRefTy &Library : All)
-    if (hasImageFor(*Library, Plugin))
+    if (Library->hasImageFor(Plugin))
       Candidates.push_back(Library.get());
   if (Candidates.empty())
     return;
@@ -92,16 +75,16 @@ void RuntimeTy::explainAbsences(ArrayRef<LibraryRefTy> All,
   auto &[Unusable, Missing] = Obstacles;
   bool IsMandatory = getOffloadPolicy() == OffloadPolicyTy::Mandatory;
   for (const LibraryRefTy &Library : All)
-    if (Unusable.empty() && !Library->getRejections().empty() &&
-        !(IsMandatory && NumDevices && Library->getImages().empty()))
-      Unusable = formatText("{0}: {1}", Library->getName(),
-                            Library->getRejections().front());
+    if (Unusable.empty() && !Library->Rejections.empty() &&
+        !(IsMandatory && State.NumDevices && Library->Images.empty()))
+      Unusable =
+          formatText("{0}: {1}", Library->Name, Library->Rejections.front());
   {
     std::lock_guard Guard(Lock);
     AbsenceReason = Unusable.empty() ? Missing : Unusable;
   }
-  if (!Unusable.empty() && (NumDevices || !IsMandatory))
-    warnOnce(Unusable, NumDevices ? "" : HostFallbackNote);
+  if (!Unusable.empty() && (State.NumDevices || !IsMandatory))
+    trace::warnOnce(Unusable, State.NumDevices ? "" : HostFallbackNote);
 }
 
 void RuntimeTy::enrollDevices() {
@@ -119,13 +102,15 @@ void RuntimeTy::enrollDevices() {
 }
 
 Error RuntimeTy::enrollAllGPUs() {
-  GenericPluginTy &Plugin = *getPlugins().front();
-  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
-      findDevices(Plugin);
-  if (!Found)
-    return Found.takeError();
-  for (const std::unique_ptr<GenericDeviceTy> &Device : *Found)
-    enroll(*Device);
+  for (GenericPluginTy *Plugin : getPlugins()) {
+    if (Plugin->isHost())
+      continue;
+    auto Found = findDevices(*Plugin);
+    if (!Found)
+      return Found.takeError();
+    for (const std::unique_ptr<GenericDeviceTy> &Device : *Found)
+      enroll(*Device);
+  }
   return Error::success();
 }
 

@@ -36,8 +36,8 @@ void GenericDeviceTy::createPool(MemoryKindTy Kind, StringRef Name,
       std::make_unique<MemoryPoolTy>(std::move(Source), Limits, Gate);
 }
 
-void GenericDeviceTy::startOnce() {
-  std::call_once(StartOnce, [this] {
+Error GenericDeviceTy::start() {
+  return onceUnderLoaderLock(Startup, [this]() -> Error {
     process::noteUnforkableState();
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
     size_t LargestPooled = settings().LargestPooledSize;
@@ -49,16 +49,9 @@ void GenericDeviceTy::startOnce() {
     createPool(MemoryKindTy::Managed, "managed memory",
                {0, 0, getMaxPutOffBytes()});
     if (Error Err = startImpl())
-      llvm::consumeError(recordFault(llvm::toString(std::move(Err))));
-    else
-      IsStarted.store(true, std::memory_order_release);
+      return recordFault(llvm::toString(std::move(Err)));
+    return Error::success();
   });
-}
-
-Error GenericDeviceTy::start() {
-  if (!isStarted() && !hasFaulted())
-    underLoaderLock([this] { startOnce(); });
-  return isStarted() ? Error::success() : GenericDeviceTy::checkUsable();
 }
 
 void GenericDeviceTy::releaseIdleMemory() {
@@ -73,11 +66,7 @@ Expected<StreamLoanTy> GenericDeviceTy::acquireStream() {
 }
 
 Error GenericDeviceTy::reserveStreams() {
-  std::call_once(ReserveOnce, [this] {
-    ReserveFailure = llvm::toString(reserveStreamsImpl());
-  });
-  return ReserveFailure.empty() ? Error::success()
-                                : makeError("{0}", ReserveFailure);
+  return Reservation.run([this] { return reserveStreamsImpl(); });
 }
 
 Error GenericDeviceTy::runOnStream(
@@ -97,34 +86,9 @@ Expected<EventLoanTy> GenericDeviceTy::acquireEvent() {
   return Events.acquire([this] { return createEventImpl(); });
 }
 
-Expected<std::unique_ptr<DeviceImageTy>>
-GenericDeviceTy::loadBinary(const ImageTy &Image) {
-  Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
-  if (!Symbols)
-    return Symbols.takeError();
-  return loadImageImpl(Image, std::move(*Symbols));
-}
-
-Expected<std::vector<char>>
-GenericDeviceTy::assembleImpl(const ImageTy &Image) {
+Expected<std::vector<char>> GenericDeviceTy::assemble(const ImageTy &Image) {
   return makeError("the device ({0}) cannot run {1}", Info.Name,
                    Image.getArchitecture());
-}
-
-Expected<std::unique_ptr<DeviceImageTy>>
-GenericDeviceTy::loadImage(const ImageTy &Image) {
-  if (Image.getKind() != ImageTy::KindTy::PTX)
-    return loadBinary(Image);
-  Expected<std::vector<char>> Bytes = assembleImpl(Image);
-  if (!Bytes)
-    return Bytes.takeError();
-  Expected<ImageTy> Binary = ImageTy::identify({Bytes->data(), Bytes->size()});
-  if (!Binary)
-    return Binary.takeError();
-  Expected<std::unique_ptr<DeviceImageTy>> Loaded = loadBinary(*Binary);
-  if (Loaded)
-    (*Loaded)->CompiledBytes = std::move(*Bytes);
-  return Loaded;
 }
 
 Error GenericDeviceTy::checkUsable() {

@@ -8,6 +8,7 @@
 #include "common/device/KernelGate.h"
 #include "common/device/MemoryPool.h"
 #include "common/device/ResourcePool.h"
+#include "common/support/Once.h"
 
 #include <optional>
 
@@ -24,10 +25,12 @@ struct DeviceInfoTy {
   std::string Architecture;
   /// What makes clang emit code for the device.
   std::string CompilerOption;
-  /// Who makes the device and whose handles it has, as OpenMP interop spells
-  /// them; null if there is nothing to tell.
+  /// Who makes the device and whose handles it has, by the names and numbers of
+  /// OpenMP interop. The names are null if there is nothing to tell.
   const char *Vendor = nullptr;
   const char *ForeignRuntime = nullptr;
+  int VendorId = 0;
+  int ForeignRuntimeId = 0;
   size_t MemorySize = 0;
   uint32_t NumMultiprocessors = 1;
   uint32_t MaxThreadsPerMultiprocessor = 1;
@@ -82,7 +85,7 @@ public:
   /// Starts the device on the first call, and repeats the outcome on later
   /// ones. All members below need a started device.
   Error start();
-  bool isStarted() const { return IsStarted.load(std::memory_order_acquire); }
+  bool isStarted() const { return Startup.hasSucceeded(); }
 
   MemoryPoolTy &getPool(MemoryKindTy Kind) {
     return *Pools[static_cast<size_t>(Kind)];
@@ -106,7 +109,7 @@ public:
       awaitAllWork();
       KeptBytes -= Size;
     });
-    if (KeptBytes > getMaxPutOffBytes() && !IsKernelWaitingForThread)
+    if (KeptBytes > getMaxPutOffBytes() && !process::WaitingCall)
       Gate.hurry();
   }
   void freeExposed(AllocationTy Memory) {
@@ -137,9 +140,13 @@ public:
 
   KernelGateTy &getGate() { return Gate; }
 
-  /// Needs the gate to be quiet. Runs none of the image's code. PTX is
-  /// compiled first, and from then on behaves as a cubin does.
-  Expected<std::unique_ptr<DeviceImageTy>> loadImage(const ImageTy &Image);
+  /// Turns assembly text into machine code.
+  virtual Expected<std::vector<char>> assemble(const ImageTy &Image);
+
+  /// For ProgramTy, and for the runtime's own kernels. It needs the gate to be
+  /// quiet, and runs none of the image's code.
+  virtual Expected<std::unique_ptr<DeviceImageTy>>
+  loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
   /// Page-locks the caller's memory and returns its address for kernels.
   virtual Expected<void *> lockHostMemory(void *Begin, size_t Size) = 0;
@@ -192,26 +199,18 @@ protected:
   virtual void awaitAllWork() {}
   virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
   virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
-  /// Turns assembly text into machine code.
-  virtual Expected<std::vector<char>> assembleImpl(const ImageTy &Image);
-  virtual Expected<std::unique_ptr<DeviceImageTy>>
-  loadImageImpl(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
 private:
   /// The program's own allocations may need the rest of the device.
   size_t getMaxPutOffBytes() const { return Info.MemorySize / 8; }
-  void startOnce();
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
-  Expected<std::unique_ptr<DeviceImageTy>> loadBinary(const ImageTy &Image);
 
   GenericPluginTy &Plugin;
   const DeviceInfoTy Info;
 
-  std::once_flag StartOnce;
-  std::once_flag ReserveOnce;
-  std::string ReserveFailure;
-  std::atomic<bool> IsStarted = false;
+  OnceTy Startup;
+  OnceTy Reservation;
   /// Set once, with release order, and never freed.
   std::atomic<const std::string *> Fault = nullptr;
 

@@ -5,9 +5,8 @@
 
 #include "common/program/Image.h"
 
+#include <atomic>
 #include <memory>
-#include <optional>
-#include <vector>
 
 namespace backhaul {
 
@@ -21,9 +20,19 @@ public:
   /// The largest block that the kernel's registers and launch bounds allow.
   uint32_t getMaxThreads() const { return MaxThreads; }
 
-  /// Where the last parameter ends, if the driver can tell.
-  virtual Expected<std::optional<size_t>> queryParameterSize() {
-    return std::nullopt;
+  /// Drops the padding at the end of a structure of parameters, which the
+  /// driver refuses. Fails if \p Given is too short.
+  Expected<StringRef> trimParameters(StringRef Given) {
+    if (ParameterSize == NotAsked) {
+      Expected<size_t> Size = queryParameterSize();
+      if (!Size)
+        return Size.takeError();
+      ParameterSize = *Size;
+    }
+    if (ParameterSize != UnknownSize && Given.size() < ParameterSize)
+      return makeError("the kernel takes {0} bytes of arguments, not {1}",
+                       ParameterSize.load(), Given.size());
+    return Given.take_front(ParameterSize);
   }
 
   /// The block size that keeps the device busiest.
@@ -34,8 +43,16 @@ public:
 protected:
   explicit GenericKernelTy(uint32_t MaxThreads) : MaxThreads(MaxThreads) {}
 
+  static constexpr size_t UnknownSize = SIZE_MAX;
+
+  /// Where the last parameter ends, if the driver can tell.
+  virtual Expected<size_t> queryParameterSize() { return UnknownSize; }
+
 private:
+  static constexpr size_t NotAsked = UnknownSize - 1;
+
   uint32_t MaxThreads;
+  std::atomic<size_t> ParameterSize = NotAsked;
 };
 
 struct DeviceGlobalTy {
@@ -74,12 +91,6 @@ protected:
       : Symbols(std::move(Symbols)) {}
 
   const ImageSymbolsTy Symbols;
-
-private:
-  friend class GenericDeviceTy;
-
-  /// What the symbols refer to, if the image had to be compiled.
-  std::vector<char> CompiledBytes;
 };
 
 } // namespace backhaul

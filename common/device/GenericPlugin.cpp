@@ -7,21 +7,16 @@
 
 namespace backhaul {
 
-void GenericPluginTy::searchOnce() {
-  std::call_once(FindOnce, [this] {
-    Failure = llvm::toString(findDevicesImpl().moveInto(Devices));
-    BACKHAUL_DEBUG("The {0} plugin has {1} devices{2}{3}", getName(),
-                   Devices.size(), Failure.empty() ? "" : ": ", Failure);
-    HasSearched.store(true, std::memory_order_release);
-  });
-}
-
 Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 GenericPluginTy::getDevices() {
-  if (!HasSearched.load(std::memory_order_acquire))
-    underLoaderLock([this] { searchOnce(); });
-  if (Devices.empty())
-    return makeError("{0}", Failure);
+  if (Error Err = onceUnderLoaderLock(Search, [this]() -> Error {
+        std::string Failure =
+            llvm::toString(findDevicesImpl().moveInto(Devices));
+        BACKHAUL_DEBUG("The {0} plugin has {1} devices{2}{3}", getName(),
+                       Devices.size(), Failure.empty() ? "" : ": ", Failure);
+        return Devices.empty() ? makeError("{0}", Failure) : Error::success();
+      }))
+    return Err;
   return ArrayRef(Devices);
 }
 

@@ -19,6 +19,9 @@ public:
   /// "NVPTX" or "CPU".
   virtual StringRef getName() const = 0;
 
+  /// Whether its devices are the processors that run the program itself.
+  virtual bool isHost() const { return false; }
+
   /// Whether \p Image is meant for this kind of device, be it for another
   /// model.
   virtual bool isOwnKind(const ImageTy &Image) const = 0;
@@ -49,12 +52,8 @@ protected:
   virtual Expected<DeviceListTy> findDevicesImpl() = 0;
 
 private:
-  void searchOnce();
-
-  std::once_flag FindOnce;
-  std::atomic<bool> HasSearched = false;
+  OnceTy Search;
   DeviceListTy Devices;
-  std::string Failure;
 };
 
 } // namespace backhaul

@@ -15,6 +15,7 @@ static constexpr DurationTy Courtesy = std::chrono::milliseconds(20);
 
 void KernelGateTy::EndQuietTy::operator()(KernelGateTy *Gate) const {
   std::lock_guard Guard(Gate->Lock);
+  BACKHAUL_ASSERT(Gate->NumQuiet > 0, "the gate was not quiet");
   --Gate->NumQuiet;
 }
 
@@ -26,6 +27,7 @@ KernelGateTy::CallingKernelTy::CallingKernelTy(KernelGateTy &Gate)
         (!Gate.NumWaitingForQuiet || Backoff.elapsed() > Courtesy)) {
       Position = Gate.Kernels.insert(Gate.Kernels.end(), nullptr);
       ++Gate.NumAdmitted;
+      ++Gate.NumCalling;
       return;
     }
   }
@@ -45,19 +47,19 @@ void KernelGateTy::runPutOff(std::unique_lock<std::mutex> Guard) {
 KernelGateTy::CallingKernelTy::~CallingKernelTy() {
   std::unique_lock Guard(Gate.Lock);
   Gate.Kernels.erase(Position);
-  if (!Gate.NumUnseen)
+  if (!--Gate.NumCalling)
     Gate.runPutOff(std::move(Guard));
 }
 
 KernelGateTy::UnseenKernelsTy::UnseenKernelsTy(KernelGateTy &Gate)
     : Gate(Gate) {
   std::lock_guard Guard(Gate.Lock);
-  ++Gate.NumUnseen;
+  ++Gate.NumCalling;
 }
 
 KernelGateTy::UnseenKernelsTy::~UnseenKernelsTy() {
   std::unique_lock Guard(Gate.Lock);
-  if (!--Gate.NumUnseen)
+  if (!--Gate.NumCalling)
     Gate.runPutOff(std::move(Guard));
 }
 
@@ -66,11 +68,6 @@ void KernelGateTy::hurry() { runPutOff(std::unique_lock(Lock)); }
 void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
   std::lock_guard Guard(Gate.Lock);
   *Position = &Event;
-}
-
-bool KernelGateTy::hasCallingKernels() {
-  std::lock_guard Guard(Lock);
-  return !Kernels.empty() || NumUnseen;
 }
 
 /// After a fault, no kernel runs.
@@ -116,7 +113,7 @@ KernelGateTy::QuietTy KernelGateTy::acquireQuiet(DurationTy Patience) {
 void KernelGateTy::whenQuiet(unique_function<void()> Action) {
   {
     std::lock_guard Guard(Lock);
-    if (!Kernels.empty() || NumUnseen) {
+    if (hasCallingKernels()) {
       PutOff.push_back(std::move(Action));
       return;
     }

@@ -14,6 +14,7 @@
 #include "common/support/Backoff.h"
 #include "common/support/Support.h"
 
+#include <atomic>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -73,8 +74,14 @@ public:
   /// Runs the actions that are put off only because of unseen kernels.
   void hurry();
 
+  /// For assertions: whether any thread holds a QuietTy.
+  bool isQuiet() {
+    std::lock_guard Guard(Lock);
+    return NumQuiet > 0;
+  }
+
   /// Counts unseen ones too. The answer may be out of date at once.
-  bool hasCallingKernels();
+  bool hasCallingKernels() const { return NumCalling > 0; }
 
 private:
   QuietTy tryQuiet();
@@ -87,7 +94,9 @@ private:
   std::list<GenericEventTy *> Kernels;
   /// Counts additions to Kernels.
   uint64_t NumAdmitted = 0;
-  unsigned NumUnseen = 0;
+  /// Counts Kernels and the holders of an UnseenKernelsTy. It is read without
+  /// the lock.
+  std::atomic<unsigned> NumCalling = 0;
   unsigned NumQuiet = 0;
   unsigned NumWaitingForQuiet = 0;
   std::vector<unique_function<void()>> PutOff;

@@ -68,7 +68,7 @@ Expected<AllocationTy> MemoryPoolTy::allocate(size_t Size) {
 
 Expected<AllocationTy> MemoryPoolTy::allocateChunk(size_t Size) {
   auto [Index, ChunkSize] = classify(Size, SlabSize);
-  assert(Index < NumSizeClasses);
+  BACKHAUL_ASSERT(Index < NumSizeClasses, "every chunk size has a class");
   SizeClassTy &Class = Classes[Index];
 
   std::unique_lock Guard(Class.Lock);
@@ -112,7 +112,7 @@ Expected<void *> MemoryPoolTy::allocateAfterRelease(size_t Size) {
   retireEmptySlabs();
   // If frees were put off, the driver's own would have waited just as long.
   std::unique_lock Guard(BlocksLock);
-  DurationTy Patience = isOverLimit() && !IsKernelWaitingForThread
+  DurationTy Patience = isOverLimit() && !process::WaitingCall
                             ? DurationTy::max()
                             : ReleasePatience;
   Guard.unlock();
@@ -147,11 +147,8 @@ Expected<MemoryPoolTy::BlockTy *> MemoryPoolTy::acquireBlock(size_t Size,
 }
 
 MemoryPoolTy::BlockTy *MemoryPoolTy::findBlock(uintptr_t Address) {
-  auto After = Blocks.upper_bound(Address);
-  if (After == Blocks.begin())
-    return nullptr;
-  auto &[Base, Block] = *std::prev(After);
-  return Address - Base < Block.Size ? &Block : nullptr;
+  auto Found = findLastOverlap(Blocks, &BlockTy::Size, Address);
+  return Found == Blocks.end() ? nullptr : &Found->second;
 }
 
 std::pair<uintptr_t, uintptr_t> MemoryPoolTy::findExtent(uintptr_t Address) {
@@ -192,8 +189,10 @@ bool MemoryPoolTy::keepsLastSlab(SizeClassTy &Class) {
 void MemoryPoolTy::free(BlockTy &Block, void *Pointer) {
   if (SizeClassTy *Class = Block.Class.load(std::memory_order_relaxed)) {
     std::lock_guard Guard(Class->Lock);
-    Block.Free.set((toAddress(Pointer) - toAddress(Block.Base)) /
-                   Block.ChunkSize);
+    size_t Chunk =
+        (toAddress(Pointer) - toAddress(Block.Base)) / Block.ChunkSize;
+    BACKHAUL_ASSERT(!Block.Free.test(Chunk), "a chunk is freed twice");
+    Block.Free.set(Chunk);
     if (Block.NumFree++ == 0)
       Class->Open.push_front(Block);
     if (Block.NumFree < Block.Free.size() ||
@@ -225,7 +224,7 @@ void MemoryPoolTy::retire(BlockTy &Block, bool MayWait) {
                           &Block);
   IdleBytes += Block.Size;
   NumUnpooledIdle += !Block.IsPooled;
-  if (!isOverLimit() || !MayWait || IsKernelWaitingForThread)
+  if (!isOverLimit() || !MayWait || process::WaitingCall)
     return;
   bool IsUrgent = IdleBytes > Limits.MaxPutOffBytes;
   bool WasShrinkDue = std::exchange(IsShrinkDue, true);
@@ -284,7 +283,7 @@ void MemoryPoolTy::shrinkTo(size_t MaxIdleBytes) {
 
 void MemoryPoolTy::releaseIdle() {
   retireEmptySlabs();
-  if (IsKernelWaitingForThread)
+  if (process::WaitingCall)
     return;
   Gate.whenQuiet([this] { shrinkTo(0); });
   Gate.hurry();

@@ -10,6 +10,7 @@
 #ifndef BACKHAUL_COMMON_DEVICE_MEMORYPOOL_H
 #define BACKHAUL_COMMON_DEVICE_MEMORYPOOL_H
 
+#include "common/process/Process.h"
 #include "common/support/SpinLock.h"
 #include "common/support/Support.h"
 
@@ -183,10 +184,6 @@ private:
 };
 
 using AllocationTy = MemoryPoolTy::AllocationTy;
-
-/// Set in a thread that a kernel is waiting for, where releasing memory would
-/// never return. The pools release it on a later occasion.
-inline thread_local bool IsKernelWaitingForThread = false;
 
 } // namespace backhaul
 

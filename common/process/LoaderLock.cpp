@@ -7,6 +7,9 @@
 
 #include "common/process/LoaderLock.h"
 
+#include "common/process/LoadedObject.h"
+#include "common/process/Process.h"
+
 #include <dlfcn.h>
 
 namespace backhaul {
@@ -28,8 +31,19 @@ BACKHAUL_EXPORT [[gnu::ifunc("runDueAction")]] void __backhaul_loader_hook();
 void underLoaderLock(function_ref<void()> Action) {
   DueAction = Action;
   (void)dlsym(RTLD_DEFAULT, "__backhaul_loader_hook");
-  // An executable that holds this code does not export the hook.
+  // The tools and unit tests hold this code in an executable, which does not
+  // export the hook. They have no constructors that offload.
+  if (DueAction && !LoadedObjectTy::defining(runDueAction).getPath().empty())
+    process::warnOfInternals("the dynamic loader",
+                             "dlsym did not call a resolver",
+                             "a constructor that offloads may deadlock");
   runDueAction();
+}
+
+Error onceUnderLoaderLock(OnceTy &Once, function_ref<Error()> Step) {
+  if (!Once.isDone())
+    underLoaderLock([&] { llvm::consumeError(Once.run(Step)); });
+  return Once.getOutcome();
 }
 
 } // namespace backhaul

@@ -4,6 +4,7 @@
 
 #include "common/process/LoadedObject.h"
 #include "common/support/Backoff.h"
+#include "common/support/Trace.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -59,9 +60,27 @@ bool awaitActivities(ActivityKindTy Kind) {
 
 bool isExitingThread() { return IsExitingThread; }
 
-bool isShutOut() {
+const HostCallTy *getHostCall() {
+  return WaitingCall && findTeardownOnStack() == TeardownTy::None ? WaitingCall
+                                                                  : nullptr;
+}
+
+ObstacleTy ActivityTy::findObstacle() const {
+  if (Phase == PhaseTy::Forked)
+    return ObstacleTy::Forked;
+  if (getHostCall())
+    return ObstacleTy::HostFunction;
   return Phase == PhaseTy::Exiting && !IsExitingThread &&
-         ThreadBeingJoined != pthread_self();
+                 ThreadBeingJoined != pthread_self()
+             ? ObstacleTy::Exiting
+             : ObstacleTy::None;
+}
+
+void warnOfInternals(StringRef Library, StringRef Problem,
+                     StringRef Consequence) {
+  trace::warnOnce(formatText("Backhaul does not know this version of {0}: {1}",
+                             Library, Problem),
+                  Consequence);
 }
 
 int admitAndJoin(pthread_t Thread, void **Result) {
@@ -88,6 +107,9 @@ static struct {
                   const char *Name) { return toAddress(dlsym(Handle, Name)); };
   Libc = {Find("exit"), Find("dlopen"), Find("dlclose"),
           Find("__cxa_finalize")};
+  if (!Libc.Exit || !Libc.Dlopen || !Libc.Dlclose || !Libc.Finalize)
+    warnOfInternals("glibc", "it lacks exit, dlopen, dlclose or __cxa_finalize",
+                    "libraries will be dropped before their destructors run");
 }
 
 /// The addresses of the functions on the caller's stack, innermost first.

@@ -29,15 +29,44 @@ void noteUnforkableState();
 /// them too.
 enum class ActivityKindTy : bool { General, Liboffload };
 
+enum class ObstacleTy : uint8_t {
+  None,
+  /// A kernel waits for this thread, and may be in the way of the work.
+  HostFunction,
+  /// The driver and the runtime's threads stayed behind in the parent.
+  Forked,
+  /// Another thread is ending the process.
+  Exiting,
+};
+
+/// Completes a message about ObstacleTy::Forked.
+#define BACKHAUL_AFTER_FORK                                                    \
+  "in a process that was forked after its parent used a device; fork "         \
+  "earlier, or call exec"
+
+/// A kernel's call of a host function. The server derives the details from it.
+struct HostCallTy {};
+
+/// Set in a thread that a kernel is waiting for. Such a thread must make no
+/// call that waits for kernels, as freeing device memory does.
+inline thread_local const HostCallTy *WaitingCall = nullptr;
+
+/// As WaitingCall, unless the function has called exit(): the exit handlers are
+/// no part of it.
+const HostCallTy *getHostCall();
+
 /// Marks work that exit should let finish. An activity may change threads.
 class ActivityTy {
 public:
-  /// The caller has to look at the phase afterwards.
+  /// The caller has to ask findObstacle() afterwards.
   ActivityTy() : ActivityTy(ActivityKindTy::General) {}
   explicit ActivityTy(ActivityKindTy Kind);
   ActivityTy(ActivityTy &&Other) noexcept
       : Count(std::exchange(Other.Count, nullptr)) {}
   ~ActivityTy();
+
+  /// Why the work must not begin after all, if so.
+  ObstacleTy findObstacle() const;
 
 private:
   std::atomic<unsigned> *Count;
@@ -52,10 +81,6 @@ bool awaitActivities(ActivityKindTy Kind);
 
 /// Whether the calling thread is the one that called beginExit().
 bool isExitingThread();
-
-/// Whether another thread is ending the process, so that this one must not
-/// begin any work. Call it inside an activity.
-bool isShutOut();
 
 /// As pthread_join(), but \p Thread is not shut out meanwhile. Its thread-local
 /// destructors may have work for a device.
@@ -88,6 +113,10 @@ bool hasMainReturned();
 /// running. It then holds the loader's lock, which other threads need in order
 /// to start a driver or to load an x86-64 image.
 bool holdsLoaderLock();
+
+/// Reports, once, that \p Library does not work as this module expects.
+void warnOfInternals(StringRef Library, StringRef Problem,
+                     StringRef Consequence);
 
 } // namespace backhaul::process
 

@@ -2,6 +2,8 @@
 
 #include "common/program/Image.h"
 
+#include "Toolchains.h"
+
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELF.h"
 
@@ -162,7 +164,8 @@ Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
   if (Bytes.starts_with(OffloadBinaryMagic))
     return makeError("the device image has the layout of clang 16 or 17; run "
                      "the program through LLVM 16's libomptarget with "
-                     "Backhaul's plugin file, or build it with clang 19 or 22");
+                     "Backhaul's plugin file, or {0}",
+                     UseKnownCompiler);
   return identifyPTX(Bytes);
 }
 

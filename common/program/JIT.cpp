@@ -2,6 +2,7 @@
 
 #include "common/program/JIT.h"
 
+#include "Toolchains.h"
 #include "common/process/LoadedObject.h"
 #include "common/support/Settings.h"
 
@@ -98,9 +99,9 @@ static Expected<pid_t> startWorker(StringRef Architecture,
 static Error explainFailure(int Status, StringRef Message) {
   constexpr int LibraryMissing = 127;
   if (WIFEXITED(Status) && WEXITSTATUS(Status) == LibraryMissing)
-    return makeError("{0}; JIT images need libbackhaul-jit.so and LLVM 19's "
-                     "shared library (Debian's libllvm19)",
-                     Message);
+    return makeError("{0}; JIT images need libbackhaul-jit.so and LLVM {1}'s "
+                     "shared library (Debian's libllvm{1})",
+                     Message, JITRelease);
   if (Message.empty() && WIFSIGNALED(Status))
     return makeError("LLVM stopped at this bitcode: {0}",
                      strsignal(WTERMSIG(Status)));
@@ -127,14 +128,32 @@ static Expected<std::string> runWorker(StringRef Bitcode,
   return PTX;
 }
 
-Expected<std::string> compile(StringRef Bitcode, StringRef Architecture) {
-  if (Error Err = checkTarget(Bitcode))
-    return Err;
+static Expected<std::string> compile(StringRef Bitcode,
+                                     StringRef Architecture) {
+  if (const std::string &Path = settings().JIT.ReplacementObject;
+      !Path.empty()) {
+    auto File = llvm::MemoryBuffer::getFile(Path);
+    if (!File)
+      return makeError(
+          "cannot read LIBOMPTARGET_JIT_REPLACEMENT_OBJECT, '{0}': {1}", Path,
+          File.getError().message());
+    return (*File)->getBuffer().str();
+  }
   Expected<std::string> PTX = runWorker(Bitcode, Architecture);
   if (!PTX)
     return makeError("cannot compile the JIT image for {0}: {1}", Architecture,
                      llvm::toString(PTX.takeError()));
   return PTX;
+}
+
+Expected<std::vector<char>> CompiledImagesTy::get(StringRef Bitcode,
+                                                  StringRef Architecture) {
+  std::lock_guard Guard(Lock);
+  std::string &Code = ByArchitecture[Architecture];
+  if (Code.empty())
+    if (Error Err = compile(Bitcode, Architecture).moveInto(Code))
+      return Err;
+  return std::vector(Code.begin(), Code.end());
 }
 
 } // namespace backhaul::jit

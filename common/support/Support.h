@@ -14,10 +14,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 /// Declares an entry point of the library. exports.map gives it its version.
 #define BACKHAUL_EXPORT extern "C" [[gnu::visibility("default")]]
+
+/// Checks an invariant, in builds that have the tests. LLVM's own assertions
+/// stay off there, as they would slow the benchmarks.
+#ifdef BACKHAUL_ASSERTIONS
+#define BACKHAUL_ASSERT(Condition, Text)                                       \
+  ((Condition) ? void()                                                        \
+               : llvm::llvm_unreachable_internal(Text, __FILE__, __LINE__))
+#else
+#define BACKHAUL_ASSERT(Condition, Text) void(sizeof(!(Condition)))
+#endif
 
 namespace backhaul {
 
@@ -49,6 +60,12 @@ template <typename... ArgsTy>
                                  formatText(Format, Args...));
 }
 
+/// Puts "Subject: " in front of the text of \p Err, if that is a failure.
+inline Error prefixError(StringRef Subject, Error Err) {
+  return Err ? makeError("{0}: {1}", Subject, llvm::toString(std::move(Err)))
+             : Error::success();
+}
+
 inline uintptr_t toAddress(const void *Pointer) {
   return reinterpret_cast<uintptr_t>(Pointer);
 }
@@ -60,6 +77,19 @@ template <typename T = void> T *toPointer(uintptr_t Address) {
 /// Also right for device pointers, and for results outside any object.
 inline void *advance(const void *Pointer, uintptr_t Bytes) {
   return toPointer(toAddress(Pointer) + Bytes);
+}
+
+/// \p Ranges maps the first addresses of ranges that do not overlap to values
+/// whose \p SizeOf is the range's size. Returns the last range that overlaps
+/// the \p Size bytes at \p Begin, or else the map's end.
+auto findLastOverlap(auto &Ranges, auto SizeOf, uintptr_t Begin,
+                     size_t Size = 1) {
+  auto Last = Ranges.upper_bound(Begin + (Size - 1));
+  if (Last == Ranges.begin())
+    return Ranges.end();
+  --Last;
+  return Last->first + std::invoke(SizeOf, Last->second) > Begin ? Last
+                                                                 : Ranges.end();
 }
 
 /// The process's one T. It is never destroyed, since exit handlers and other

@@ -6,7 +6,10 @@
 
 #include "llvm/ADT/SmallString.h"
 
+#include "llvm/ADT/StringSet.h"
+
 #include <cstdio>
+#include <mutex>
 
 namespace backhaul::trace {
 
@@ -46,6 +49,24 @@ void printLine(StringRef Line) {
 
 void printWarning(StringRef Text) {
   printLine(formatText("omptarget warning: {0}", Text));
+}
+
+void warnOnce(StringRef Cause, StringRef Consequence) {
+  struct WarnedTy {
+    std::mutex Lock;
+    llvm::StringSet<> Causes;
+  };
+  auto &Warned = immortal<WarnedTy>();
+  std::lock_guard Guard(Warned.Lock);
+  if (Warned.Causes.insert(Cause).second)
+    printWarning(Consequence.empty()
+                     ? Cause.str()
+                     : formatText("{0} ({1})", Cause, Consequence));
+}
+
+void warnOfSettings() {
+  for (const std::string &Complaint : settings().Complaints)
+    warnOnce(Complaint, "using its default instead");
 }
 
 void printError(Error Err) {

@@ -49,6 +49,12 @@ void printLine(StringRef Line);
 void printWarning(StringRef Text);
 void printError(Error Err);
 
+/// Prints nothing if \p Cause has been printed before.
+void warnOnce(StringRef Cause, StringRef Consequence);
+
+/// Warns, once each, of the settings whose values make no sense.
+void warnOfSettings();
+
 /// Taken from a ";file;function;line;column;;" string; null is allowed.
 struct SourceLocationTy {
   explicit SourceLocationTy(const char *Encoded);

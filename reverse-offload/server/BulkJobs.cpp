@@ -26,7 +26,7 @@ Error BulkJobsTy::startHelper(GenericDeviceTy &Device, ControlTy *Control) {
   std::optional<ImageTy> Helper = getHelperImage();
   if (!Helper || !Device.canRun(*Helper))
     return Error::success();
-  Error Err = Device.loadImage(*Helper).moveInto(Image);
+  Error Err = Device.loadImage(*Helper, {}).moveInto(Image);
   if (!Err)
     Err = Image->getKernel("backhaul_help_bulk_copies").moveInto(Kernel);
   // Callers copy their data themselves if there is no helper.

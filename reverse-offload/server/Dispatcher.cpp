@@ -207,9 +207,9 @@ Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
 }
 
 Error DispatcherTy::run(CallerTy *Caller, function_ref<void()> Body) {
-  const CurrentCallTy Current{Server, Target, Caller};
-  llvm::SaveAndRestore InCall(CurrentCall, &Current);
-  llvm::SaveAndRestore IsWaitedFor(IsKernelWaitingForThread, true);
+  const CurrentCallTy Current{{}, Server, Target, Caller};
+  llvm::SaveAndRestore<const process::HostCallTy *> InCall(process::WaitingCall,
+                                                           &Current);
   const char *Remedy = "it cannot reach the kernel, so catch it on the host";
   try {
     Body();

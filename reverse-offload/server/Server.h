@@ -14,7 +14,7 @@ namespace backhaul::reverse {
 class ServerTy;
 
 /// The host function that a thread is running.
-struct CurrentCallTy {
+struct CurrentCallTy : process::HostCallTy {
   ServerTy &Server;
   const TargetTy &Target;
   /// Null for a post, whose thread has gone on.
@@ -22,9 +22,6 @@ struct CurrentCallTy {
   /// Guards Caller, which the function's parallel regions share.
   mutable std::mutex CallerLock = {};
 };
-
-/// Null outside host functions.
-inline thread_local const CurrentCallTy *CurrentCall = nullptr;
 
 /// Safe from any thread. Never destroyed, since its threads never end.
 class ServerTy {

@@ -90,7 +90,8 @@ TEST(MemoryPoolTest, PutsReleasesOffWhileAKernelMayCall) {
 TEST(MemoryPoolTest, DoesNotReleaseFromAHostFunction) {
   TestPoolTy Test(64 * MiB, {SIZE_MAX, 0});
   {
-    llvm::SaveAndRestore InHostFunction(IsKernelWaitingForThread, true);
+    const process::HostCallTy Call;
+    llvm::SaveAndRestore InHostFunction(process::WaitingCall, &Call);
     Test.allocate(4 * MiB);
     Test.Pool.releaseIdle();
   }

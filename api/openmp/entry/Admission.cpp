@@ -9,28 +9,24 @@
 
 namespace backhaul::omptarget {
 
-using process::PhaseTy;
-
-const reverse::CurrentCallTy *getHostFunction() {
-  if (reverse::CurrentCall &&
-      process::findTeardownOnStack() != process::TeardownTy::None)
-    reverse::CurrentCall = nullptr;
-  return reverse::CurrentCall;
-}
+using process::ObstacleTy;
 
 Expected<AdmissionTy> AdmissionTy::request(const char *What) {
-  if (const reverse::CurrentCallTy *Call = getHostFunction())
-    return makeError("{0} is not allowed in {1}, since its kernel is waiting; "
-                     "move it out of the host function",
-                     What, Call->Target.describe());
-  if (process::getPhase() == PhaseTy::Forked)
-    return makeError("{0} is not possible in a process that was forked after "
-                     "its parent used a device; fork earlier, or call exec",
-                     What);
-  for (;; waitUntil([] { return !process::isShutOut(); })) {
+  for (BackoffTy Backoff;; Backoff.pause()) {
     AdmissionTy Admission;
-    if (!process::isShutOut())
+    switch (Admission.Activity.findObstacle()) {
+    case ObstacleTy::None:
       return Admission;
+    case ObstacleTy::HostFunction:
+      return makeError(
+          "{0} is not allowed in {1}, since its kernel is waiting; "
+          "move it out of the host function",
+          What, getHostFunction()->Target.describe());
+    case ObstacleTy::Forked:
+      return makeError("{0} is not possible " BACKHAUL_AFTER_FORK, What);
+    case ObstacleTy::Exiting:
+      break;
+    }
   }
 }
 

@@ -24,9 +24,10 @@ private:
   process::ActivityTy Activity;
 };
 
-/// The host function that this thread is running, unless that has called
-/// exit(): the exit handlers are no part of it.
-const reverse::CurrentCallTy *getHostFunction();
+/// The host function that this thread is running, or null.
+inline const reverse::CurrentCallTy *getHostFunction() {
+  return static_cast<const reverse::CurrentCallTy *>(process::getHostCall());
+}
 
 /// The started device for a construct, or null if the construct is to run on
 /// the host. It may end the process instead.

@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "api/openmp/entry/Admission.h"
+#include "Toolchains.h"
+#include "api/openmp/Failure.h"
 #include "api/openmp/entry/Constructs.h"
 #include "common/support/Trace.h"
 
@@ -56,58 +57,22 @@ __tgt_target_kernel_nowait(const IdentTy *Location, int64_t Device,
   return runTargetRegion(Location, Device, Key, *Request);
 }
 
-/// Announced by a call of its own before the launch.
-static thread_local uint64_t NextTripCount = 0;
+// Clang 14 was the last to launch through these, and its device code does not
+// run here. They exist because LLVM's libraries still export them.
+#define OBSOLETE_LAUNCH(Name)                                                  \
+  BACKHAUL_EXPORT void Name() { refuseObsoleteLaunch(__func__); }              \
+  BACKHAUL_EXPORT void Name##_mapper() { refuseObsoleteLaunch(__func__); }
 
-BACKHAUL_EXPORT void __kmpc_push_target_tripcount(int64_t, uint64_t TripCount) {
-  NextTripCount = TripCount;
+static void refuseObsoleteLaunch(StringRef Name) {
+  die(makeError("the program calls {0}, as clang 14 and earlier did; {1}", Name,
+                UseKnownCompiler));
 }
 
-BACKHAUL_EXPORT void __kmpc_push_target_tripcount_mapper(const IdentTy *,
-                                                         int64_t,
-                                                         uint64_t TripCount) {
-  NextTripCount = TripCount;
-}
-
-static int runFromArrays(CallSiteTy Site, int64_t Device, const void *Key,
-                         const MapArraysTy &Arrays, int32_t Teams = -1,
-                         int32_t Threads = 0) {
-  return runTargetRegion(Site, Device, Key,
-                         {KernelArgumentsTy::NewestVersion,
-                          Arrays.Count,
-                          Arrays.Bases,
-                          Arrays.Begins,
-                          Arrays.Sizes,
-                          Arrays.Types,
-                          Arrays.Names,
-                          Arrays.Mappers,
-                          std::exchange(NextTripCount, 0),
-                          0,
-                          {Teams},
-                          {Threads},
-                          0});
-}
-
-#define TARGET_CONSTRUCT(Name, TeamsName)                                      \
-  BACKHAUL_EXPORT int Name(int64_t Device, const void *Key, PLAIN_ITEMS) {     \
-    return runFromArrays(nullptr, Device, Key, PLAIN_ARRAYS);                  \
-  }                                                                            \
-  BACKHAUL_EXPORT int Name##_mapper(const IdentTy *Location, int64_t Device,   \
-                                    const void *Key, NAMED_ITEMS) {            \
-    return runFromArrays(Location, Device, Key, NAMED_ARRAYS);                 \
-  }                                                                            \
-  BACKHAUL_EXPORT int TeamsName(int64_t Device, const void *Key, PLAIN_ITEMS,  \
-                                int32_t Teams, int32_t Threads) {              \
-    return runFromArrays(nullptr, Device, Key, PLAIN_ARRAYS, Teams, Threads);  \
-  }                                                                            \
-  BACKHAUL_EXPORT int TeamsName##_mapper(                                      \
-      const IdentTy *Location, int64_t Device, const void *Key, NAMED_ITEMS,   \
-      int32_t Teams, int32_t Threads) {                                        \
-    return runFromArrays(Location, Device, Key, NAMED_ARRAYS, Teams, Threads); \
-  }
-
-TARGET_CONSTRUCT(__tgt_target, __tgt_target_teams)
-TARGET_CONSTRUCT(__tgt_target_nowait, __tgt_target_teams_nowait)
+OBSOLETE_LAUNCH(__kmpc_push_target_tripcount)
+OBSOLETE_LAUNCH(__tgt_target)
+OBSOLETE_LAUNCH(__tgt_target_nowait)
+OBSOLETE_LAUNCH(__tgt_target_teams)
+OBSOLETE_LAUNCH(__tgt_target_teams_nowait)
 
 static int refuseRecordReplay() {
   trace::printError(makeError("Backhaul has no record and replay; use LLVM's "

@@ -2,6 +2,7 @@
 
 #include "api/openmp/entry/Constructs.h"
 
+#include "Toolchains.h"
 #include "api/openmp/Failure.h"
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/mapping/MappingTrace.h"
@@ -14,9 +15,8 @@ static constexpr int RunOnHost = 1;
 /// Adds the construct's place, if the program was built with -g.
 static Error locate(Error Err, CallSiteTy Site) {
   trace::SourceLocationTy Source(Site.Source);
-  if (!Source.isKnown())
-    return Err;
-  return makeError("{0}: {1}", Source.str(), llvm::toString(std::move(Err)));
+  return Source.isKnown() ? prefixError(Source.str(), std::move(Err))
+                          : std::move(Err);
 }
 
 static void dieOnError(DeviceTy &Device, CallSiteTy Site, Error Err) {
@@ -92,13 +92,14 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   return RanOnDevice;
 }
 
-static Error enterData(DataEnvironmentTy &Data, const MapArraysTy &Arrays) {
+static Error enterData(DataEnvironmentTy &Data, TransfersTy &Transfers,
+                       const MapArraysTy &Arrays) {
   if (Error Err = Data.acquire())
     return Err;
-  if (Error Err = Data.finishUploads())
+  if (Error Err = UploaderTy(Data, Transfers).finish())
     return Err;
   // For use_device_ptr and use_device_addr.
-  for (const MapItemTy &Item : Data.getItems())
+  for (const MapItemTy &Item : Data.Items)
     if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))
       Arrays.Bases[Item.Index] = Data.expose(Item);
   return Error::success();
@@ -117,11 +118,12 @@ static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
   if (Construct == ConstructTy::Update)
     return updateItems(Device, Items);
   DataEnvironmentTy Data(Device, std::move(Items));
+  TransfersTy Transfers(Device);
   if (Construct == ConstructTy::EnterData)
-    return enterData(Data, Arrays);
+    return enterData(Data, Transfers, Arrays);
   if (Error Err = Data.findMapped())
     return Err;
-  return Data.release();
+  return DownloaderTy(Data, Transfers).finish();
 }
 
 // There is no fallback from an error: later constructs would find other data on

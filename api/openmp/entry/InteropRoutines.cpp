@@ -31,9 +31,6 @@ constexpr PropertyInfoTy Properties[] = {
     {"device_context", "void *", omp_irc_type_ptr},
     {"targetsync", "void *", omp_irc_type_ptr}};
 
-/// From the OpenMP additional definitions.
-constexpr omp_intptr_t NvidiaVendorId = 11;
-
 const PropertyInfoTy *findProperty(omp_interop_property_t Property) {
   return Property < 0 && Property >= omp_ipr_first ? &Properties[-Property - 1]
                                                    : nullptr;
@@ -45,15 +42,15 @@ PropertyTy readProperty(const InteropTy &Interop,
     return omp_intptr_t{Interop.Device.getNumber()};
   GenericDeviceTy &Device = Interop.Device.getGeneric();
   const DeviceInfoTy &Info = Device.getInfo();
-  if (StringRef(Info.ForeignRuntime) != "cuda")
+  if (!Info.ForeignRuntime)
     return {};
   switch (Property) {
   case omp_ipr_fr_id:
-    return omp_intptr_t{omp_ifr_cuda};
+    return omp_intptr_t{Info.ForeignRuntimeId};
   case omp_ipr_fr_name:
     return Info.ForeignRuntime;
   case omp_ipr_vendor:
-    return NvidiaVendorId;
+    return omp_intptr_t{Info.VendorId};
   case omp_ipr_vendor_name:
     return Info.Vendor;
   case omp_ipr_device:

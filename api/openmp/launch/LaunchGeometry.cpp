@@ -10,10 +10,6 @@ using namespace llvm::omp;
 
 namespace backhaul::omptarget {
 
-// LLVM's defaults, on which programs that size arrays by team rely.
-static constexpr uint32_t DefaultThreads = 128;
-static constexpr uint32_t DefaultTeams = 3200;
-
 /// Each team of a reduction takes a turn at the end, so fewer teams finish
 /// sooner as long as their threads have this little to do.
 static constexpr uint64_t ReductionIterationsPerThread = 8;

@@ -3,7 +3,8 @@
 #ifndef BACKHAUL_API_OPENMP_LAUNCH_LAUNCHGEOMETRY_H
 #define BACKHAUL_API_OPENMP_LAUNCH_LAUNCHGEOMETRY_H
 
-#include "abi/ABI.h"
+#include "abi/Constructs.h"
+#include "abi/DeviceRuntime.h"
 #include "common/device/GenericDevice.h"
 #include "common/support/Settings.h"
 

@@ -27,20 +27,18 @@ void TargetRegionTy::releasePrivate() {
 }
 
 Error TargetRegionTy::allocateLaunchEnvironment() {
-  const KernelConfigurationTy &Configuration = Kernel.Kernel->Configuration;
-  if (Configuration.ReductionElementSize <= 0)
+  size_t Size = Kernel.Kernel->Configuration.getReductionBufferSize();
+  if (!Size)
     return Error::success();
   return Device.getGeneric()
-      .allocate(ReductionBufferOffset +
-                size_t(Configuration.ReductionElementSize) *
-                    uint32_t(Configuration.ReductionLength))
+      .allocate(ReductionBufferOffset + Size)
       .moveInto(LaunchEnvironment);
 }
 
 Error TargetRegionTy::allocate() {
   ObservationTy::ScopeTy Scope(Observation.get());
   Error Err = allocateLaunchEnvironment();
-  for (MapItemTy &Item : Data.getItems())
+  for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)
       Err = allocatePrivate(Item);
   if (!Err)
@@ -51,14 +49,14 @@ Error TargetRegionTy::allocate() {
 }
 
 Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
-  ArrayRef<MapItemTy> Items = Data.getItems();
+  ArrayRef<MapItemTy> Items = Data.Items;
   for (const MapItemTy &Item : Items) {
     if (Item.Role == RoleTy::Private && Item.has(OMP_MAP_TO)) {
-      if (Error Err = Data.getTransfers().uploadBytes(Item.Begin, Item.Size,
-                                                      Item.Shift, Item.Name))
+      if (Error Err = Transfers.uploadBytes(Item.Begin, Item.Size, Item.Shift,
+                                            Item.Name))
         return Err;
     } else if (Item.Role == RoleTy::PrivateAttach && Item.Use >= 0) {
-      if (Error Err = Data.getTransfers().writePointer(
+      if (Error Err = Transfers.writePointer(
               Item.Pointer + Items[Item.Parent].Shift, Item.Base + Item.Shift))
         return Err;
     }
@@ -72,27 +70,26 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
 }
 
 SmallVector<void *, 16> TargetRegionTy::getArguments() {
-  // The device runtime takes all ones for no launch environment.
-  SmallVector<void *, 16> Arguments = {
-      LaunchEnvironment ? LaunchEnvironment.get() : toPointer(UINTPTR_MAX)};
-  for (const MapItemTy &Item : Data.getItems())
+  SmallVector<void *, 16> Arguments;
+  for (const MapItemTy &Item : Data.Items)
     if (Item.has(OMP_MAP_TARGET_PARAM))
       Arguments.push_back(toPointer(Item.Base + Item.Shift));
+  // The device runtime takes all ones for no launch environment.
+  if (std::optional<unsigned> Index = Kernel.Pin->ABI.LaunchEnvironmentIndex)
+    Arguments.insert(Arguments.begin() + *Index, LaunchEnvironment
+                                                     ? LaunchEnvironment.get()
+                                                     : toPointer(UINTPTR_MAX));
   return Arguments;
 }
 
-/// Clang counts the structure's trailing padding, which the driver refuses.
 static Error launchFlat(GenericStreamTy &Stream, GenericKernelTy &Kernel,
                         const LaunchGeometryTy &Geometry,
                         const KernelArgumentsTy &Request) {
-  const auto &Parameters =
+  auto [Size, Data] =
       *reinterpret_cast<const FlatParametersTy *>(Request.Begins);
-  Expected<std::optional<size_t>> Size = Kernel.queryParameterSize();
-  if (!Size)
-    return Size.takeError();
-  return Stream.launchFlat(Kernel, Geometry,
-                           StringRef(Parameters.Data, Parameters.Size)
-                               .take_front(Size->value_or(SIZE_MAX)));
+  Expected<StringRef> Parameters = Kernel.trimParameters({Data, Size});
+  return Parameters ? Stream.launchFlat(Kernel, Geometry, *Parameters)
+                    : Parameters.takeError();
 }
 
 Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
@@ -101,15 +98,15 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   if (Error Err =
           IsWaitNext ? Error::success() : Device.getGeneric().reserveStreams())
     return Err;
-  Expected<GenericStreamTy &> Stream = Data.getTransfers().getStream();
+  Expected<GenericStreamTy &> Stream = Transfers.getStream();
   if (!Stream)
     return Stream.takeError();
   if (Error Err = uploadPrivate(*Stream))
     return Err;
-  if (Error Err = Data.queueUploads())
+  if (Error Err = Uploader.queue())
     return Err;
 
-  const KernelTy &Code = *Kernel.Kernel;
+  const RegionKernelTy &Code = *Kernel.Kernel;
   LaunchGeometryTy Geometry =
       chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
                      Device.getGeneric().getInfo(), settings());
@@ -137,7 +134,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   // Streams share the hardware's queues, where work behind a long kernel would
   // hold up other streams.
   return IsWaitNext && !Running->mayCallHost() && settings().PrefetchResults
-             ? Data.prefetch()
+             ? Downloader.prefetch()
              : Error::success();
 }
 
@@ -148,9 +145,9 @@ Error TargetRegionTy::finish() {
   if (Observation)
     Observation->endKernel();
   releasePrivate();
-  Data.getTransfers().noteIdle();
-  Data.markPresent();
-  return Data.release();
+  Transfers.noteIdle();
+  Uploader.markPresent();
+  return Downloader.finish();
 }
 
 } // namespace backhaul::omptarget

@@ -4,7 +4,8 @@
 #define BACKHAUL_API_OPENMP_LAUNCH_TARGETREGION_H
 
 #include "api/openmp/entry/Admission.h"
-#include "api/openmp/mapping/DataEnvironment.h"
+#include "api/openmp/mapping/Downloader.h"
+#include "api/openmp/mapping/Uploader.h"
 #include "api/openmp/tools/Observation.h"
 #include "reverse-offload/server/RunningKernel.h"
 
@@ -59,6 +60,9 @@ private:
   /// Empty unless the kernel has a team reduction, whose buffer follows this.
   AllocationTy LaunchEnvironment;
   DataEnvironmentTy Data;
+  UploaderTy Uploader{Data, Transfers};
+  DownloaderTy Downloader{Data, Transfers};
+  TransfersTy Transfers{Device};
   std::optional<reverse::RunningKernelTy> Running;
 };
 

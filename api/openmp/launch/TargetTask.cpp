@@ -18,7 +18,12 @@ struct TasksTy {
   TaskGraphTy Graph;
   // A thread's first call of libomp takes a lock, which libomp may hold while
   // it waits for tasks. So no worker makes that call with a task in hand.
-  TaskWorkersTy Workers{[] { __kmpc_global_thread_num(nullptr); }};
+  // And a worker that starts late must not start libomp again after its end.
+  TaskWorkersTy Workers{[] {
+    if (process::ActivityTy Activity;
+        Activity.findObstacle() != process::ObstacleTy::Exiting)
+      __kmpc_global_thread_num(nullptr);
+  }};
 };
 } // namespace
 

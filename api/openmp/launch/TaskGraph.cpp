@@ -99,6 +99,8 @@ SmallVector<DependenceTy> TaskGraphTy::add(TaskNodeTy &Task, const void *Parent,
 
 SmallVector<TaskNodeTy *, 2> TaskGraphTy::finish(TaskNodeTy &Task) {
   std::lock_guard Guard(Lock);
+  BACKHAUL_ASSERT(Task.NumObstacles == 0 && !Task.IsFinished,
+                  "a task runs once, after its predecessors");
   Task.IsFinished = true;
   return std::move(Task.Successors);
 }

@@ -10,7 +10,7 @@
 #ifndef BACKHAUL_API_OPENMP_LAUNCH_TASKGRAPH_H
 #define BACKHAUL_API_OPENMP_LAUNCH_TASKGRAPH_H
 
-#include "abi/ABI.h"
+#include "common/process/Libomp.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"

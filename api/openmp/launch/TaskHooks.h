@@ -14,8 +14,7 @@
 #ifndef BACKHAUL_API_OPENMP_LAUNCH_TASKHOOKS_H
 #define BACKHAUL_API_OPENMP_LAUNCH_TASKHOOKS_H
 
-#include "abi/ABI.h"
-#include "common/process/LoadedObject.h"
+#include "common/process/Libomp.h"
 
 namespace backhaul::omptarget {
 

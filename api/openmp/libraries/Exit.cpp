@@ -9,6 +9,7 @@
 #include "api/openmp/launch/TaskHooks.h"
 #include "api/openmp/libraries/Lifetime.h"
 #include "api/openmp/tools/OMPT.h"
+#include "common/process/Teardown.h"
 #include "common/support/Trace.h"
 #include "common/support/profile/Profile.h"
 
@@ -23,15 +24,15 @@ static bool HasAbandonedWork = false;
 
 static void reportAbandoned(StringRef Work) {
   // A host function that calls exit() means to end its kernel.
-  if (!std::exchange(HasAbandonedWork, true) && !IsKernelWaitingForThread)
+  if (!std::exchange(HasAbandonedWork, true) && !process::WaitingCall)
     trace::printWarning(formatText(
         "the process is exiting, and abandons {0} after waiting {1} s", Work,
         process::ExitPatience.count()));
 }
 
 static DurationTy getPatience() {
-  return HasAbandonedWork || IsKernelWaitingForThread ? DurationTy::zero()
-                                                      : process::ExitPatience;
+  return HasAbandonedWork || process::WaitingCall ? DurationTy::zero()
+                                                  : process::ExitPatience;
 }
 
 /// Lets the target tasks and posts that exist now finish.
@@ -64,7 +65,7 @@ void finishWorkAtExit() {
 
 /// Whether all work ends, which it cannot if a kernel waits for this thread.
 static bool awaitConstructs() {
-  if (HasAbandonedWork || IsKernelWaitingForThread)
+  if (HasAbandonedWork || process::WaitingCall)
     return false;
   if (process::awaitActivities())
     return true;
@@ -77,7 +78,7 @@ runDeviceDestructors(function_ref<bool(const GenericPluginTy &)> IsDue) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     if (IsDue(Device->getGeneric().getPlugin()))
       if (Error Err = Device->getPrograms().forEach(
-              std::mem_fn(&ProgramTy::runDestructors)))
+              std::mem_fn(&LoadedLibraryTy::runDestructors)))
         die(*Device, std::move(Err));
 }
 
@@ -88,26 +89,15 @@ void noteDriverStarted(const GenericPluginTy &Plugin) {
     return;
   std::atexit([] {
     if (process::getPhase() == PhaseTy::Running && !HasAbandonedWork &&
-        !IsKernelWaitingForThread && process::awaitActivities())
+        !process::WaitingCall && process::awaitActivities())
       runDeviceDestructors([](const GenericPluginTy &Plugin) {
         return !Plugin.outlivesExitHandlers();
       });
   });
 }
 
-/// libomp's destructors join its threads, so they can run only after all work
-/// has ended, and never in a forked child.
-static ArrayRef<LoadedObjectTy::FinalizerTy> LibompDestructors;
-
-static void runLibompDestructors() {
-  if (Error Err =
-          getLibomp()
-              .redirectImports({{"pthread_join", process::admitAndJoin}})
-              .takeError())
-    return trace::printError(std::move(Err));
-  for (LoadedObjectTy::FinalizerTy Destructor :
-       llvm::reverse(LibompDestructors))
-    Destructor();
+static unique_function<void()> &getLibompDestructors() {
+  return immortal<unique_function<void()>>();
 }
 
 /// It destroys nothing of the runtime's, so the thread can still offload.
@@ -121,7 +111,7 @@ static void shutDown(void * = nullptr) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     Device->reportEnd();
   ompt::HasTool = false;
-  runLibompDestructors();
+  getLibompDestructors()();
   profile::finish();
   for (GenericPluginTy *Plugin : getPlugins())
     Plugin->allowDriverShutdown();
@@ -130,8 +120,7 @@ static void shutDown(void * = nullptr) {
 /// Runs after the exit handlers, and after the destructors of every library
 /// that links this one.
 [[gnu::destructor]] static void arrangeShutdown() {
-  if (Error Err = getLibomp().takeDestructors().moveInto(LibompDestructors))
-    trace::printError(std::move(Err));
+  getLibompDestructors() = process::postponeDestructorsOf(getLibomp());
   if (process::getPhase() == PhaseTy::Forked)
     return;
   // Shutting down stops other threads at their next construct, and the

@@ -2,9 +2,8 @@
 
 #include "api/openmp/libraries/Library.h"
 
-#include "api/openmp/libraries/EntryTable.h"
 #include "common/process/LoadedObject.h"
-#include "common/program/JIT.h"
+#include "common/program/Program.h"
 #include "common/support/Backoff.h"
 #include "common/support/Trace.h"
 
@@ -28,24 +27,51 @@ static std::string findName(const BinaryDescriptorTy &Descriptor) {
                                               : program_invocation_name;
 }
 
-static Expected<ImageTy> identify(const ImageDescriptorTy &Descriptor) {
-  StringRef Bytes(Descriptor.Begin, Descriptor.End - Descriptor.Begin);
-  Expected<ImageTy> Image = ImageTy::identify(Bytes);
-  if (Image && Image->getKind() == ImageTy::KindTy::Bitcode)
-    if (Error Err = jit::checkTarget(Bytes))
-      return Err;
-  return Image;
+static StringRef getEntryTable(const BinaryDescriptorTy &Descriptor) {
+  return {reinterpret_cast<const char *>(Descriptor.EntriesBegin),
+          toAddress(Descriptor.EntriesEnd) -
+              toAddress(Descriptor.EntriesBegin)};
 }
 
 LibraryTy::LibraryTy(const BinaryDescriptorTy &Descriptor)
-    : ImageBundleTy(&Descriptor, findName(Descriptor)) {
-  for (const ImageDescriptorTy &Image :
+    : Descriptor(&Descriptor), Name(findName(Descriptor)),
+      ABI(identifyCompiler(getEntryTable(Descriptor))) {
+  for (const ImageDescriptorTy &File :
        ArrayRef(Descriptor.Images, std::max(Descriptor.NumImages, 0)))
-    addImage(identify(Image));
-  Defect = llvm::toString(
-      readEntries(Descriptor, [this](const OffloadEntryTy &Entry) {
-        return addEntry(Entry);
-      }));
+    if (Expected<ImageTy> Image =
+            identifyProgram(StringRef(File.Begin, File.End - File.Begin)))
+      Images.push_back(*Image);
+    else
+      Rejections.push_back(llvm::toString(Image.takeError()));
+  Defect =
+      llvm::toString(readEntries(ABI, getEntryTable(Descriptor),
+                                 std::bind_front(&LibraryTy::addEntry, this)));
+}
+
+bool LibraryTy::hasImageFor(const GenericPluginTy &Plugin) const {
+  return llvm::any_of(
+      Images, [&](const ImageTy &Image) { return Plugin.isOwnKind(Image); });
+}
+
+Expected<const ImageTy *>
+LibraryTy::chooseImage(const GenericDeviceTy &Device) const {
+  // The newest architecture wins, and bitcode is the last choice. If nothing
+  // fits, the message is about an image of the device's own kind.
+  auto Rank = [&](const ImageTy &Image) {
+    return std::tuple(!llvm::errorToBool(checkFit(Image, Device)),
+                      Device.getPlugin().isOwnKind(Image), Device.canRun(Image),
+                      Image.getComputeCapability());
+  };
+  const ImageTy *Best = std::ranges::max_element(Images, {}, Rank);
+  if (!Defect.empty())
+    return makeError("{0}: {1}", Name, Defect);
+  if (Images.empty() || (!Rejections.empty() && !std::get<0>(Rank(*Best))))
+    return makeError("{0}: {1}", Name,
+                     Rejections.empty() ? "it has no device image; rebuild it"
+                                        : Rejections.front());
+  if (Error Err = checkFit(*Best, Device, Name, RequiresSharedMemory))
+    return Err;
+  return Best;
 }
 
 Error LibraryTy::addEntry(const OffloadEntryTy &Entry) {
@@ -84,6 +110,7 @@ LibraryTy::PinTy LibraryTy::pin() {
 }
 
 void LibraryTy::close() {
+  BACKHAUL_ASSERT(!IsClosed, "a library is closed once");
   IsClosed = true;
   waitUntil([this] { return NumPins == 0; });
 }

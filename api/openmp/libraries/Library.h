@@ -3,9 +3,9 @@
 #ifndef BACKHAUL_API_OPENMP_LIBRARIES_LIBRARY_H
 #define BACKHAUL_API_OPENMP_LIBRARIES_LIBRARY_H
 
-#include "abi/ABI.h"
-#include "api/openmp/libraries/CompiledImages.h"
-#include "common/program/ImageRegistry.h"
+#include "common/device/GenericPlugin.h"
+#include "common/program/EntryTable.h"
+#include "common/program/JIT.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -14,7 +14,7 @@ namespace backhaul::omptarget {
 
 /// What one call of __tgt_register_lib describes. The object may outlive the
 /// library's memory, which only the holder of a pin may read.
-class LibraryTy : public ImageBundleTy {
+class LibraryTy {
   struct UnpinTy {
     void operator()(LibraryTy *Library) const { --Library->NumPins; }
   };
@@ -38,15 +38,27 @@ public:
   void close();
   bool isClosed() const { return IsClosed; }
 
+  /// Whether it has an image for the kind of device that \p Plugin drives.
+  bool hasImageFor(const GenericPluginTy &Plugin) const;
+  /// The image that suits \p Device best, or the reason that none does.
+  Expected<const ImageTy *> chooseImage(const GenericDeviceTy &Device) const;
+
   bool hasKernel(const void *Key) const { return KernelKeys.contains(Key); }
   /// May also be true for memory between its variables.
   bool mayHaveVariableIn(uintptr_t Begin, size_t Size) const {
     return Begin < VariablesEnd && Begin + Size >= VariablesBegin;
   }
 
-  CompiledImagesTy CompiledImages;
+  jit::CompiledImagesTy CompiledImages;
 
   // All of these are fixed after construction.
+  const void *const Descriptor;
+  /// Its path, for messages.
+  const std::string Name;
+  const CompilerABITy &ABI;
+  SmallVector<ImageTy, 1> Images;
+  /// Why other images are of no use. That matters only if none of Images fits.
+  std::vector<std::string> Rejections;
   std::vector<EntryTy> Kernels;
   std::vector<EntryTy> Variables;
   /// The image has a variable of each name that holds the device's address.

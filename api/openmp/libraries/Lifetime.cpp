@@ -8,6 +8,7 @@
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/launch/TaskHooks.h"
 #include "api/openmp/libraries/ThreadHooks.h"
+#include "common/process/Teardown.h"
 #include "common/support/Trace.h"
 
 #include <dlfcn.h>
@@ -18,10 +19,6 @@ using process::PhaseTy;
 using process::TeardownTy;
 
 static std::atomic<bool> CanLibompResumeTasks = false;
-
-LoadedObjectTy getLibomp() {
-  return LoadedObjectTy::defining(__kmpc_get_target_offload);
-}
 
 bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 
@@ -46,7 +43,7 @@ static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
     if (Error Err = takeTargetTasksOf(*Object))
       return Err;
   for (GenericPluginTy *Plugin : getPlugins())
-    if (hasImageFor(Library, *Plugin))
+    if (Library.hasImageFor(*Plugin))
       Plugin->anticipateUse();
   return watchForConstructorThreads();
 }
@@ -67,14 +64,13 @@ BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
   BACKHAUL_TRACE(Registration, 0,
                  "Registering {0} with {1} images, {2} kernels, {3} variables "
                  "and {4} reverse regions",
-                 Library->getName(), Library->getImages().size(),
-                 Library->Kernels.size(), Library->Variables.size(),
-                 Library->ReverseRegions.size());
+                 Library->Name, Library->Images.size(), Library->Kernels.size(),
+                 Library->Variables.size(), Library->ReverseRegions.size());
   if (Library->RequiresSharedMemory)
     getRuntime().requireSharedMemory();
   if (!getRuntime().getLibraries().add(Library))
-    trace::printError(makeError("the images of {0} are registered already",
-                                Library->getName()));
+    trace::printError(
+        makeError("the images of {0} are registered already", Library->Name));
   else if (Error Err = prepareFor(*Library, Descriptor))
     trace::printError(std::move(Err));
 }
@@ -91,12 +87,12 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
                   Descriptor));
     return;
   }
-  BACKHAUL_TRACE(Registration, 0, "Unregistering {0}", Library->getName());
+  BACKHAUL_TRACE(Registration, 0, "Unregistering {0}", Library->Name);
   if (NumDropped)
     trace::printWarning(formatText(
         "closing {0} abandons {1} of its target tasks, which wait for host "
         "tasks; use taskwait before dlclose",
-        Library->getName(), NumDropped));
+        Library->Name, NumDropped));
   process::ActivityTy Activity;
   Library->close();
   for (DeviceTy *Device : getRuntime().getDevicesSoFar()) {
@@ -109,39 +105,6 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
   }
 }
 
-namespace {
-/// A library, in dlclose or at exit, whose last destructor functions have yet
-/// to run.
-struct ClosingTy {
-  const void *Descriptor;
-  LoadedObjectTy::FinalizerTy Finalizer;
-};
-} // namespace
-
-/// Only the thread that is running finalizers uses this.
-static SmallVector<ClosingTy, 1> &getClosing() {
-  return immortal<SmallVector<ClosingTy, 1>>();
-}
-
-static void finishClosing() {
-  // A library with several descriptors has replaced this function by itself.
-  ClosingTy Closing = getClosing().pop_back_val();
-  if (process::findTeardownOnStack() != TeardownTy::Exit)
-    dropLibrary(Closing.Descriptor, /*IsUnmapping=*/true);
-  Closing.Finalizer();
-}
-
-/// Returns false if the library has to be dropped at once.
-static bool postponeClosing(const LoadedObjectTy &Object,
-                            const void *Descriptor) {
-  LoadedObjectTy::FinalizerTy Finalizer = nullptr;
-  if (Error Err = Object.replaceFinalizer(finishClosing).moveInto(Finalizer))
-    trace::printError(std::move(Err));
-  if (Finalizer)
-    getClosing().push_back({Descriptor, Finalizer});
-  return Finalizer;
-}
-
 // Clang has this called like a static object's destructor, which is too early:
 // destructor functions follow, and at exit so do older exit handlers.
 BACKHAUL_EXPORT void
@@ -151,11 +114,14 @@ __tgt_unregister_lib(const BinaryDescriptorTy *Descriptor) {
   TeardownTy Teardown = process::findTeardownOnStack();
   if (Teardown == TeardownTy::Exit)
     return;
-  if (Teardown != TeardownTy::None)
-    if (std::optional<LoadedObjectTy> Object =
-            LoadedObjectTy::containing(Descriptor))
-      if (postponeClosing(*Object, Descriptor))
-        return;
+  auto DropUnlessExiting = [Descriptor] {
+    if (process::findTeardownOnStack() != TeardownTy::Exit)
+      dropLibrary(Descriptor, /*IsUnmapping=*/true);
+  };
+  if (auto Object = LoadedObjectTy::containing(Descriptor);
+      Teardown != TeardownTy::None && Object &&
+      process::runAfterDestructors(*Object, DropUnlessExiting))
+    return;
   dropLibrary(Descriptor, /*IsUnmapping=*/Teardown != TeardownTy::None);
 }
 

@@ -7,11 +7,9 @@
 #ifndef BACKHAUL_API_OPENMP_LIBRARIES_LIFETIME_H
 #define BACKHAUL_API_OPENMP_LIBRARIES_LIFETIME_H
 
-#include "common/process/LoadedObject.h"
+#include "common/process/Libomp.h"
 
 namespace backhaul::omptarget {
-
-LoadedObjectTy getLibomp();
 
 /// Whether libomp can put a task that has a handle back in its queue. It cannot
 /// if it had started before this library was loaded.

@@ -2,8 +2,10 @@
 
 #include "api/openmp/libraries/ProgramSet.h"
 
-#include "api/openmp/Runtime.h"
 #include "common/process/Process.h"
+#include "common/support/profile/Profile.h"
+
+#include "llvm/Support/Path.h"
 
 namespace backhaul::omptarget {
 
@@ -12,22 +14,21 @@ namespace backhaul::omptarget {
 static constexpr DurationTy OpeningPatience = std::chrono::milliseconds(250);
 
 void ProgramSetTy::update(NeedTy IsNeeded) {
-  ImageRegistryTy<LibraryTy> &Registry = getRuntime().getLibraries();
   uint64_t Generation = Registry.getGeneration();
-  if (SettledGeneration.load(std::memory_order_acquire) == Generation)
+  if (DoneGeneration.load(std::memory_order_acquire) == Generation)
     return;
-  bool AreAllSettled = true;
+  bool AreAllDone = true;
   for (const LibraryRefTy &Library : Registry.snapshot())
-    AreAllSettled &= getStage(*Library) == StageTy::Settled ||
-                     settle(Library, IsNeeded(*Library));
-  if (AreAllSettled)
-    SettledGeneration.store(Generation, std::memory_order_release);
+    AreAllDone &= getStage(*Library) == StageTy::Done ||
+                  ensureLoaded(Library, IsNeeded(*Library));
+  if (AreAllDone)
+    DoneGeneration.store(Generation, std::memory_order_release);
 }
 
 ProgramSetTy::StageTy ProgramSetTy::getStage(const LibraryTy &Library) {
   std::shared_lock Guard(Lock);
   if (Library.isClosed())
-    return StageTy::Settled;
+    return StageTy::Done;
   const auto *Slot = Slots.find(&Library);
   return Slot == Slots.end() ? StageTy::Absent : Slot->second.Stage;
 }
@@ -37,51 +38,76 @@ ProgramSetTy::StageTy ProgramSetTy::advanceTo(const LibraryRefTy &Library,
   std::lock_guard Guard(Lock);
   // A slot made now would come after remove(), and stay for ever.
   if (Library->isClosed())
-    return StageTy::Settled;
+    return StageTy::Done;
   SlotTy &Slot = Slots[Library.get()];
   Slot.Library = Library;
   return std::exchange(Slot.Stage, std::max(Slot.Stage, Stage));
 }
 
-bool ProgramSetTy::settle(const LibraryRefTy &Library, bool IsNeeded) {
+bool ProgramSetTy::ensureLoaded(const LibraryRefTy &Library, bool IsNeeded) {
   for (BackoffTy Backoff;; Backoff.pause()) {
     StageTy Stage = getStage(*Library);
-    if (Stage == StageTy::Settled)
+    if (Stage == StageTy::Done)
       return true;
-    if (Stage == StageTy::Absent ||
-        (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience &&
-         process::holdsLoaderLock())) {
-      KernelGateTy &Gate = Device.getGeneric().getGate();
-      if (!IsNeeded && Gate.hasCallingKernels())
-        return false;
-      KernelGateTy::QuietTy Quiet =
-          Gate.acquireQuiet(IsNeeded ? DurationTy::max() : DurationTy::zero());
-      if (Quiet && advanceTo(Library, StageTy::Opening) == Stage) {
-        load(Library, std::move(Quiet));
-        continue;
-      }
-    }
-    if (!IsNeeded)
+    if (!IsNeeded && (Stage != StageTy::Absent ||
+                      Device.getGeneric().getGate().hasCallingKernels()))
       return false;
+    if ((Stage == StageTy::Absent ||
+         (Stage == StageTy::Opening && Backoff.elapsed() > OpeningPatience &&
+          process::holdsLoaderLock())) &&
+        advanceTo(Library, StageTy::Opening) == Stage)
+      load(Library, IsNeeded);
   }
 }
 
-void ProgramSetTy::load(const LibraryRefTy &Library,
-                        KernelGateTy::QuietTy Quiet) {
-  std::unique_ptr<ProgramTy> Program;
+/// Returns null if the library is not needed and the gate is not quiet.
+Expected<std::unique_ptr<LoadedLibraryTy>>
+ProgramSetTy::open(const LibraryRefTy &Library, bool IsNeeded) {
+  std::optional<profile::SpanTy> Span;
+  if (profile::isOn())
+    Span.emplace(
+        profile::LabelTy{.What = "image load",
+                         .Site = llvm::sys::path::filename(Library->Name).str(),
+                         .Device = Device.getNumber()});
+  auto Program = LoadedLibraryTy::prepare(Device, Library);
+  if (!Program)
+    return Program;
+  if (Span)
+    Span->setBytes((*Program)->getImageSize());
+  KernelGateTy::QuietTy Quiet = Device.getGeneric().getGate().acquireQuiet(
+      IsNeeded ? DurationTy::max() : DurationTy::zero());
+  if (!Quiet)
+    return nullptr;
+  // After a failure, the image has to go while the gate is still quiet.
+  std::unique_ptr<LoadedLibraryTy> Opened = std::move(*Program);
+  if (Error Err = Opened->open(StartServer))
+    return Err;
+  return Opened;
+}
+
+void ProgramSetTy::load(const LibraryRefTy &Library, bool IsNeeded) {
+  std::unique_ptr<LoadedLibraryTy> Program;
   std::string Failure =
-      llvm::toString(ProgramTy::open(Device, Library).moveInto(Program));
-  Quiet = nullptr;
+      llvm::toString(open(Library, IsNeeded).moveInto(Program));
+  if (!Program && Failure.empty()) {
+    std::lock_guard Guard(Lock);
+    if (auto *Slot = Slots.find(Library.get());
+        Slot != Slots.end() && Slot->second.Stage == StageTy::Opening)
+      Slot->second.Stage = StageTy::Absent;
+    return;
+  }
   if (Program)
     Program->reportLoad();
 
   LibraryTy::PinTy Pin = Library->pin();
-  if (Pin && advanceTo(Library, StageTy::Initializing) == StageTy::Opening) {
+  if (Pin && advanceTo(Library, StageTy::Initializing) <= StageTy::Opening) {
     if (Program)
       Failure = llvm::toString(Program->initialize());
     std::lock_guard Guard(Lock);
     SlotTy &Slot = Slots[Library.get()];
-    Slot.Stage = StageTy::Settled;
+    BACKHAUL_ASSERT(Slot.Stage == StageTy::Initializing,
+                    "one thread initializes a library");
+    Slot.Stage = StageTy::Done;
     Slot.Failure = Failure;
     if (Failure.empty()) {
       addKernels(*Program);
@@ -93,11 +119,11 @@ void ProgramSetTy::load(const LibraryRefTy &Library,
   // Unloading may need the loader's lock, whose holder may wait for the pin.
   Pin = nullptr;
   if (Program)
-    ProgramTy::discard(std::move(Program));
+    LoadedLibraryTy::discard(std::move(Program));
 }
 
-void ProgramSetTy::addKernels(const ProgramTy &Program) {
-  for (const KernelTy &Kernel : Program.getKernels())
+void ProgramSetTy::addKernels(const LoadedLibraryTy &Program) {
+  for (const RegionKernelTy &Kernel : Program.getKernels())
     if (Kernel.Code)
       AreKeysShared |=
           !Kernels.try_emplace(Kernel.Entry->Address, &Kernel).second;
@@ -117,7 +143,7 @@ Expected<ProgramSetTy::PinnedKernelTy>
 ProgramSetTy::findKernel(const void *Key) {
   {
     std::shared_lock Guard(Lock);
-    if (const KernelTy *Kernel = Kernels.lookup(Key))
+    if (const RegionKernelTy *Kernel = Kernels.lookup(Key))
       if (LibraryTy::PinTy Pin = Kernel->Program->getLibrary().pin())
         return PinnedKernelTy{Kernel, std::move(Pin)};
   }
@@ -126,13 +152,13 @@ ProgramSetTy::findKernel(const void *Key) {
   };
   if (Error Err = checkLoaded(HasKernel))
     return Err;
-  for (const LibraryRefTy &Library : getRuntime().getLibraries().snapshot()) {
+  for (const LibraryRefTy &Library : Registry.snapshot()) {
     if (!Library->Defect.empty())
-      return makeError("{0}: {1}", Library->getName(), Library->Defect);
+      return makeError("{0}: {1}", Library->Name, Library->Defect);
     if (HasKernel(*Library))
       return makeError("the image of {0} lacks this target region; build all "
                        "its files with {1}",
-                       Library->getName(),
+                       Library->Name,
                        Device.getGeneric().getInfo().CompilerOption);
   }
   return makeError(
@@ -141,7 +167,7 @@ ProgramSetTy::findKernel(const void *Key) {
 }
 
 Error ProgramSetTy::remove(const LibraryTy &Library) {
-  std::unique_ptr<ProgramTy> Program;
+  std::unique_ptr<LoadedLibraryTy> Program;
   {
     std::lock_guard Guard(Lock);
     auto *Slot = Slots.find(&Library);
@@ -151,7 +177,7 @@ Error ProgramSetTy::remove(const LibraryTy &Library) {
     Slots.erase(Slot);
     if (!Program)
       return Error::success();
-    for (const KernelTy &Kernel : Program->getKernels())
+    for (const RegionKernelTy &Kernel : Program->getKernels())
       if (Kernels.lookup(Kernel.Entry->Address) == &Kernel)
         Kernels.erase(Kernel.Entry->Address);
     if (AreKeysShared)
@@ -160,12 +186,12 @@ Error ProgramSetTy::remove(const LibraryTy &Library) {
           addKernels(*Other.Program);
   }
   Error Err = Program->runDestructors();
-  ProgramTy::discard(std::move(Program));
+  LoadedLibraryTy::discard(std::move(Program));
   return Err;
 }
 
-Error ProgramSetTy::forEach(function_ref<Error(ProgramTy &)> Visit) {
-  SmallVector<std::pair<ProgramTy *, LibraryTy::PinTy>> Programs;
+Error ProgramSetTy::forEach(function_ref<Error(LoadedLibraryTy &)> Visit) {
+  SmallVector<std::pair<LoadedLibraryTy *, LibraryTy::PinTy>> Programs;
   {
     std::shared_lock Guard(Lock);
     for (const SlotTy &Slot : llvm::make_second_range(Slots))

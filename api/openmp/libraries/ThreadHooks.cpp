@@ -29,7 +29,7 @@ static void preloadIfInConstructor() {
 namespace {
 /// A parallel region that a host function has begun.
 struct HostFunctionTeamTy {
-  const reverse::CurrentCallTy *Call;
+  const process::HostCallTy *Call;
   MicrotaskTy Body;
   SmallVector<void *> Arguments;
 };
@@ -37,8 +37,7 @@ struct HostFunctionTeamTy {
 
 static void joinHostFunction(int32_t *Thread, int32_t *ThreadInTeam,
                              HostFunctionTeamTy *Team) {
-  llvm::SaveAndRestore InCall(reverse::CurrentCall, Team->Call);
-  llvm::SaveAndRestore IsWaitedFor(IsKernelWaitingForThread, true);
+  llvm::SaveAndRestore InCall(process::WaitingCall, Team->Call);
   void *Frame = nullptr;
   __kmp_invoke_microtask(Team->Body, *Thread, *ThreadInTeam,
                          static_cast<int>(Team->Arguments.size()),
@@ -51,7 +50,7 @@ template <ForkTy Fork>
 // NOLINTNEXTLINE(cert-dcl50-cpp): It stands in for a variadic function.
 static void forkInHostFunction(const IdentTy *Location, int32_t NumArguments,
                                MicrotaskTy Body, ...) {
-  HostFunctionTeamTy Team = {reverse::CurrentCall, Body, {}};
+  HostFunctionTeamTy Team = {process::WaitingCall, Body, {}};
   va_list Arguments;
   va_start(Arguments, Body);
   for (int32_t I = 0; I < NumArguments; ++I)

@@ -55,7 +55,7 @@ Error BacklogTy::add(EpochTy Epoch, const HeldUploadsTy &Uploads) {
 Error BacklogTy::send(EpochTy Epoch, bool Closes) {
   HeldUploadsTy Taken;
   for (BackoffTy Backoff;; Backoff.pause()) {
-    if (isRevealed(Epoch))
+    if (isFlushed(Epoch))
       return Device.hasFaulted() ? Device.checkUsable() : Error::success();
     std::lock_guard Guard(Lock);
     if (IsSending || Epoch != OpenEpoch)
@@ -71,8 +71,9 @@ Error BacklogTy::send(EpochTy Epoch, bool Closes) {
   if (Err)
     Err = Device.recordFault(llvm::toString(std::move(Err)));
   std::lock_guard Guard(Lock);
+  BACKHAUL_ASSERT(IsSending, "one thread sends at a time");
   IsSending = false;
-  OldestHidden.store(OpenEpoch, std::memory_order_release);
+  OldestPending.store(OpenEpoch, std::memory_order_release);
   return Err;
 }
 

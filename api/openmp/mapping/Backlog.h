@@ -41,9 +41,7 @@ public:
 
   explicit BacklogTy(GenericDeviceTy &Device) : Device(Device) {}
 
-  EpochTy getOpenEpoch() const {
-    return OpenEpoch.load(std::memory_order_relaxed);
-  }
+  EpochTy getOpenEpoch() const { return OpenEpoch; }
 
   /// Takes uploads to mappings of \p Epoch. If that has been revealed
   /// meanwhile, they are done when this returns.
@@ -51,22 +49,22 @@ public:
 
   /// Call before the mapping's device address is used or handed out, and before
   /// its storage is freed.
-  Error reveal(const MappingTy &Mapping) {
-    EpochTy Epoch = Mapping.HiddenIn.load(std::memory_order_relaxed);
-    return isRevealed(Epoch) ? Error::success() : send(Epoch, /*Closes=*/true);
+  Error flushFor(const MappingTy &Mapping) {
+    EpochTy Epoch = Mapping.DeferredIn.load(std::memory_order_relaxed);
+    return isFlushed(Epoch) ? Error::success() : send(Epoch, /*Closes=*/true);
   }
-  Error revealAll() { return send(getOpenEpoch(), /*Closes=*/true); }
+  Error flushAll() { return send(getOpenEpoch(), /*Closes=*/true); }
 
 private:
-  bool isRevealed(EpochTy Epoch) const {
-    return Epoch < OldestHidden.load(std::memory_order_acquire);
+  bool isFlushed(EpochTy Epoch) const {
+    return Epoch < OldestPending.load(std::memory_order_acquire);
   }
 
   Error send(EpochTy Epoch, bool Closes);
 
   GenericDeviceTy &Device;
   /// Differs from OpenEpoch while the last of its uploads are being sent.
-  std::atomic<EpochTy> OldestHidden = 1;
+  std::atomic<EpochTy> OldestPending = 1;
 
   /// Guards the fields below, and is not held while they are sent.
   alignas(CacheLineSize) std::mutex Lock;

@@ -7,7 +7,7 @@
 
 #include "api/openmp/mapping/DataEnvironment.h"
 
-#include "api/openmp/Device.h"
+#include "api/openmp/mapping/Transfers.h"
 
 #include <cerrno>
 #include <sys/syscall.h>
@@ -38,8 +38,7 @@ struct SectionTy {
 
 class UpdateTy {
 public:
-  explicit UpdateTy(DeviceTy &Device)
-      : Device(Device), Transfers(Device.getGeneric(), Device.getNumber()) {}
+  explicit UpdateTy(DeviceDataTy &Device) : Device(Device), Transfers(Device) {}
 
   Error copyRange(const MapItemTy &Item, uintptr_t Begin, size_t Size);
   /// \p Item is one of \p Items.
@@ -50,7 +49,7 @@ private:
   Error copyRuns(const MapItemTy &Item, uintptr_t Begin, size_t RunSize,
                  ArrayRef<SectionTy::LoopTy> Loops);
 
-  DeviceTy &Device;
+  DeviceDataTy &Device;
   /// Kept until their copies are done. The last is the likeliest to be next.
   SmallVector<MappingRefTy, 4> Mappings;
   TransfersTy Transfers;
@@ -237,7 +236,7 @@ Error UpdateTy::copyStrided(const MapItemTy &Item, ArrayRef<MapItemTy> Items) {
              : Error::success();
 }
 
-Error updateItems(DeviceTy &Device, ArrayRef<MapItemTy> Items) {
+Error updateItems(DeviceDataTy &Device, ArrayRef<MapItemTy> Items) {
   UpdateTy Update(Device);
   for (const MapItemTy &Item : Items) {
     if (Item.Role == MapItemTy::RoleTy::Strided) {

@@ -3,7 +3,8 @@
 #ifndef BACKHAUL_API_OPENMP_MAPPING_MAPITEMS_H
 #define BACKHAUL_API_OPENMP_MAPPING_MAPITEMS_H
 
-#include "abi/ABI.h"
+#include "abi/Constructs.h"
+#include "common/support/Support.h"
 
 namespace backhaul::omptarget {
 

@@ -44,37 +44,46 @@ bool MappingTy::release(ChangeTy Change) {
   Counts.Hold -= Change.Hold && Counts.Hold;
   ++Counts.Generation;
   if (IsLast)
-    Stage.store(StageTy::Leaving, std::memory_order_release);
+    advanceTo(StageTy::Leaving);
   return IsLast;
 }
 
 bool MappingTy::evict() {
   std::lock_guard Guard(Lock);
-  if (isLeaving())
-    return false;
-  Stage.store(StageTy::Leaving, std::memory_order_release);
-  return true;
+  return advanceTo(StageTy::Leaving);
+}
+
+bool MappingTy::advanceTo(StageTy Next) {
+  for (StageTy Now = getStage(); Now < Next;)
+    if (Stage.compare_exchange_weak(Now, Next, std::memory_order_release,
+                                    std::memory_order_relaxed))
+      return true;
+  return false;
+}
+
+void MappingTy::markUploading(GenericEventTy &Done) {
+  BACKHAUL_ASSERT(!UploadsDone,
+                  "only its maker fills a mapping, and only once");
+  UploadsDone = &Done;
+  advanceTo(StageTy::Uploading);
+}
+
+void MappingTy::markGone() {
+  BACKHAUL_ASSERT(getStage() != StageTy::Gone, "a mapping is removed once");
+  advanceTo(StageTy::Gone);
 }
 
 void MappingTy::awaitGone() const {
   waitUntil([this] { return getStage() == StageTy::Gone; });
 }
 
-void MappingTy::markPresent() {
-  StageTy Arriving = StageTy::Arriving;
-  Stage.compare_exchange_strong(Arriving, StageTy::Present,
-                                std::memory_order_release,
-                                std::memory_order_relaxed);
-}
-
 // The event goes back to its pool only after the mapping is present. If another
 // construct has recorded it since, its answer is wrong for one poll at most.
 Error MappingTy::awaitArrival() const {
   return pollUntilDone([this]() -> Expected<bool> {
-    if (hasArrived())
-      return true;
-    GenericEventTy *Done = Arrival.load(std::memory_order_acquire);
-    return Done ? Done->isReached() : false;
+    StageTy Now = getStage();
+    return Now == StageTy::Uploading ? UploadsDone->isReached()
+                                     : Now >= StageTy::Present;
   });
 }
 

@@ -47,7 +47,8 @@ public:
       : Kind(Kind), HostBase(HostBase), HostBegin(HostBegin),
         HostEnd(HostBegin + Size), DeviceBegin(DeviceBegin), Name(Name),
         Storage(std::move(Storage)),
-        Stage(Kind == KindTy::Counted ? StageTy::Arriving : StageTy::Present) {}
+        Stage(Kind == KindTy::Counted ? StageTy::Allocated : StageTy::Present) {
+  }
 
   size_t getSize() const { return HostEnd - HostBegin; }
   /// The device address minus the host address.
@@ -74,17 +75,15 @@ public:
   std::pair<bool, uint32_t> foresee(ChangeTy Change);
 
   bool isLeaving() const { return getStage() >= StageTy::Leaving; }
-  void markGone() { Stage.store(StageTy::Gone, std::memory_order_release); }
+  void markGone();
   void awaitGone() const;
 
-  // A counted mapping arrives in two steps, both taken by its maker: its first
-  // uploads are queued ahead of an event, and then they are known to be done.
-  void markUploading(GenericEventTy &Done) {
-    Arrival.store(&Done, std::memory_order_release);
-  }
-  void markPresent();
-  bool hasArrived() const { return getStage() != StageTy::Arriving; }
-  /// The caller's own new mappings must be past their first step.
+  /// For the mapping's maker: its first uploads are queued ahead of \p Done.
+  void markUploading(GenericEventTy &Done);
+  /// For the same thread: those uploads are done, or there are none.
+  void markPresent() { advanceTo(StageTy::Present); }
+  bool hasArrived() const { return getStage() >= StageTy::Present; }
+  /// The caller's own new mappings must be past StageTy::Allocated.
   Error awaitArrival() const;
 
   /// Whether its maker may still be attaching an older mapping's pointer to it,
@@ -117,16 +116,30 @@ public:
   /// As clang encodes it; null if unknown, or once its library is closed.
   std::atomic<const char *> Name;
   /// Its BacklogTy::EpochTy, set before it has arrived.
-  std::atomic<uint64_t> HiddenIn = 0;
+  std::atomic<uint64_t> DeferredIn = 0;
 
 private:
-  enum class StageTy : uint8_t { Arriving, Present, Leaving, Gone };
+  /// A mapping only moves forwards through these, and may skip some.
+  enum class StageTy : uint8_t {
+    /// It is in the table, and its maker has yet to queue its uploads.
+    Allocated,
+    /// UploadsDone tells when the data is on the device.
+    Uploading,
+    Present,
+    /// Its counts are zero, and its last user is copying it out.
+    Leaving,
+    /// It is no longer in the table.
+    Gone
+  };
 
   StageTy getStage() const { return Stage.load(std::memory_order_acquire); }
+  /// Returns false if the mapping has reached \p Next already.
+  bool advanceTo(StageTy Next);
   bool reachesZero(ChangeTy Change) const;
 
   AllocationTy Storage;
-  std::atomic<GenericEventTy *> Arrival = nullptr;
+  /// The step to StageTy::Uploading publishes this.
+  GenericEventTy *UploadsDone = nullptr;
   /// Made on first use.
   std::unique_ptr<std::map<uintptr_t, uintptr_t>> Attachments;
   CountsTy Counts;

@@ -115,6 +115,8 @@ Error TransfersTy::makeDownloads() {
 }
 
 Error TransfersTy::finish() {
+  BACKHAUL_ASSERT(!Held,
+                  "uploads that are still being collected would be lost");
   if (Error Err = makeDownloads())
     return Err;
   if (Error Err = IsBusy ? Stream->synchronize() : Error::success())

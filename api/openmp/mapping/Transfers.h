@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_API_OPENMP_MAPPING_TRANSFERS_H
 #define BACKHAUL_API_OPENMP_MAPPING_TRANSFERS_H
 
-#include "api/openmp/mapping/Backlog.h"
+#include "api/openmp/mapping/DeviceData.h"
 
 namespace backhaul::omptarget {
 
@@ -11,8 +11,8 @@ namespace backhaul::omptarget {
 /// An attached pointer keeps its value on both sides.
 class TransfersTy {
 public:
-  TransfersTy(GenericDeviceTy &Device, int DeviceNumber)
-      : Device(Device), DeviceNumber(DeviceNumber) {}
+  explicit TransfersTy(const DeviceDataTy &Owner)
+      : Device(Owner.getGeneric()), DeviceNumber(Owner.getNumber()) {}
   ~TransfersTy();
 
   /// For other work, which finish() then waits for.

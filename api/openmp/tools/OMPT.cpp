@@ -7,7 +7,7 @@
 
 #include "api/openmp/tools/OMPT.h"
 
-#include "abi/ABI.h"
+#include "common/process/Libomp.h"
 
 #include <mutex>
 
@@ -69,7 +69,7 @@ void reportConstruct(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
 }
 
 void reportDataOperation(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
-                         ompt_id_t &Id, const DataOperationTy &Operation) {
+                         ompt_id_t &Id, const OperationRecordTy &Operation) {
   auto [Kind, Source, SourceDevice, Destination, DestinationDevice, Size] =
       Operation;
   auto *From = const_cast<void *>(Source);

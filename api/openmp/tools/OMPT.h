@@ -17,6 +17,9 @@ inline bool hasTool() {
   return LLVM_UNLIKELY(HasTool.load(std::memory_order_acquire));
 }
 
+/// The number by which a tool knows the host. It grows as devices are numbered.
+inline std::atomic<int> HostNumber = 0;
+
 /// Asks libomp for its tool. Call it before the first event, but not while
 /// libomp is starting, which is when the tool registers.
 void connect();
@@ -32,7 +35,7 @@ struct RegionTy {
   ompt_id_t Id = 0;
 };
 
-struct DataOperationTy {
+struct OperationRecordTy {
   ompt_target_data_op_t Kind;
   const void *Source;
   int SourceDevice;
@@ -44,7 +47,7 @@ struct DataOperationTy {
 void reportConstruct(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                      ompt_target_t Kind, int Device);
 void reportDataOperation(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
-                         ompt_id_t &Id, const DataOperationTy &Operation);
+                         ompt_id_t &Id, const OperationRecordTy &Operation);
 void reportSubmission(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                       ompt_id_t &Id, unsigned NumTeams);
 bool watchesData();

@@ -2,7 +2,6 @@
 
 #include "api/openmp/tools/Observation.h"
 
-#include "api/openmp/Runtime.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {
@@ -64,7 +63,7 @@ Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
 }
 
 /// Empty for what takes no time worth showing.
-static StringRef describe(const ompt::DataOperationTy &Operation) {
+static StringRef describe(const ompt::OperationRecordTy &Operation) {
   switch (Operation.Kind) {
   case ompt_target_data_alloc:
     return "allocate";
@@ -80,13 +79,14 @@ static StringRef describe(const ompt::DataOperationTy &Operation) {
 }
 
 void DataOperationTy::begin(ObservationTy &Whole,
-                            ompt::DataOperationTy Operation, const char *Name) {
+                            ompt::OperationRecordTy Operation,
+                            const char *Name) {
   StringRef What = describe(Operation);
   int Device = Operation.SourceDevice == Host ? Operation.DestinationDevice
                                               : Operation.SourceDevice;
   for (int *Number : {&Operation.SourceDevice, &Operation.DestinationDevice})
     if (*Number == Host)
-      *Number = static_cast<int>(getRuntime().getDevicesSoFar().size());
+      *Number = ompt::HostNumber;
   State.reset(new StateTy{Whole, Operation});
 
   if (ompt::hasTool()) {

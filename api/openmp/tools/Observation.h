@@ -109,7 +109,7 @@ public:
   static constexpr int NoDevice = -1;
 
   /// \p Name is as clang encodes it.
-  DataOperationTy(const ompt::DataOperationTy &Operation,
+  DataOperationTy(const ompt::OperationRecordTy &Operation,
                   const char *Name = nullptr) {
     if (ObservationTy *Whole = ObservationTy::getCurrent())
       begin(*Whole, Operation, Name);
@@ -148,13 +148,13 @@ public:
 private:
   struct StateTy {
     ObservationTy &Whole;
-    ompt::DataOperationTy Operation;
+    ompt::OperationRecordTy Operation;
     ompt_id_t Id = 0;
     bool WantsCompletion = false;
     std::optional<profile::SpanTy> Span = std::nullopt;
   };
 
-  void begin(ObservationTy &Whole, ompt::DataOperationTy Operation,
+  void begin(ObservationTy &Whole, ompt::OperationRecordTy Operation,
              const char *Name);
   void end();
 

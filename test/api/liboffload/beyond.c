@@ -107,7 +107,7 @@ static void refusePTX(void) {
   FAILS(INVALID_BINARY, Result);
   EXPECT(says(Result, "CUDA_ERROR_INVALID_PTX") && says(Result, "ptxas"));
   EXPECT(says(olCreateProgram(Device, TooNew, sizeof TooNew, &Program),
-              "is for sm_9990 PTX"));
+              "has code for sm_9990 PTX"));
 }
 
 /// The double cannot run what the JIT gives.

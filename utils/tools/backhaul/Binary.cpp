@@ -2,7 +2,8 @@
 
 #include "utils/tools/backhaul/Binary.h"
 
-#include "abi/ABI.h"
+#include "Toolchains.h"
+#include "common/program/EntryTable.h"
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Object/OffloadBinary.h"
@@ -33,7 +34,8 @@ static Expected<StringRef> takeImage(StringRef &Section) {
       return Container.substr(Entry.ImageOffset, Entry.ImageSize);
   }
   return makeError("its .llvm.offloading section is damaged, or comes from a "
-                   "newer clang; rebuild it with clang 19 or 22");
+                   "newer clang; {0}",
+                   UseKnownCompiler);
 }
 
 static Error readImages(StringRef Section, BinaryTy &Binary) {
@@ -43,13 +45,14 @@ static Error readImages(StringRef Section, BinaryTy &Binary) {
   return Error::success();
 }
 
-template <typename EntryTy>
-static void readRequirements(StringRef Section, BinaryTy &Binary) {
-  EntryTy Entry;
-  for (size_t At = 0; readAt(Section, At, Entry); At += sizeof Entry)
-    if ((Entry.Flags & omptarget::OffloadEntryTy::Requires) &&
-        (Entry.Data & omptarget::RequiresUnifiedSharedMemory))
-      Binary.RequiresUnifiedSharedMemory = true;
+static Error readRequirements(const CompilerABITy &ABI, StringRef Section,
+                              BinaryTy &Binary) {
+  return readEntries(ABI, Section, [&](const OffloadEntryTy &Entry) {
+    Binary.RequiresUnifiedSharedMemory |=
+        (Entry.Flags & OffloadEntryTy::Requires) &&
+        (Entry.Data & RequiresUnifiedSharedMemory);
+    return Error::success();
+  });
 }
 
 static Error readImports(const ELF64LEFile &File,
@@ -80,10 +83,11 @@ static Error readSection(const ELF64LEFile &File,
       Binary.Bytes->getBuffer().substr(Section.sh_offset, Section.sh_size);
   if (*Name == ".llvm.offloading")
     return readImages(Contents, Binary);
-  if (*Name == "omp_offloading_entries")
-    readRequirements<omptarget::OffloadEntryTy>(Contents, Binary);
-  if (*Name == "llvm_offload_entries")
-    readRequirements<omptarget::VersionedEntryTy>(Contents, Binary);
+  // The entries in a file are not relocated, so only their section tells the
+  // ABI.
+  for (const CompilerABITy &ABI : {Clang19ABI, Clang22ABI})
+    if (*Name == ABI.EntrySection)
+      return readRequirements(ABI, Contents, Binary);
   return Error::success();
 }
 

@@ -7,7 +7,7 @@ add_executable(backhaul
   ProgramInfo.cpp
   Run.cpp)
 set_target_properties(backhaul PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BACKHAUL_BIN_DIR})
-target_link_libraries(backhaul PRIVATE backhaul-plugins backhaul-jit-loader)
+target_link_libraries(backhaul PRIVATE backhaul-plugins backhaul-program)
 # LLVM's libraries depend on others, such as libz3, that a compute node may lack.
 target_link_options(backhaul PRIVATE LINKER:--as-needed)
 target_compile_definitions(backhaul PRIVATE

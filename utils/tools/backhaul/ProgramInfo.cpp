@@ -1,7 +1,7 @@
 //===- ProgramInfo.cpp - backhaul info PROGRAM ----------------------------===//
 
 #include "api/Plugins.h"
-#include "common/program/JIT.h"
+#include "common/program/Program.h"
 #include "utils/tools/backhaul/Binary.h"
 #include "utils/tools/backhaul/Commands.h"
 #include "utils/tools/backhaul/Executable.h"
@@ -35,20 +35,6 @@ private:
 };
 } // namespace
 
-static Error checkDevice(const GenericDeviceTy &Device, const ImageTy &Image,
-                         const BinaryTy &Binary) {
-  const DeviceInfoTy &Info = Device.getInfo();
-  // The JIT compiles for whichever GPU it finds.
-  if (Image.getKind() != ImageTy::KindTy::Bitcode && !Device.canRun(Image))
-    return makeError("this machine's {0} is {1}; rebuild with {2}", Info.Name,
-                     Info.Architecture, Info.CompilerOption);
-  if (Binary.RequiresUnifiedSharedMemory && !Info.CanAccessHostMemory)
-    return makeError("it requires unified_shared_memory, which this machine's "
-                     "{0} lacks; map the data instead",
-                     Info.Name);
-  return Error::success();
-}
-
 /// Names the devices that can run \p Image, or says why none can.
 static Expected<std::string> matchDevices(const ImageTy &Image,
                                           const BinaryTy &Binary) {
@@ -63,10 +49,12 @@ static Expected<std::string> matchDevices(const ImageTy &Image,
     return Devices.takeError();
   std::vector<std::string> Numbers;
   for (auto [Number, Device] : llvm::enumerate(*Devices))
-    if (!llvm::errorToBool(checkDevice(*Device, Image, Binary)))
+    if (!llvm::errorToBool(
+            checkFit(Image, *Device, "it", Binary.RequiresUnifiedSharedMemory)))
       Numbers.push_back(std::to_string(Number));
   if (Numbers.empty())
-    return checkDevice(*Devices->front(), Image, Binary);
+    return checkFit(Image, *Devices->front(), "it",
+                    Binary.RequiresUnifiedSharedMemory);
   return formatText("{0} device{1} {2}", (*Plugin)->getName(),
                     Numbers.size() > 1 ? "s" : "", llvm::join(Numbers, ", "));
 }
@@ -76,18 +64,16 @@ Error ImageSurveyTy::checkKind(const ImageTy &Image) const {
   if (IsForLLVM16 && Image.getKind() == ImageTy::KindTy::Host)
     return makeError("LLVM 16 runs it with a plugin of its own");
   if (Image.getKind() != ImageTy::KindTy::Bitcode)
-    return Error::success();
+    return readProgramSymbols(Image).takeError();
   if (IsForLLVM16)
     return makeError("the plugin for LLVM 16 has no JIT; rebuild without "
                      "-fopenmp-target-jit");
-  if (Error Err = jit::checkTarget(Image.getBytes()))
-    return Err;
   return part::JIT.check();
 }
 
 /// Returns whether some device can run the image.
 bool ImageSurveyTy::printImage(StringRef Bytes, const BinaryTy &Binary) const {
-  Expected<ImageTy> Image = ImageTy::identify(Bytes);
+  Expected<ImageTy> Image = identifyProgram(Bytes);
   std::string Architecture = Image ? Image->getArchitecture() : "unusable";
   std::string Devices;
   Error Err = Image ? checkKind(*Image) : Image.takeError();

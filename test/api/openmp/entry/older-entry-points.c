@@ -1,7 +1,10 @@
-// The entry points that clang no longer calls still do their work.
+// The data entry points that clang no longer calls still do their work. The
+// launches of clang 14 and earlier are refused by name.
 //
 // RUN: %cc %s -o %t
 // RUN: %t
+// RUN: not %t launch 2>&1 | FileCheck %s
+// CHECK: omptarget fatal error 1: the program calls __tgt_target, as clang 14
 
 #define _GNU_SOURCE
 #include "Offload.h"
@@ -14,21 +17,17 @@ void __tgt_register_requires(int64_t);
 void __tgt_target_data_begin(int64_t, ITEMS);
 void __tgt_target_data_update(int64_t, ITEMS);
 void __tgt_target_data_end(int64_t, ITEMS);
-void __kmpc_push_target_tripcount(int64_t, uint64_t);
 int __tgt_target(int64_t, void *, ITEMS);
-int __tgt_target_mapper(void *, int64_t, void *, ITEMS, void **, void **);
-int __tgt_target_teams(int64_t, void *, ITEMS, int32_t, int32_t);
 
 enum { DefaultDevice = -1, RequiresNothing = 1 };
 enum { MapTo = 1, MapFrom = 2, KernelArgument = 0x20 };
 
-/// Never called; it supplies the kernel.
 void addTen(int *Value) {
-#pragma omp target
+#pragma omp target map(Value[0 : 1])
   *Value += 10;
 }
 
-int main(void) {
+int main(int Argc, char **Argv) {
   __tgt_rtl_init();
   __tgt_register_requires(RequiresNothing);
   registerByHand(&Descriptors[0]);
@@ -41,16 +40,15 @@ int main(void) {
 #define ITEM(Type)                                                             \
   1, &Address, &Address, &Size, &(int64_t) { Type }
   __tgt_target_data_begin(DefaultDevice, ITEM(MapTo));
-  EXPECT_EQ(__tgt_target(DefaultDevice, Kernel, ITEM(KernelArgument)), 0);
+  if (Argc > 1)
+    __tgt_target(DefaultDevice, Kernel, ITEM(KernelArgument));
+  addTen(&X);
   EXPECT_EQ(X, 1);
   __tgt_target_data_update(DefaultDevice, ITEM(MapFrom));
   EXPECT_EQ(X, 11);
 
-  EXPECT_EQ(
-      __tgt_target_mapper(NULL, 0, Kernel, ITEM(KernelArgument), NULL, NULL),
-      0);
-  __kmpc_push_target_tripcount(0, 1);
-  EXPECT_EQ(__tgt_target_teams(0, Kernel, ITEM(KernelArgument), 1, 32), 0);
+  addTen(&X);
+  addTen(&X);
   __tgt_target_data_end(DefaultDevice, ITEM(MapFrom));
   EXPECT_EQ(X, 31);
   EXPECT(!isPresent(&X));

@@ -7,6 +7,7 @@
 //
 // The double's images do not show what their code uses.
 // RUN: %if !double %{ not %t.used 2>&1 | FileCheck %s %}
+// RUN: %if !double %{ not %backhaul info %t.used | grep "not fit: it needs the RPC" %}
 // CHECK: omptarget fatal error 1: {{.*}}RPC server of LLVM's libc (__llvm_rpc_client)
 
 #include "Offload.h"

@@ -1,27 +1,14 @@
-//===- ProgramStartup.cpp - An image's globals and constructors -----------===//
+//===- LibraryStartup.cpp - An image's globals and constructors -----------===//
 
-#include "api/openmp/libraries/Program.h"
+#include "api/openmp/libraries/LoadedLibrary.h"
 
-#include "api/openmp/Runtime.h"
 #include "common/support/Trace.h"
 #include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
-Error ProgramTy::writeGlobal(GenericStreamTy &Stream, StringRef Name,
-                             const void *Value, size_t Size) {
-  Expected<DeviceGlobalTy> Global = Image->getGlobal(Name);
-  if (!Global)
-    return Global.takeError();
-  if (Global->Size != Size)
-    return makeError("'{0}' has {1} bytes instead of {2}, which is the unknown "
-                     "ABI version of another compiler; {3}",
-                     Name, Global->Size, Size, UseKnownCompiler);
-  return Stream.upload(Global->Address, Value, Size);
-}
-
-void ProgramTy::mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size,
-                          void *Address) {
+void LoadedLibraryTy::mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size,
+                                void *Address) {
   uintptr_t Host = toAddress(Entry.Address);
   auto Mapping = llvm::makeIntrusiveRefCnt<MappingTy>(
       MappingTy::KindTy::Global, Host, Host, Size, toAddress(Address),
@@ -34,14 +21,14 @@ void ProgramTy::mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size,
     Variables.push_back(std::move(Mapping));
 }
 
-Expected<void *> ProgramTy::readPointer(GenericStreamTy &Stream,
-                                        StringRef Name) {
-  Expected<DeviceGlobalTy> Holder = Image->getGlobal(Name);
+Expected<void *> LoadedLibraryTy::readPointer(GenericStreamTy &Stream,
+                                              StringRef Name) {
+  Expected<void *> Holder = Code.findVariable(Name, sizeof(void *));
   if (!Holder)
     return Holder.takeError();
   void *Value = nullptr;
-  if (Error Err = Stream.download(static_cast<void *>(&Value), Holder->Address,
-                                  sizeof(Value)))
+  if (Error Err =
+          Stream.download(static_cast<void *>(&Value), *Holder, sizeof(Value)))
     return Err;
   if (Error Err = Stream.synchronize())
     return Err;
@@ -52,7 +39,7 @@ Expected<void *> ProgramTy::readPointer(GenericStreamTy &Stream,
 /// is translated as any other pointer is. For pointers that arrive inside data,
 /// the device runtime gets a table of the functions and of the virtual tables'
 /// slots.
-Error ProgramTy::writeIndirectCalls(GenericStreamTy &Stream) {
+Error LoadedLibraryTy::writeIndirectCalls(GenericStreamTy &Stream) {
   std::vector<IndirectCallTy> Table;
   for (const LibraryTy::EntryTy &Function : Library->IndirectFunctions) {
     Expected<void *> Address = readPointer(Stream, Function.Name);
@@ -83,66 +70,53 @@ Error ProgramTy::writeIndirectCalls(GenericStreamTy &Stream) {
   return Stream.synchronize();
 }
 
-Error ProgramTy::writeEnvironment(GenericStreamTy &Stream) {
-  if (Error Err = Image->setDeviceNumber(Device.getNumber()))
+Error LoadedLibraryTy::writeEnvironment(GenericStreamTy &Stream) {
+  if (Error Err = Code.getImage().setDeviceNumber(Device.getNumber()))
     return Err;
   if (Server) {
     ImageNumber = Server->getTargets().addImage(Library->ReverseRegions);
     reverse::ChannelTy Channel = Server->getChannel(ImageNumber);
-    if (Error Err = writeGlobal(Stream, reverse::ChannelSymbol, &Channel,
-                                sizeof(Channel)))
+    if (Error Err = Code.writeGlobal(Stream, reverse::ChannelSymbol, &Channel,
+                                     sizeof(Channel)))
       return Err;
   }
 
-  constexpr StringRef Name = "__omp_rtl_device_environment";
-  if (!Image->findSymbol(Name))
-    return Error::success();
-  const DeviceInfoTy &Info = Device.getGeneric().getInfo();
-  DeviceEnvironmentTy Environment = {
-      .DebugKind = settings().DeviceRuntimeDebug,
-      .NumDevices =
-          static_cast<uint32_t>(getRuntime().getDevicesSoFar().size()),
-      .DeviceNumber = static_cast<uint32_t>(Device.getNumber()),
-      .DynamicSharedMemory = static_cast<uint32_t>(settings().SharedMemorySize),
-      .ClockFrequency = std::nano::den,
-      .IndirectCalls = IndirectCalls.get(),
-      .NumIndirectCalls = NumIndirectCalls,
-      .ResidentWarps = uint64_t{Info.NumMultiprocessors} *
-                       Info.MaxThreadsPerMultiprocessor / Info.WarpSize};
-  return writeGlobal(Stream, Name, &Environment, sizeof(Environment));
+  DeviceEnvironmentTy Environment = {};
+  Environment.NumDevices = Device.countDevices();
+  Environment.DeviceNumber = Device.getNumber();
+  Environment.IndirectCalls = IndirectCalls.get();
+  Environment.NumIndirectCalls = NumIndirectCalls;
+  return Code.writeEnvironment(Library->ABI, Stream, Environment);
 }
 
-Error ProgramTy::mapVariables(GenericStreamTy &Stream) {
+Error LoadedLibraryTy::mapVariables(GenericStreamTy &Stream) {
   for (const LibraryTy::EntryTy &Entry : Library->Variables) {
     // The device compilation drops a variable that its code cannot use.
-    if (!Image->findSymbol(Entry.Name))
+    if (!Code.getImage().findSymbol(Entry.Name))
       continue;
-    Expected<DeviceGlobalTy> Global = Image->getGlobal(Entry.Name);
-    if (!Global)
-      return Global.takeError();
-    if (Global->Size < Entry.Size)
-      return makeError("'{0}' has {1} bytes on the host but {2} on the device; "
-                       "give it the same type on both",
-                       Entry.Name, Entry.Size, Global->Size);
+    Expected<void *> Address = Code.findVariable(Entry.Name, Entry.Size);
+    if (!Address)
+      return Address.takeError();
     // The device reaches the variable itself through such a pointer.
     if (Library->RequiresSharedMemory &&
         StringRef(Entry.Name).ends_with("_decl_tgt_ref_ptr"))
-      if (Error Err = Stream.upload(Global->Address, Entry.Address, Entry.Size))
+      if (Error Err = Stream.upload(*Address, Entry.Address, Entry.Size))
         return Err;
-    mapGlobal(Entry, Entry.Size, Global->Address);
+    mapGlobal(Entry, Entry.Size, *Address);
   }
   return Error::success();
 }
 
-Error ProgramTy::runCode(const char *Name,
-                         Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
+Error LoadedLibraryTy::runCode(
+    const char *Name, Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
   return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) {
     return reverse::RunningKernelTy::run(
-        Stream, Server, Name, std::bind_front(Launch, std::ref(*Image)));
+        Stream, Server, Name,
+        std::bind_front(Launch, std::ref(Code.getImage())));
   });
 }
 
-void ProgramTy::dumpEntries() const {
+void LoadedLibraryTy::dumpEntries() const {
   trace::printLine(
       formatText("Device {0} offload entries:", Device.getNumber()));
   for (const LibraryTy::EntryTy &Entry : Library->Variables)
@@ -151,7 +125,7 @@ void ProgramTy::dumpEntries() const {
     trace::printLine("       kernel: " + Entry.Name);
 }
 
-Error ProgramTy::initialize() {
+Error LoadedLibraryTy::initialize() {
   if (Error Err = Device.getGeneric().runOnStream(
           [this](GenericStreamTy &Stream) -> Error {
             if (Error Err = writeIndirectCalls(Stream))
@@ -160,23 +134,22 @@ Error ProgramTy::initialize() {
               return Err;
             return mapVariables(Stream);
           }))
-    return makeError("{0}: {1}", Library->getName(),
-                     llvm::toString(std::move(Err)));
+    return prefixError(Library->Name, std::move(Err));
   if (settings().DumpEntries)
     dumpEntries();
   if (Error Err = runCode("the device constructors",
                           &DeviceImageTy::launchConstructors))
     return Err;
-  AreDestructorsDue = Image->hasDestructors();
+  AreDestructorsDue = Code.getImage().hasDestructors();
   return Error::success();
 }
 
-Error ProgramTy::runDestructors() {
+Error LoadedLibraryTy::runDestructors() {
   if (!AreDestructorsDue.exchange(false))
     return Error::success();
   // If the device has gone, so have the objects.
   std::string Obstacle = llvm::toString(Device.getGeneric().checkUsable());
-  BACKHAUL_DEBUG("Device destructors of {0}: {1}", Library->getName(),
+  BACKHAUL_DEBUG("Device destructors of {0}: {1}", Library->Name,
                  Obstacle.empty() ? "running" : Obstacle);
   if (!Obstacle.empty())
     return Error::success();

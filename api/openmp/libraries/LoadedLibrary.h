@@ -1,32 +1,37 @@
-//===- Program.h - One library on one device --------------------*- C++ -*-===//
+//===- LoadedLibrary.h - One library on one device --------------*- C++ -*-===//
 
-#ifndef BACKHAUL_API_OPENMP_LIBRARIES_PROGRAM_H
-#define BACKHAUL_API_OPENMP_LIBRARIES_PROGRAM_H
+#ifndef BACKHAUL_API_OPENMP_LIBRARIES_LOADEDLIBRARY_H
+#define BACKHAUL_API_OPENMP_LIBRARIES_LOADEDLIBRARY_H
 
 #include "api/openmp/libraries/Library.h"
-#include "api/openmp/mapping/Mapping.h"
+#include "api/openmp/mapping/DeviceData.h"
+#include "common/program/Program.h"
 #include "reverse-offload/server/Server.h"
 
 namespace backhaul::omptarget {
 
-class DeviceTy;
-class ProgramTy;
+class LoadedLibraryTy;
 
-struct KernelTy {
-  ProgramTy *Program;
+struct RegionKernelTy {
+  LoadedLibraryTy *Program;
   const LibraryTy::EntryTy *Entry;
   /// Null if the image lacks the kernel.
   std::unique_ptr<GenericKernelTy> Code;
   KernelConfigurationTy Configuration;
 };
 
-class ProgramTy {
+class LoadedLibraryTy {
 public:
+  using ServerStarterTy = function_ref<Expected<reverse::ServerTy *>()>;
+
+  /// Copies the library's image, and compiles it if need be. Needs no gate.
+  static Expected<std::unique_ptr<LoadedLibraryTy>>
+  prepare(DeviceDataTy &Device, LibraryRefTy Library);
+
   /// Loads the image and all its kernels, and has no other effect. The gate has
   /// to be quiet. The library need not be pinned, and must not be: this may
   /// wait for the loader's lock, whose holder may be closing the library.
-  static Expected<std::unique_ptr<ProgramTy>> open(DeviceTy &Device,
-                                                   LibraryRefTy Library);
+  Error open(ServerStarterTy StartServer);
 
   /// Tells an OMPT tool. As for open(), the library must not be pinned.
   void reportLoad();
@@ -41,22 +46,22 @@ public:
   void reportUnload();
 
   /// Undoes initialize(), and has the image unloaded when the gate allows.
-  static void discard(std::unique_ptr<ProgramTy> Program);
+  static void discard(std::unique_ptr<LoadedLibraryTy> Program);
 
   LibraryTy &getLibrary() const { return *Library; }
-  ArrayRef<KernelTy> getKernels() const { return Kernels; }
+  size_t getImageSize() const { return HostImage.size(); }
+  ArrayRef<RegionKernelTy> getKernels() const { return Kernels; }
   /// Null unless the image may call the host.
   reverse::ServerTy *getServer() const { return Server; }
 
 private:
-  ProgramTy(DeviceTy &Device, LibraryRefTy Library)
-      : Device(Device), Library(std::move(Library)) {}
+  LoadedLibraryTy(DeviceDataTy &Device, LibraryRefTy Library,
+                  StringRef HostImage, ProgramTy Code)
+      : Device(Device), Library(std::move(Library)), HostImage(HostImage),
+        Code(std::move(Code)) {}
 
-  Error loadImage(std::vector<char> Bytes, ImageTy::KindTy Kind);
   Error loadKernels();
-  Error startServer();
-  Error writeGlobal(GenericStreamTy &Stream, StringRef Name, const void *Value,
-                    size_t Size);
+  Error connectServer(ServerStarterTy StartServer);
   Error writeEnvironment(GenericStreamTy &Stream);
   Expected<void *> readPointer(GenericStreamTy &Stream, StringRef Name);
   Error writeIndirectCalls(GenericStreamTy &Stream);
@@ -66,12 +71,12 @@ private:
   Error runCode(const char *Name,
                 Error (DeviceImageTy::*Launch)(GenericStreamTy &));
 
-  DeviceTy &Device;
+  DeviceDataTy &Device;
   const LibraryRefTy Library;
   /// In the library's memory.
-  StringRef HostImage;
-  std::unique_ptr<DeviceImageTy> Image;
-  std::vector<KernelTy> Kernels;
+  const StringRef HostImage;
+  ProgramTy Code;
+  std::vector<RegionKernelTy> Kernels;
   std::vector<MappingRefTy> Variables;
   AllocationTy IndirectCalls;
   size_t NumIndirectCalls = 0;
@@ -85,4 +90,4 @@ private:
 
 } // namespace backhaul::omptarget
 
-#endif // BACKHAUL_API_OPENMP_LIBRARIES_PROGRAM_H
+#endif // BACKHAUL_API_OPENMP_LIBRARIES_LOADEDLIBRARY_H

@@ -1,4 +1,4 @@
-//===- Queue.h - The work of one construct ----------------------*- C++ -*-===//
+//===- AsyncWork.h - The work of one construct ------------------*- C++ -*-===//
 //
 // libomptarget records an event after each upload of a mapping, for other
 // threads that find the mapping present. Few are ever waited for, and recording
@@ -8,47 +8,47 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKHAUL_API_LLVM16_QUEUE_H
-#define BACKHAUL_API_LLVM16_QUEUE_H
+#ifndef BACKHAUL_API_LLVM16_ASYNCWORK_H
+#define BACKHAUL_API_LLVM16_ASYNCWORK_H
 
 #include "api/llvm16/Interface.h"
 #include "common/process/Process.h"
 
-namespace backhaul::rtl {
+namespace backhaul::llvm16 {
 
-class QueueTy;
+class AsyncWorkTy;
 
 /// A point at or after the uploads that its queue had when the mark was made.
-struct MarkTy {
+struct LazyEventTy {
   enum class StateTy : uint8_t { Open, Recorded, Reached };
 
-  explicit MarkTy(QueueTy &Queue) : Queue(Queue) {}
+  explicit LazyEventTy(AsyncWorkTy &Queue) : Queue(Queue) {}
 
-  QueueTy &Queue;
+  AsyncWorkTy &Queue;
   /// Changes under the queue's lock. Release order publishes Event.
   std::atomic<StateTy> State = StateTy::Open;
   EventLoanTy Event;
 };
 
-using MarkRefTy = std::shared_ptr<MarkTy>;
+using LazyEventRefTy = std::shared_ptr<LazyEventTy>;
 
 /// Serves one construct at a time, and is never destroyed.
-class QueueTy {
+class AsyncWorkTy {
 public:
   /// The queue of \p Async, which gets one if it has none.
-  static Expected<QueueTy &> of(int32_t Device, AsyncInfoTy &Async);
+  static Expected<AsyncWorkTy &> of(int32_t Device, AsyncInfoTy &Async);
 
   Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
              size_t Size);
   Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
                ArrayRef<void *> Arguments);
 
-  MarkRefTy mark();
+  LazyEventRefTy mark();
 
   /// Returns once \p Mark is reached, unless work that is given to \p Async
   /// would come after it anyway. Does not depend on the mark's own thread,
   /// which may be waiting for a lock of libomptarget's that the caller holds.
-  static Error await(MarkTy &Mark, const AsyncInfoTy &Async);
+  static Error await(LazyEventTy &Mark, const AsyncInfoTy &Async);
 
   /// Takes the queue from \p Async if its work is done or has failed. Only with
   /// \p MustWait is that certain.
@@ -64,14 +64,14 @@ private:
   GenericDeviceTy *Device = nullptr;
   StreamLoanTy Stream;
   /// The construct's marks. Only the last can be open.
-  SmallVector<MarkRefTy, 2> Marks;
+  SmallVector<LazyEventRefTy, 2> Marks;
 
   // Only the construct's thread of the moment uses these.
   bool WasQueried = false;
   std::optional<process::ActivityTy> Activity;
-  ResourcePoolTy<QueueTy>::LoanTy Self;
+  ResourcePoolTy<AsyncWorkTy>::LoanTy Self;
 };
 
-} // namespace backhaul::rtl
+} // namespace backhaul::llvm16
 
-#endif // BACKHAUL_API_LLVM16_QUEUE_H
+#endif // BACKHAUL_API_LLVM16_ASYNCWORK_H

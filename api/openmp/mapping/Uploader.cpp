@@ -1,8 +1,6 @@
-//===- DataUpload.cpp - Filling a construct's mappings --------------------===//
+//===- Uploader.cpp - Filling a construct's mappings ----------------------===//
 
-#include "api/openmp/mapping/DataEnvironment.h"
-
-#include "api/openmp/Device.h"
+#include "api/openmp/mapping/Uploader.h"
 
 namespace backhaul::omptarget {
 
@@ -11,19 +9,18 @@ using RoleTy = MapItemTy::RoleTy;
 
 /// OpenMP attaches a pointer only if it or its pointee is new on the device.
 /// But a pointee's maker may be another thread, whose write is still to come.
-bool DataEnvironmentTy::isAttachmentDue(const MapItemTy &Item) const {
+bool UploaderTy::isAttachmentDue(const MapItemTy &Item) const {
   if (Item.Use < 0)
     return false;
-  const UseTy &Pointee = Uses[Item.Use];
-  return Uses[Item.HolderUse].IsNew || Pointee.IsNew ||
+  const UseTy &Pointee = Data.Uses[Item.Use];
+  return Data.Uses[Item.HolderUse].IsNew || Pointee.IsNew ||
          Pointee.Mapping->isBeingAttached() || Item.has(OMP_MAP_ALWAYS) ||
          settings().AlwaysAttach;
 }
 
 /// A descriptor's bounds belong with its pointer, so each of their words is
 /// kept on both sides just as that is.
-Error DataEnvironmentTy::attachBounds(const MapItemTy &Item,
-                                      MappingTy &Holder) {
+Error UploaderTy::attachBounds(const MapItemTy &Item, MappingTy &Holder) {
   for (size_t At = sizeof(void *); At + sizeof(void *) <= Item.PointerSize;
        At += sizeof(void *)) {
     uintptr_t Word = *toPointer<uintptr_t>(Item.Pointer + At);
@@ -35,10 +32,10 @@ Error DataEnvironmentTy::attachBounds(const MapItemTy &Item,
   return Error::success();
 }
 
-Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
+Error UploaderTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
   if (Item.HolderUse < 0)
     return Error::success();
-  UseTy &Use = Uses[Item.HolderUse];
+  UseTy &Use = Data.Uses[Item.HolderUse];
   if (Use.IsNew != IntoNewMappings ||
       (Item.Role == RoleTy::Attach && !isAttachmentDue(Item)))
     return Error::success();
@@ -58,12 +55,12 @@ Error DataEnvironmentTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
   return attachBounds(Item, Holder);
 }
 
-Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
-  for (const MapItemTy &Item : Items) {
+Error UploaderTy::uploadItems(bool IntoNewMappings) {
+  for (const MapItemTy &Item : Data.Items) {
     if (Item.Role != RoleTy::Mapped || Item.Use < 0 || !Item.Size ||
         !Item.has(OMP_MAP_TO))
       continue;
-    UseTy &Use = Uses[Item.Use];
+    UseTy &Use = Data.Uses[Item.Use];
     if (Use.IsNew != IntoNewMappings ||
         (!Use.IsNew && !Item.has(OMP_MAP_ALWAYS)))
       continue;
@@ -71,21 +68,22 @@ Error DataEnvironmentTy::uploadItems(bool IntoNewMappings) {
     if (Error Err = Transfers.upload(*Use.Mapping, Item.Begin, Item.Size))
       return Err;
   }
-  for (const MapItemTy &Item : Items)
+  for (const MapItemTy &Item : Data.Items)
     if (Error Err = attach(Item, IntoNewMappings))
       return Err;
   return Error::success();
 }
 
 /// Lets other threads use the new mappings without any more help from this one.
-Error DataEnvironmentTy::publishArrivals(bool IsWaitNext) {
-  for (UseTy &Use : Uses) {
+Error UploaderTy::publishArrivals(bool IsWaitNext) {
+  for (UseTy &Use : Data.Uses) {
     if (Use.IsNew && !Use.HasUploads)
       Use.Mapping->markPresent();
     if (!Use.IsNew || !Use.HasUploads || !IsWaitNext)
       continue;
     if (!UploadsDone) {
-      if (Error Err = Device.getGeneric().acquireEvent().moveInto(UploadsDone))
+      if (Error Err =
+              Data.Device.getGeneric().acquireEvent().moveInto(UploadsDone))
         return Err;
       if (Error Err =
               llvm::cantFail(Transfers.getStream()).record(*UploadsDone))
@@ -96,44 +94,45 @@ Error DataEnvironmentTy::publishArrivals(bool IsWaitNext) {
   return Error::success();
 }
 
-Error DataEnvironmentTy::upload(bool IsKernelNext) {
+Error UploaderTy::upload(bool IsKernelNext) {
   if (Error Err = uploadItems(/*IntoNewMappings=*/true))
     return Err;
   auto IsAwaited = [](const UseTy &Use) {
     return !Use.IsNew && !Use.Mapping->hasArrived();
   };
   if (Error Err =
-          publishArrivals(IsKernelNext || llvm::any_of(Uses, IsAwaited)))
+          publishArrivals(IsKernelNext || llvm::any_of(Data.Uses, IsAwaited)))
     return Err;
-  for (const UseTy &Use : Uses)
+  for (const UseTy &Use : Data.Uses)
     if (Error Err =
-            Use.IsNew ? Error::success() : Device.awaitData(*Use.Mapping))
+            Use.IsNew ? Error::success() : Data.Device.awaitData(*Use.Mapping))
       return Err;
   return uploadItems(/*IntoNewMappings=*/false);
 }
 
 /// Whether the construct touches only new and hidden mappings, and tells nobody
 /// where they are.
-bool DataEnvironmentTy::canStayHidden(BacklogTy::EpochTy Epoch) {
-  auto IsHidden = [Epoch](const UseTy &Use) {
+bool UploaderTy::canDefer(BacklogTy::EpochTy Epoch) {
+  auto IsUnseen = [Epoch](const UseTy &Use) {
     return Use.IsNew ||
-           (Use.Mapping->hasArrived() && Use.Mapping->HiddenIn == Epoch);
+           (Use.Mapping->hasArrived() && Use.Mapping->DeferredIn == Epoch);
   };
-  auto KeepsHidden = [this](const MapItemTy &Item) {
+  auto AllowsDeferral = [this](const MapItemTy &Item) {
     // An upload that is not held would overtake those that are.
     return !Item.has(OMP_MAP_RETURN_PARAM) &&
            (!Item.has(OMP_MAP_ALWAYS) ||
             Transfers.canHold(toPointer(Item.Begin), Item.Size));
   };
-  return llvm::all_of(Uses, IsHidden) && llvm::all_of(Items, KeepsHidden);
+  return llvm::all_of(Data.Uses, IsUnseen) &&
+         llvm::all_of(Data.Items, AllowsDeferral);
 }
 
-Error DataEnvironmentTy::finishUploads() {
-  BacklogTy::EpochTy Epoch = Device.getBacklog().getOpenEpoch();
+Error UploaderTy::finish() {
+  BacklogTy::EpochTy Epoch = Data.Device.getBacklog().getOpenEpoch();
   HeldUploadsTy Held;
-  bool StaysHidden = Device.canHoldUploads() && canStayHidden(Epoch) &&
-                     !llvm::errorToBool(Device.getGeneric().checkUsable());
-  if (StaysHidden) {
+  bool IsDeferred = Data.Device.canHoldUploads() && canDefer(Epoch) &&
+                    !llvm::errorToBool(Data.Device.getGeneric().checkUsable());
+  if (IsDeferred) {
     Transfers.holdSmallUploads(&Held);
     for (bool IntoNewMappings : {true, false})
       if (Error Err = uploadItems(IntoNewMappings))
@@ -144,19 +143,19 @@ Error DataEnvironmentTy::finishUploads() {
   }
   if (Error Err = Transfers.finish())
     return Err;
-  if (StaysHidden) {
-    if (Error Err = Device.getBacklog().add(Epoch, Held))
+  if (IsDeferred) {
+    if (Error Err = Data.Device.getBacklog().add(Epoch, Held))
       return Err;
-    for (const UseTy &Use : Uses)
+    for (const UseTy &Use : Data.Uses)
       if (Use.IsNew)
-        Use.Mapping->HiddenIn = Epoch;
+        Use.Mapping->DeferredIn = Epoch;
   }
   markPresent();
   return Error::success();
 }
 
-void DataEnvironmentTy::markPresent() {
-  for (const UseTy &Use : Uses) {
+void UploaderTy::markPresent() {
+  for (const UseTy &Use : Data.Uses) {
     if (!Use.IsNew)
       continue;
     Use.Mapping->setBeingAttached(false);

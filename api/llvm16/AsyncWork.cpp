@@ -1,10 +1,10 @@
-//===- Queue.cpp - The work of one construct ------------------------------===//
+//===- AsyncWork.cpp - The work of one construct --------------------------===//
 
-#include "api/llvm16/Queue.h"
+#include "api/llvm16/AsyncWork.h"
 
-namespace backhaul::rtl {
+namespace backhaul::llvm16 {
 
-using StateTy = MarkTy::StateTy;
+using StateTy = LazyEventTy::StateTy;
 
 /// The queues that constructs hold.
 static std::atomic<unsigned> NumBusyQueues = 0;
@@ -13,22 +13,22 @@ static std::atomic<unsigned> NumBusyQueues = 0;
 /// takes longer than short work does. One that runs alone gets this long first.
 static constexpr DurationTy FirstQueryPatience = std::chrono::microseconds(30);
 
-Expected<QueueTy &> QueueTy::of(int32_t Device, AsyncInfoTy &Async) {
+Expected<AsyncWorkTy &> AsyncWorkTy::of(int32_t Device, AsyncInfoTy &Async) {
   if (Async.Queue)
-    return *static_cast<QueueTy *>(Async.Queue);
-  if (process::getPhase() == process::PhaseTy::Forked)
-    return makeError("a child of fork() cannot use its parent's CUDA driver; "
-                     "call exec first");
+    return *static_cast<AsyncWorkTy *>(Async.Queue);
+  process::ActivityTy Activity;
+  if (Activity.findObstacle() == process::ObstacleTy::Forked)
+    return makeError("a device cannot be used " BACKHAUL_AFTER_FORK);
   GenericDeviceTy &Generic = getDevice(Device);
   Expected<StreamLoanTy> Stream = Generic.acquireStream();
   if (!Stream)
     return Stream.takeError();
 
-  auto Loan = llvm::cantFail(immortal<ResourcePoolTy<QueueTy>>().acquire(
-      [] { return std::make_unique<QueueTy>(); }));
-  QueueTy &Queue = *Loan;
+  auto Loan = llvm::cantFail(immortal<ResourcePoolTy<AsyncWorkTy>>().acquire(
+      [] { return std::make_unique<AsyncWorkTy>(); }));
+  AsyncWorkTy &Queue = *Loan;
   Queue.Self = std::move(Loan);
-  Queue.Activity.emplace();
+  Queue.Activity.emplace(std::move(Activity));
   Queue.WasQueried = false;
   ++NumBusyQueues;
   // No other thread looks at these before there is an open mark.
@@ -38,14 +38,15 @@ Expected<QueueTy &> QueueTy::of(int32_t Device, AsyncInfoTy &Async) {
   return Queue;
 }
 
-Error QueueTy::copy(GenericStreamTy::CopierTy Copier, void *To,
-                    const void *From, size_t Size) {
+Error AsyncWorkTy::copy(GenericStreamTy::CopierTy Copier, void *To,
+                        const void *From, size_t Size) {
   std::lock_guard Guard(Lock);
   return ((*Stream).*Copier)(To, From, Size);
 }
 
-Error QueueTy::launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
-                      ArrayRef<void *> Arguments) {
+Error AsyncWorkTy::launch(GenericKernelTy &Kernel,
+                          const LaunchGeometryTy &Geometry,
+                          ArrayRef<void *> Arguments) {
   std::lock_guard Guard(Lock);
   // Whoever needs the uploads must not have to wait for the kernel too.
   if (Error Err = recordOpenMark())
@@ -53,17 +54,17 @@ Error QueueTy::launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
   return Stream->launch(Kernel, Geometry, Arguments);
 }
 
-MarkRefTy QueueTy::mark() {
+LazyEventRefTy AsyncWorkTy::mark() {
   std::lock_guard Guard(Lock);
   if (Marks.empty() || Marks.back()->State != StateTy::Open)
-    Marks.push_back(std::make_shared<MarkTy>(*this));
+    Marks.push_back(std::make_shared<LazyEventTy>(*this));
   return Marks.back();
 }
 
-Error QueueTy::recordOpenMark() {
+Error AsyncWorkTy::recordOpenMark() {
   if (Marks.empty() || Marks.back()->State != StateTy::Open)
     return Error::success();
-  MarkTy &Mark = *Marks.back();
+  LazyEventTy &Mark = *Marks.back();
   if (Error Err = Device->acquireEvent().moveInto(Mark.Event))
     return Err;
   if (Error Err = Stream->record(*Mark.Event))
@@ -72,7 +73,7 @@ Error QueueTy::recordOpenMark() {
   return Error::success();
 }
 
-Error QueueTy::await(MarkTy &Mark, const AsyncInfoTy &Async) {
+Error AsyncWorkTy::await(LazyEventTy &Mark, const AsyncInfoTy &Async) {
   if (Async.Queue == &Mark.Queue)
     return Error::success();
   return pollUntilDone([&]() -> Expected<bool> {
@@ -89,7 +90,7 @@ Error QueueTy::await(MarkTy &Mark, const AsyncInfoTy &Async) {
   });
 }
 
-Expected<bool> QueueTy::isDone(bool MustWait) {
+Expected<bool> AsyncWorkTy::isDone(bool MustWait) {
   if (MustWait) {
     if (Error Err = Stream->synchronize())
       return Err;
@@ -104,19 +105,19 @@ Expected<bool> QueueTy::isDone(bool MustWait) {
   }
 }
 
-Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
+Error AsyncWorkTy::finish(AsyncInfoTy &Async, bool MustWait) {
   if (!Async.Queue)
     return Error::success();
-  QueueTy &Queue = *static_cast<QueueTy *>(Async.Queue);
+  AsyncWorkTy &Queue = *static_cast<AsyncWorkTy *>(Async.Queue);
   // Returns the queue to its pool after the lock is free.
-  ResourcePoolTy<QueueTy>::LoanTy Loan;
+  ResourcePoolTy<AsyncWorkTy>::LoanTy Loan;
   std::lock_guard Guard(Queue.Lock);
   Expected<bool> IsDone = Queue.isDone(MustWait);
   if (IsDone && !*IsDone)
     return Error::success();
 
   // After a failure, waiters meet the device's error in their own work.
-  for (const MarkRefTy &Mark : Queue.Marks)
+  for (const LazyEventRefTy &Mark : Queue.Marks)
     Mark->State.store(StateTy::Reached, std::memory_order_release);
   Queue.Marks.clear();
   if (!IsDone)
@@ -129,4 +130,4 @@ Error QueueTy::finish(AsyncInfoTy &Async, bool MustWait) {
   return IsDone.takeError();
 }
 
-} // namespace backhaul::rtl
+} // namespace backhaul::llvm16

@@ -1,32 +1,31 @@
-//===- Program.h - A loaded image and its symbols ---------------*- C++ -*-===//
+//===- ProgramHandle.h - A loaded image and its symbols ---------*- C++ -*-===//
 
-#ifndef BACKHAUL_API_LIBOFFLOAD_PROGRAM_H
-#define BACKHAUL_API_LIBOFFLOAD_PROGRAM_H
+#ifndef BACKHAUL_API_LIBOFFLOAD_PROGRAMHANDLE_H
+#define BACKHAUL_API_LIBOFFLOAD_PROGRAMHANDLE_H
 
 #include "api/liboffload/Device.h"
+#include "common/program/Program.h"
 
 #include <variant>
 
 namespace backhaul::liboffload {
 
-struct KernelTy {
+struct KernelSymbolTy {
   GenericDeviceTy *Device;
   std::unique_ptr<GenericKernelTy> Code;
-  /// Unknown on the CPU, and with drivers before CUDA 12.4.
-  std::optional<size_t> ParameterSize;
 };
 
-using SymbolTy = std::variant<KernelTy, DeviceGlobalTy>;
+using SymbolTy = std::variant<KernelSymbolTy, DeviceGlobalTy>;
 
 /// Safe from any thread.
-class ProgramTy {
+class ProgramHandleTy {
 public:
   /// Copies \p Bytes, and runs the image's constructors.
-  static Expected<std::unique_ptr<ProgramTy>> load(GenericDeviceTy &Device,
-                                                   StringRef Bytes);
+  static Expected<std::unique_ptr<ProgramHandleTy>>
+  load(GenericDeviceTy &Device, StringRef Bytes);
 
   /// Runs the image's destructors and unloads it, as soon as the gate allows.
-  ~ProgramTy();
+  ~ProgramHandleTy();
 
   GenericDeviceTy &getDevice() const { return Device; }
 
@@ -34,30 +33,27 @@ public:
   Expected<SymbolTy *> getSymbol(StringRef Name, ol_symbol_kind_t Kind);
 
 private:
-  ProgramTy(GenericDeviceTy &Device, StringRef Bytes)
-      : Device(Device), Bytes(Bytes.begin(), Bytes.end()) {}
+  ProgramHandleTy(GenericDeviceTy &Device, ProgramTy Code)
+      : Device(Device), Code(std::move(Code)) {}
 
-  Error loadImage();
   Expected<SymbolTy> loadKernel(StringRef Name);
   Expected<SymbolTy> loadGlobal(StringRef Name);
 
   GenericDeviceTy &Device;
-  std::vector<char> Bytes;
-  std::unique_ptr<DeviceImageTy> Image;
+  ProgramTy Code;
 
   /// Guards Symbols, and is not held while one is loaded.
   std::mutex Lock;
   std::array<llvm::StringMap<SymbolTy>, OL_SYMBOL_KIND_LAST> Symbols;
 };
 
-/// Fails, saying why, unless \p Device can run the image in \p Bytes, at
-/// least after compiling it.
+/// Fails, saying why, unless \p Device can run the image in \p Bytes.
 Expected<ImageTy> identifyFor(const GenericDeviceTy &Device,
                               ArrayRef<char> Bytes);
 
-DEFINE_SIMPLE_CONVERSION_FUNCTIONS(ProgramTy, ol_program_handle_t)
+DEFINE_SIMPLE_CONVERSION_FUNCTIONS(ProgramHandleTy, ol_program_handle_t)
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(SymbolTy, ol_symbol_handle_t)
 
 } // namespace backhaul::liboffload
 
-#endif // BACKHAUL_API_LIBOFFLOAD_PROGRAM_H
+#endif // BACKHAUL_API_LIBOFFLOAD_PROGRAMHANDLE_H

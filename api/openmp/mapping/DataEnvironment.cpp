@@ -1,20 +1,16 @@
-//===- DataEntry.cpp - Mapping a construct's items ------------------------===//
+//===- DataEnvironment.cpp - Mapping a construct's items ------------------===//
 
 #include "api/openmp/mapping/DataEnvironment.h"
 
-#include "api/openmp/Device.h"
 #include "api/openmp/mapping/MappingTrace.h"
+#include "api/openmp/tools/Observation.h"
 
 namespace backhaul::omptarget {
 
 using enum llvm::omp::OpenMPOffloadMappingFlags;
 using RoleTy = MapItemTy::RoleTy;
 
-DataEnvironmentTy::DataEnvironmentTy(DeviceTy &Device, MapItemsTy Items)
-    : Device(Device), Items(std::move(Items)),
-      Transfers(Device.getGeneric(), Device.getNumber()) {}
-
-Error checkAbsent(const DeviceTy &Device, const MapItemTy &Item) {
+Error checkAbsent(const DeviceDataTy &Device, const MapItemTy &Item) {
   if (!Item.has(OMP_MAP_PRESENT) || Device.sharesHostMemory())
     return Error::success();
   return makeError("'{0}' ({1} bytes at {2:x}) has the 'present' modifier but "
@@ -47,8 +43,7 @@ int32_t DataEnvironmentTy::addUse(MappingRefTy Mapping) {
   return Entry->second;
 }
 
-DataEnvironmentTy::UseTy &DataEnvironmentTy::bind(MapItemTy &Item,
-                                                  MappingRefTy Mapping) {
+UseTy &DataEnvironmentTy::bind(MapItemTy &Item, MappingRefTy Mapping) {
   Item.Shift = Mapping->getShift();
   Item.Use = addUse(std::move(Mapping));
   return Uses[Item.Use];
@@ -198,11 +193,54 @@ void *DataEnvironmentTy::expose(const MapItemTy &Item) {
 Error DataEnvironmentTy::acquire() {
   Error Err = acquireItems();
   if (Err) {
-    for (UseTy &Use : Uses)
-      Use.IsLast = Use.Mapping->release(Use.Change);
+    release();
     removeLeaving();
   }
   return Err;
+}
+
+Error DataEnvironmentTy::findMapped() {
+  MappingTableTy &Table = Device.getMappings();
+  for (MapItemTy &Item : Items) {
+    if (Item.Role != RoleTy::Mapped)
+      continue;
+    MappingRefTy Mapping = Item.Size ? Table.findByHost(Item.Begin, Item.Size)
+                                     : Table.findForPointer(Item.Begin);
+    if (!Mapping || Mapping->isLeaving()) {
+      if (Error Err = reportAbsent(Item))
+        return Err;
+      continue;
+    }
+    // Unmapping more than was mapped is harmless, and is cut to size.
+    if (Item.Size && Item.has(OMP_MAP_PRESENT))
+      if (Error Err = checkFit(Item, *Mapping))
+        return Err;
+    // If the device has gone, only an item that is copied out has to fail.
+    llvm::consumeError(Device.getBacklog().flushFor(*Mapping));
+    MappingTy::ChangeTy &Change = bind(Item, std::move(Mapping)).Change;
+    (Item.has(OMP_MAP_OMPX_HOLD) ? Change.Hold : Change.Dynamic) = true;
+    Change.Delete |= Item.has(OMP_MAP_DELETE);
+  }
+  return Error::success();
+}
+
+void DataEnvironmentTy::release() {
+  for (UseTy &Use : Uses)
+    Use.IsLast = Use.Mapping->release(Use.Change);
+}
+
+void DataEnvironmentTy::removeLeaving() {
+  for (const UseTy &Use : Uses) {
+    if (!Use.IsLast)
+      continue;
+    if (trace::isEnabled(trace::MappingChanged))
+      traceRemoved(Device.getNumber(), *Use.Mapping);
+    Device.getMappings().remove(*Use.Mapping);
+    DataOperationTy::noteRelease(Use.Mapping->DeviceBegin, Device.getNumber());
+    if (Use.Mapping->isExposed())
+      Device.getGeneric().keepUntilUnused(Use.Mapping->getStorage(),
+                                          Use.Mapping);
+  }
 }
 
 } // namespace backhaul::omptarget

@@ -1,0 +1,68 @@
+//===- DeviceRuntime.h - What LLVM's device runtime expects -----*- C++ -*-===//
+
+#ifndef BACKHAUL_ABI_DEVICERUNTIME_H
+#define BACKHAUL_ABI_DEVICERUNTIME_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace backhaul {
+
+// The grid of a kernel whose clauses leave it open. Programs that size their
+// arrays by team rely on these.
+constexpr uint32_t DefaultThreads = 128;
+constexpr uint32_t DefaultTeams = 3200;
+
+/// The SPMD mode in which each thread runs one iteration and no loop.
+constexpr uint8_t NoLoopMode = 6;
+
+/// The start of the device global <kernel>_kernel_environment.
+struct KernelConfigurationTy {
+  /// The bytes that a reduction across teams needs, or zero if there is none.
+  size_t getReductionBufferSize() const {
+    return ReductionElementSize > 0
+               ? size_t(ReductionElementSize) * uint32_t(ReductionLength)
+               : 0;
+  }
+
+  uint8_t UsesGenericStateMachine;
+  uint8_t MayNestParallelism;
+  /// llvm::omp::OMPTgtExecModeFlags, or zero for a bare kernel.
+  uint8_t Mode;
+  int32_t MinThreads;
+  int32_t MaxThreads;
+  int32_t MinTeams;
+  int32_t MaxTeams;
+  int32_t ReductionElementSize;
+  int32_t ReductionLength;
+};
+static_assert(sizeof(KernelConfigurationTy) == 28);
+
+/// What the hidden argument of a kernel with a team reduction points to.
+struct LaunchEnvironmentTy {
+  uint32_t ReductionCounters[2];
+  void *ReductionBuffer;
+};
+
+/// The device runtime bisects a table of these.
+struct IndirectCallTy {
+  void *Host;
+  void *Device;
+};
+
+/// The device global __omp_rtl_device_environment.
+struct DeviceEnvironmentTy {
+  uint32_t DebugKind;
+  uint32_t NumDevices;
+  uint32_t DeviceNumber;
+  uint32_t DynamicSharedMemory;
+  uint64_t ClockFrequency;
+  void *IndirectCalls;
+  uint64_t NumIndirectCalls;
+  uint64_t ResidentWarps;
+};
+static_assert(sizeof(DeviceEnvironmentTy) == 48);
+
+} // namespace backhaul
+
+#endif // BACKHAUL_ABI_DEVICERUNTIME_H

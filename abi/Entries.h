@@ -1,0 +1,71 @@
+//===- Entries.h - What a program registers ---------------------*- C++ -*-===//
+//
+// At start-up, each executable or shared library passes a descriptor to
+// __tgt_register_lib. It leads to the device images, and to a table with an
+// entry for each kernel and declare-target variable.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_ABI_ENTRIES_H
+#define BACKHAUL_ABI_ENTRIES_H
+
+#include <cstdint>
+
+namespace backhaul {
+
+/// __tgt_offload_entry, up to clang 19.
+struct OffloadEntryTy {
+  enum FlagsTy : uint32_t {
+    Indirect = 0x8,
+    Requires = 0x10,
+    VirtualTable = 0x20
+  };
+
+  void *Address;
+  const char *Name;
+  /// Zero for a kernel.
+  uint64_t Size;
+  uint32_t Flags;
+  uint32_t Data;
+};
+static_assert(sizeof(OffloadEntryTy) == 32);
+
+/// The same since clang 20.
+struct VersionedEntryTy {
+  static constexpr uint16_t KnownVersion = 1;
+  /// CUDA and HIP put their entries in the same table.
+  static constexpr uint16_t OpenMPKind = 1;
+
+  uint64_t Zero;
+  uint16_t Version;
+  uint16_t Kind;
+  uint32_t Flags;
+  void *Address;
+  const char *Name;
+  uint64_t Size;
+  uint64_t Data;
+  void *Auxiliary;
+};
+static_assert(sizeof(VersionedEntryTy) == 56);
+
+constexpr uint32_t RequiresUnifiedSharedMemory = 0x8;
+
+/// __tgt_device_image.
+struct ImageDescriptorTy {
+  const char *Begin;
+  const char *End;
+  const OffloadEntryTy *EntriesBegin;
+  const OffloadEntryTy *EntriesEnd;
+};
+
+/// __tgt_bin_desc.
+struct BinaryDescriptorTy {
+  int32_t NumImages;
+  const ImageDescriptorTy *Images;
+  const OffloadEntryTy *EntriesBegin;
+  const OffloadEntryTy *EntriesEnd;
+};
+
+} // namespace backhaul
+
+#endif // BACKHAUL_ABI_ENTRIES_H

@@ -1,0 +1,79 @@
+//===- Downloader.cpp - Copying a construct's items out -------------------===//
+
+#include "api/openmp/mapping/Downloader.h"
+
+#include "api/openmp/mapping/MappingTrace.h"
+
+namespace backhaul::omptarget {
+
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+using RoleTy = MapItemTy::RoleTy;
+
+/// Beyond this, the round trip that a prefetch saves no longer matters.
+static constexpr size_t MaxPrefetchSize = 64 * KiB;
+
+static bool isFrom(const MapItemTy &Item) {
+  return Item.Role == RoleTy::Mapped && Item.Use >= 0 && Item.Size &&
+         Item.has(OMP_MAP_FROM);
+}
+
+bool DownloaderTy::isCopiedOut(const MapItemTy &Item) const {
+  return isFrom(Item) &&
+         (Data.Uses[Item.Use].IsLast || Item.has(OMP_MAP_ALWAYS));
+}
+
+Error DownloaderTy::prefetch() {
+  size_t Total = 0;
+  for (UseTy &Use : Data.Uses)
+    std::tie(Use.IsLast, Use.GenerationAtPrefetch) =
+        Use.Mapping->foresee(Use.Change);
+  for (const MapItemTy &Item : Data.Items) {
+    if (!isCopiedOut(Item))
+      continue;
+    Total += Item.Size;
+    if (Item.Size > GenericStreamTy::SnapshotLimit || Total > MaxPrefetchSize ||
+        !Data.Uses[Item.Use].Mapping->contains(Item.Begin, Item.Size) ||
+        Data.Device.getGeneric().isDeviceMemory(toPointer(Item.Begin)))
+      return Error::success();
+  }
+
+  Prefetched.resize_for_overwrite(Total);
+  char *Next = Prefetched.data();
+  for (MapItemTy &Item : Data.Items) {
+    if (!isCopiedOut(Item))
+      continue;
+    if (Error Err =
+            llvm::cantFail(Transfers.getStream())
+                .download(Next, toPointer(Item.Begin + Item.Shift), Item.Size))
+      return Err;
+    Item.Prefetched = std::exchange(Next, Next + Item.Size);
+  }
+  return Error::success();
+}
+
+Error DownloaderTy::finish() {
+  Data.release();
+  for (const MapItemTy &Item : Data.Items) {
+    if (Item.Use < 0)
+      continue;
+    UseTy &Use = Data.Uses[Item.Use];
+    if (trace::isEnabled(trace::MappingExists))
+      traceExisting(Data.Device.getNumber(), *Use.Mapping, Item, Use.Change,
+                    Use.IsLast ? "decremented, delayed deletion"
+                               : "decremented");
+    if (!isCopiedOut(Item))
+      continue;
+    // If anybody else has come or gone since the prefetch, their kernel may
+    // have changed the data. One step of the generation is this release.
+    bool IsFresh = Item.Prefetched && Use.GenerationAtPrefetch + 1 ==
+                                          Use.Mapping->getCounts().Generation;
+    Transfers.download(*Use.Mapping, Item.Begin, Item.Size,
+                       IsFresh ? Item.Prefetched : nullptr);
+  }
+  if (Error Err = Transfers.finish())
+    return Err;
+  Data.removeLeaving();
+  return Error::success();
+}
+
+} // namespace backhaul::omptarget

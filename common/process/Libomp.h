@@ -1,0 +1,94 @@
+//===- Libomp.h - The host's OpenMP runtime ---------------------*- C++ -*-===//
+//
+// These are the types and entry points that clang's own code uses, and
+// __kmp_invoke_microtask, which libomp exports too.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_COMMON_PROCESS_LIBOMP_H
+#define BACKHAUL_COMMON_PROCESS_LIBOMP_H
+
+#include "abi/Constructs.h"
+#include "common/process/LoadedObject.h"
+
+namespace backhaul {
+
+/// libomp's kmp_depend_info.
+struct DependenceTy {
+  enum KindTy : uint8_t {
+    In = 0x1,
+    InOut = 0x3,
+    MutuallyExclusive = 0x4,
+    AllMemory = 0x80
+  };
+
+  bool isOnAllMemory() const { return Kind == AllMemory || Address == -1; }
+
+  /// Zero for none, unless it is on all memory.
+  intptr_t Address;
+  size_t Size;
+  KindTy Kind;
+};
+
+/// libomp's kmp_task_t.
+struct TaskTy {
+  using RoutineTy = int32_t (*)(int32_t Thread, TaskTy *Task);
+
+  static constexpr int32_t TiedFlag = 0x1;
+  /// The thread that makes the task ready runs it, instead of queuing it.
+  static constexpr int32_t RunAtOnceFlag = 0x4;
+  static constexpr int32_t DestructorsFlag = 0x8;
+  static constexpr int32_t DetachableFlag = 0x40;
+  /// This tells OMPT tools that it is a target task.
+  static constexpr int32_t TargetFlag = 1 << 25;
+
+  void *Shareds;
+  RoutineTy Body;
+  int32_t Part;
+  RoutineTy Destructors;
+  void *Priority;
+};
+
+enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
+
+/// The body of a parallel region. Its further parameters are the size of a
+/// pointer each.
+using MicrotaskTy = void (*)(int32_t *Thread, int32_t *ThreadInTeam, ...);
+using ForkTy = void (*)(const IdentTy *, int32_t NumArguments, MicrotaskTy,
+                        ...);
+
+extern "C" {
+void __kmpc_fork_call(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
+void __kmpc_fork_teams(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
+int __kmp_invoke_microtask(MicrotaskTy, int Thread, int ThreadInTeam,
+                           int NumArguments, void **Arguments, void **Frame);
+int __kmpc_get_target_offload();
+int32_t __kmpc_global_thread_num(const IdentTy *);
+void __kmpc_barrier(const IdentTy *, int32_t Thread);
+void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
+TaskTy *__kmpc_omp_task_alloc(const IdentTy *, int32_t Thread, int32_t Flags,
+                              size_t TaskSize, size_t SharedsSize,
+                              TaskTy::RoutineTy);
+void *__kmpc_task_allow_completion_event(const IdentTy *, int32_t Thread,
+                                         TaskTy *);
+int32_t __kmpc_omp_taskyield(const IdentTy *, int32_t Thread, int32_t Part);
+int32_t __kmpc_omp_task(const IdentTy *, int32_t Thread, TaskTy *);
+int32_t __kmpc_omp_task_with_deps(const IdentTy *, int32_t Thread, TaskTy *,
+                                  int32_t NumDependences, DependenceTy *,
+                                  int32_t NumUnaliased, DependenceTy *);
+void __kmpc_omp_wait_deps(const IdentTy *, int32_t Thread,
+                          int32_t NumDependences, DependenceTy *,
+                          int32_t NumUnaliased, DependenceTy *);
+}
+
+inline OffloadPolicyTy getOffloadPolicy() {
+  return static_cast<OffloadPolicyTy>(__kmpc_get_target_offload());
+}
+
+inline LoadedObjectTy getLibomp() {
+  return LoadedObjectTy::defining(__kmpc_get_target_offload);
+}
+
+} // namespace backhaul
+
+#endif // BACKHAUL_COMMON_PROCESS_LIBOMP_H
