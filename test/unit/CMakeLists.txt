@@ -1,3 +1,5 @@
+target_compile_definitions(backhaul-common PUBLIC BACKHAUL_ASSERTIONS)
+
 find_package(GTest QUIET)
 find_package(rapidcheck QUIET)
 if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
@@ -6,12 +8,15 @@ if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
 endif()
 
 add_executable(RuntimeTests
+  BacklogTest.cpp
   ConcurrencyTest.cpp
+  DataEnvironmentTest.cpp
   ImageTest.cpp
   LaunchGeometryTest.cpp
   Main.cpp
   MappingTableTest.cpp
   MemoryPoolTest.cpp
+  ProgramSetTest.cpp
   ReverseCallTest.cpp
   SettingsTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE
@@ -20,7 +25,7 @@ target_link_libraries(RuntimeTests PRIVATE
 target_compile_options(RuntimeTests PRIVATE -O0)
 
 if(BACKHAUL_NVPTX)
-  target_sources(RuntimeTests PRIVATE TransferBatchTest.cpp)
+  target_sources(RuntimeTests PRIVATE GraphPoolTest.cpp TransferBatchTest.cpp)
   target_link_libraries(RuntimeTests PRIVATE backhaul-plugin-nvptx)
 endif()
 
