@@ -26,6 +26,7 @@ set(frontend
   frontend/PendingFunctions.cpp
   frontend/RegionLowerer.cpp)
 set(passes
+  passes/Borrowers.cpp
   passes/ClientLinker.cpp
   passes/DevicePass.cpp
   passes/HostPass.cpp
@@ -35,8 +36,10 @@ set(passes
   passes/mends/StaticVariablesPass.cpp
   passes/mends/StridedUpdatePass.cpp
   passes/mends/TaskCopiesPass.cpp
+  passes/Outlining.cpp
   passes/Passes.cpp
-  passes/Spmd.cpp)
+  passes/Spmd.cpp
+  passes/StandIns.cpp)
 
 # Adds a target that is compiled as one unit, against the loop's release of LLVM.
 function(backhaul_add_plugin_part target)

@@ -9,6 +9,7 @@
 #ifndef BACKHAUL_COMPILER_VERSIONS_H
 #define BACKHAUL_COMPILER_VERSIONS_H
 
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/IRBuilder.h"
@@ -43,6 +44,15 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
 
 inline void createBarrier(llvm::IRBuilder<> &B) {
   B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier0, {}, {});
+}
+
+/// Whether \p Pointer may be captured before or by \p User.
+inline bool mayBeCapturedBy(const llvm::Value &Pointer,
+                            const llvm::Instruction &User,
+                            const llvm::DominatorTree &Dominators) {
+  return llvm::PointerMayBeCapturedBefore(&Pointer, /*ReturnCaptures=*/true,
+                                          /*StoreCaptures=*/true, &User,
+                                          &Dominators, /*IncludeI=*/true);
 }
 
 /// Returns the insertion point in the type that
@@ -95,6 +105,14 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
 inline void createBarrier(llvm::IRBuilder<> &B) {
   B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all, {},
                     {B.getInt32(0)});
+}
+
+inline bool mayBeCapturedBy(const llvm::Value &Pointer,
+                            const llvm::Instruction &User,
+                            const llvm::DominatorTree &Dominators) {
+  return llvm::PointerMayBeCapturedBefore(&Pointer, /*ReturnCaptures=*/true,
+                                          &User, &Dominators,
+                                          /*IncludeI=*/true);
 }
 
 inline auto insertPointOf(llvm::IRBuilder<> &B) { return B.GetInsertPoint(); }

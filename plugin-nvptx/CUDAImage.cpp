@@ -66,6 +66,20 @@ Expected<uint32_t> CUDAKernelTy::queryBestBlockSize(size_t SharedMemory) {
   });
 }
 
+Expected<uint32_t> CUDAKernelTy::queryResidentBlocks(uint32_t Threads,
+                                                     size_t SharedMemory) {
+  return Context.enter([&]() -> Expected<uint32_t> {
+    if (Error Err = allowSharedMemory(SharedMemory))
+      return Err;
+    int NumBlocks = 0;
+    if (Error Err = Context.check(
+            CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &NumBlocks,
+                      Function, static_cast<int>(Threads), SharedMemory)))
+      return Err;
+    return NumBlocks;
+  });
+}
+
 Expected<std::unique_ptr<DeviceImageTy>>
 CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
                   ImageSymbolsTy Symbols) {

@@ -19,6 +19,8 @@ public:
 
   Expected<size_t> queryParameterSize() override;
   Expected<uint32_t> queryBestBlockSize(size_t SharedMemory) override;
+  Expected<uint32_t> queryResidentBlocks(uint32_t Threads,
+                                         size_t SharedMemory) override;
 
   bool mayPrint() const { return MayPrint; }
 

@@ -83,24 +83,15 @@ void backhaul_post(backhaul_function_t function,
 #endif
 
 #ifdef __CUDACC__
-#include "backhaul/client/Client.h"
-
-static __device__ __noinline__ void backhaul_send(backhaul_function_t function,
-                                                  const void *payload,
-                                                  size_t size, bool is_post) {
-  backhaul::reverse::client::callFunction(function.window, function.control,
-                                          function.id, payload, size, is_post);
-}
-
-static inline __device__ void backhaul_call(backhaul_function_t function,
-                                            void *payload, size_t size) {
-  backhaul_send(function, payload, size, false);
-}
-
-static inline __device__ void backhaul_post(backhaul_function_t function,
-                                            const void *payload, size_t size) {
-  backhaul_send(function, payload, size, true);
-}
+/* CUDA has backhaul_call and backhaul_post too, and also this:
+ *
+ *   void backhaul_call_with_scratch(backhaul_function_t function, void
+ * *payload, size_t size, void *scratch, size_t scratch_size);
+ *
+ * `scratch` is shared memory that the calling thread has to itself, and that
+ * the call overwrites. On sm_90 and later it makes large payloads come back
+ * faster while the GPU is full. */
+#include "backhaul/client/CUDA.h"
 #endif
 
 /* NOLINTEND(readability-identifier-naming, modernize-*) */

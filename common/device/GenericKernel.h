@@ -40,6 +40,12 @@ public:
     return MaxThreads;
   }
 
+  /// How many such blocks a multiprocessor runs at once; zero if not known.
+  virtual Expected<uint32_t> queryResidentBlocks(uint32_t /*Threads*/,
+                                                 size_t /*SharedMemory*/) {
+    return 0;
+  }
+
 protected:
   explicit GenericKernelTy(uint32_t MaxThreads) : MaxThreads(MaxThreads) {}
 

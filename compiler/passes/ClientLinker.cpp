@@ -21,6 +21,7 @@
 #include <dlfcn.h>
 
 using namespace llvm;
+using namespace backhaul::plugin;
 
 namespace {
 
@@ -61,6 +62,12 @@ void adaptTo(const Module &Host, Module &Client) {
   for (Function &F : Client)
     for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
       F.removeFnAttr(Name);
+  // The client asks for the architecture only to choose such instructions.
+  if (!hasBulkCopyPTX(Host))
+    for (CallBase *Question : callsOf(Client, "__nvvm_reflect")) {
+      Question->replaceAllUsesWith(Constant::getNullValue(Question->getType()));
+      Question->eraseFromParent();
+    }
 }
 
 void keepToModule(Module &M, const StringSet<> &Linked) {
@@ -96,5 +103,8 @@ bool backhaul::plugin::linkClient(Module &M) {
   // The linker reports its own errors.
   Linker::linkModules(M, std::move(Client), Linker::LinkOnlyNeeded,
                       keepToModule);
+  // The client finds out for itself which lanes have come.
+  if (Function *Entry = M.getFunction("__backhaul_reverse_call"))
+    Entry->setNotConvergent();
   return true;
 }

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "compiler/Markers.h"
 #include "compiler/Versions.h"
+#include "compiler/passes/CallOperands.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Spmd.h"
 #include "reverse-offload/protocol/Region.h"
@@ -21,14 +21,6 @@ using namespace backhaul::plugin;
 using namespace backhaul::reverse;
 
 namespace {
-
-unsigned numItemsOf(const CallBase &Call) {
-  return (Call.arg_size() - 1) / OperandsPerItem;
-}
-
-unsigned indexOf(unsigned Item, CallOperand Operand) {
-  return 1 + Item * OperandsPerItem + Operand;
-}
 
 /// The operands are in the order of ItemTy's members.
 Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
@@ -86,6 +78,8 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
   for (CallBase *Call : Calls) {
     addAssumptions(*Call, {NoOpenMP});
     Call->setDoesNotThrow();
+    // A call takes microseconds, so the path around it is the one to favour.
+    Call->addFnAttr(Attribute::Cold);
     // The lowering reads each call's own constants.
     Call->setCannotMerge();
     for (unsigned I = 1; I < Call->arg_size(); ++I) {
@@ -95,6 +89,12 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
     }
   }
   allowSpmdMode(M);
+  // Any lanes may call together, and LLVM does little with a loop that holds a
+  // convergent call.
+  M.getFunction(CallMarker)->setNotConvergent();
+  for (CallBase *Call : Calls)
+    if (!mayBeRunByTeam(*Call))
+      Call->setNotConvergent();
   return true;
 }
 

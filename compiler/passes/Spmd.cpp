@@ -88,6 +88,7 @@ void callTeamFunction(IRBuilder<> &B, StringRef Name,
     addAssumptions(*F, {SpmdAmenable, NoOpenMP});
     IRBuilder<> Body(ReturnInst::Create(
         M.getContext(), BasicBlock::Create(M.getContext(), "", F)));
+    createRegisterLimit(Body);
     Define(Body, *F);
   }
   B.CreateCall(F, Arguments);
@@ -161,6 +162,10 @@ void backhaul::plugin::allowSpmdMode(Module &M) {
           Attribute::get(M.getContext(), SequentialIn, Environment.getName()));
     }
   }
+}
+
+bool backhaul::plugin::mayBeRunByTeam(const CallBase &Marker) {
+  return Marker.hasFnAttr(SequentialIn);
 }
 
 Value *backhaul::plugin::createIsRunByTeam(IRBuilder<> &B, CallBase &Marker) {

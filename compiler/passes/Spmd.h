@@ -16,6 +16,9 @@ namespace backhaul::plugin {
 /// Lets OpenMPOpt do so in spite of the CallMarkers in sequential parts.
 void allowSpmdMode(llvm::Module &M);
 
+/// Whether that was allowed for \p Marker, which may then become barriers.
+bool mayBeRunByTeam(const llvm::CallBase &Marker);
+
 /// An `i1`: whether every thread of the team reaches \p Marker.
 llvm::Value *createIsRunByTeam(llvm::IRBuilder<> &B, llvm::CallBase &Marker);
 

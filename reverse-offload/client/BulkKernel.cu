@@ -5,31 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "reverse-offload/client/Copy.h"
+#include "reverse-offload/client/Steps.h"
 
 using namespace backhaul::reverse;
 
 /// Long enough to bridge the pause between two pieces of one transfer.
 constexpr long long IdleCycles = 1000000;
-
-/// The whole warp copies one chunk, if there is one.
-static __device__ bool help(BulkJobTy &Job) {
-  platform::WarpTy Warp;
-  int32_t Claim = 0;
-  if (Warp.rank() == 0 &&
-      static_cast<int32_t>(platform::loadAcquire(&Job.Unclaimed)) > 0)
-    Claim = platform::fetchDecrement(&Job.Unclaimed);
-  Warp.sync();
-  Claim = static_cast<int32_t>(Warp.broadcast(Claim));
-  if (Claim <= 0)
-    return false;
-  client::copyChunk(CopyTy(Job.Copy), Claim, Warp.rank(), Warp.size());
-  __threadfence_system();
-  Warp.sync();
-  if (Warp.rank() == 0)
-    platform::fetchDecrement(&Job.Unfinished);
-  return true;
-}
 
 extern "C" __global__ void backhaul_help_bulk_copies(ControlTy *Control) {
   for (long long LastWork = clock64();
@@ -37,7 +18,7 @@ extern "C" __global__ void backhaul_help_bulk_copies(ControlTy *Control) {
     bool DidWork = false;
     for (BulkJobTy &Job : Control->BulkJobs) {
       __syncwarp();
-      DidWork |= help(Job);
+      DidWork |= client::helpWithJob(platform::WarpTy(), Job);
     }
     if (DidWork)
       LastWork = clock64();

@@ -1,8 +1,9 @@
 # The client as bitcode, for the clang plugin to link into users' images.
 set(flags_x86_64 --target=x86_64-pc-linux-gnu -fPIC)
+# One file serves all GPUs, so __nvvm_reflect is answered where the file is used.
 set(flags_nvptx64 --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63
                   -nogpulib -nogpuinc -ffreestanding -fconvergent-functions
-                  -Wno-unknown-cuda-version)
+                  -Wno-unknown-cuda-version -mllvm -nvvm-reflect-enable=false)
 function(backhaul_add_client version)
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
@@ -29,7 +30,9 @@ endforeach()
 
 # The client as headers, for CUDA programs.
 configure_file(../backhaul.h ${BACKHAUL_INCLUDE_DIR}/backhaul.h COPYONLY)
-foreach(header client/Client.h client/Copy.h client/Platform.h protocol/Channel.h protocol/Region.h)
+foreach(header client/CUDA.h client/Client.h client/Column.h client/Copy.h
+               client/Platform.h client/RegisterLimit.h client/Scratch.h client/Steps.h
+               protocol/Channel.h protocol/Region.h)
   configure_file(../${header} ${BACKHAUL_INCLUDE_DIR}/backhaul/${header} COPYONLY)
 endforeach()
 install(DIRECTORY ${BACKHAUL_INCLUDE_DIR} DESTINATION lib/backhaul)

@@ -28,16 +28,44 @@ void free(void *) noexcept;
 [[gnu::weak, gnu::visibility("protected")]] ChannelTy BACKHAUL_CONSTANT
     __backhaul_channel = {ProtocolVersion, 0, nullptr, nullptr};
 
+/// The block's dynamic shared memory, if its size says that it is a loan.
+[[gnu::always_inline]] static client::ScratchTy findLoan() {
+#ifdef __NVPTX__
+  uint32_t Size = 0;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Size));
+  if (!isLoan(Size) || Size < client::MinScratchSize ||
+      !client::hasBulkInstructions())
+    return {};
+  // Dynamic shared memory comes last, so count back from the end. An external
+  // array would not do: the linker puts that at one address in all kernels that
+  // reach it, behind the most static memory that any of them has.
+  uint32_t Reserved = 0;
+  uint32_t Total = 0;
+  asm volatile("mov.u32 %0, %%reserved_smem_offset_cap;"
+               "mov.u32 %1, %%total_smem_size;"
+               : "=r"(Reserved), "=r"(Total));
+  Size -= Size % CellSize;
+  uint32_t Block = __nvvm_read_ptx_sreg_ctaid_x();
+  return {Reserved + Total - Size, Size,
+          &__backhaul_channel.Control->Locks[Block % NumSlots].Loan};
+#else
+  return {};
+#endif
+}
+
 [[gnu::noinline]] void __backhaul_reverse_call(uint64_t RegionId,
                                                const ItemTy *Items,
                                                uint64_t NumItems) {
-  client::call(*__backhaul_channel.Window, *__backhaul_channel.Control,
-               RegionId, __backhaul_channel.Image, Items, NumItems,
-               /*IsPost=*/false);
+  platform::limitRegisters();
+  client::call(__backhaul_channel.Window, __backhaul_channel.Control, RegionId,
+               __backhaul_channel.Image, Items, NumItems,
+               /*IsPost=*/false, findLoan);
 }
 
-void __backhaul_reverse_push(ItemListTy *List, uint64_t Base, uint64_t Begin,
-                             uint64_t Size, uint64_t Type) {
+[[gnu::noinline]] void __backhaul_reverse_push(ItemListTy *List, uint64_t Base,
+                                               uint64_t Begin, uint64_t Size,
+                                               uint64_t Type) {
+  platform::limitRegisters();
   if (List->Size == List->Capacity) {
     List->Capacity = List->Capacity ? 2 * List->Capacity : 16;
     auto *Items =
@@ -63,22 +91,23 @@ void __backhaul_reverse_call_list(uint64_t RegionId, ItemListTy *List) {
   free(List->Items);
 }
 
-[[gnu::noinline]] static void callFunction(backhaul_function_t Function,
-                                           const void *Payload, size_t Size,
-                                           bool IsPost) {
+[[gnu::noinline]] void __backhaul_function_call(uint64_t Id,
+                                                const void *Payload,
+                                                size_t Size, uint32_t IsPost) {
+  platform::limitRegisters();
   // Naming the image's channel tells the runtime that its kernels may call.
   client::callFunction(__backhaul_channel.Window, __backhaul_channel.Control,
-                       Function.id, Payload, Size, IsPost);
+                       Id, Payload, Size, IsPost, findLoan);
 }
 
 void backhaul_call(backhaul_function_t Function,
                    BACKHAUL_NOESCAPE void *Payload, size_t Size) {
-  callFunction(Function, Payload, Size, /*IsPost=*/false);
+  __backhaul_function_call(Function.id, Payload, Size, /*IsPost=*/false);
 }
 
 void backhaul_post(backhaul_function_t Function,
                    BACKHAUL_NOESCAPE const void *Payload, size_t Size) {
-  callFunction(Function, Payload, Size, /*IsPost=*/true);
+  __backhaul_function_call(Function.id, Payload, Size, /*IsPost=*/true);
 }
 
 } // extern "C"

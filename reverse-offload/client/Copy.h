@@ -18,39 +18,44 @@ template <typename T> BACKHAUL_DEVICE RawTy<T> &at(uint64_t Address) {
   return *reinterpret_cast<RawTy<T> *>(Address);
 }
 
-/// The bytes from First up to Last of the cell-sized block at an address.
-struct CellPartTy {
-  /// The part of the block \p Index, counted from that of \p Begin, that lies
-  /// in the range.
-  BACKHAUL_DEVICE CellPartTy(uint64_t Begin, uint64_t Size, uint64_t Index)
-      : Block(Begin - Begin % CellSize + Index * CellSize),
-        First(Index ? 0 : Begin % CellSize),
-        Last(Begin + Size - Block < CellSize ? Begin + Size - Block
-                                             : CellSize) {}
+/// Walks over the cell-sized blocks that a short range touches. Of the current
+/// block, the bytes from First up to End, or to the block's end, are in the
+/// range.
+class CellPartTy {
+public:
+  BACKHAUL_DEVICE CellPartTy(uint64_t Begin, uint32_t Size)
+      : Block(Begin - Begin % CellSize), First(Begin % CellSize),
+        End(static_cast<int32_t>(First + Size)) {}
 
-  BACKHAUL_DEVICE CellTy load() const {
-    if (Last - First == CellSize)
-      return at<CellTy>(Block).Value;
-    CellTy Cell = {};
-    if (isWords()) {
-      auto Word = [this](uint32_t At) -> uint64_t {
-        return has(At) ? at<uint32_t>(Block + At).Value : 0;
-      };
-      return {Word(0) | Word(4) << 32, Word(8) | Word(12) << 32};
-    }
+  BACKHAUL_DEVICE bool isPastEnd() const { return End <= 0; }
+  BACKHAUL_DEVICE uint32_t countCellsLeft() const { return countCells(0, End); }
+  BACKHAUL_DEVICE void advance() {
+    Block += CellSize;
+    First = 0;
+    End -= CellSize;
+  }
+
+  /// The cell's other bytes may get any value.
+  BACKHAUL_DEVICE void loadInto(CellTy &Cell) const {
+    auto Word = [this](uint32_t At) -> uint64_t {
+      return has(At) ? at<uint32_t>(Block + At).Value : 0;
+    };
+    if (isWhole()) {
+      Cell = at<CellTy>(Block).Value;
+    } else if (isWords()) {
+      Cell = {Word(0) | Word(4) << 32, Word(8) | Word(12) << 32};
+    } else {
 #pragma unroll 1
-    for (uint32_t At = First; At < Last; ++At) {
-      uint64_t Bits = uint64_t{at<uint8_t>(Block + At).Value} << At % 8 * 8;
-      Cell = {Cell.Low | (At < 8 ? Bits : 0), Cell.High | (At < 8 ? 0 : Bits)};
+      for (uint32_t At = First; At < getLast(); ++At)
+        reinterpret_cast<uint8_t *>(&Cell)[At] = at<uint8_t>(Block + At).Value;
     }
-    return Cell;
   }
 
   BACKHAUL_DEVICE void store(CellTy Cell) const {
     auto BitsAt = [Cell](uint32_t At) {
       return (At < 8 ? Cell.Low : Cell.High) >> At % 8 * 8;
     };
-    if (Last - First == CellSize) {
+    if (isWhole()) {
       at<CellTy>(Block).Value = Cell;
     } else if (isWords()) {
 #pragma unroll
@@ -59,106 +64,127 @@ struct CellPartTy {
           at<uint32_t>(Block + At).Value = BitsAt(At);
     } else {
 #pragma unroll 1
-      for (uint32_t At = First; At < Last; ++At)
+      for (uint32_t At = First; At < getLast(); ++At)
         at<uint8_t>(Block + At).Value = BitsAt(At);
     }
   }
 
-  BACKHAUL_DEVICE bool isWords() const { return (First | Last) % 4 == 0; }
+private:
+  BACKHAUL_DEVICE uint32_t getLast() const {
+    return static_cast<uint32_t>(End) < CellSize ? End : CellSize;
+  }
+  BACKHAUL_DEVICE bool isWhole() const { return getLast() - First == CellSize; }
+  BACKHAUL_DEVICE bool isWords() const { return (First | getLast()) % 4 == 0; }
   BACKHAUL_DEVICE bool has(uint32_t At) const {
-    return At >= First && At < Last;
+    return At >= First && At < getLast();
   }
 
   uint64_t Block;
   uint32_t First;
-  uint32_t Last;
+  int32_t End;
 };
 
-/// A read from the host takes over a microsecond, so several go out at once.
-constexpr uint32_t CellsInFlight = 8;
+/// A read from the host takes over a microsecond, so many have to be under way
+/// at once. This loads one byte at each of \p Count places, or of Most if that
+/// is less, which takes a register for each. Their data then comes from the
+/// cache.
+template <uint32_t Most>
+BACKHAUL_DEVICE void preload(uint64_t Address, uint32_t Step, uint32_t Count) {
+  uint32_t Bytes[Most];
+#pragma unroll
+  for (uint32_t Index = 0; Index < Most; ++Index, Address += Step)
+    Bytes[Index] = platform::loadIntoCache(Address, Index < Count);
+  CellTy Sink;
+#pragma unroll
+  for (uint32_t Index = 0; Index < Most; Index += 4)
+    platform::discard(&Sink, Bytes + Index);
+}
 
 /// Copies the first \p Count cells, or Most if that is less. The recursion puts
 /// all loads before the first store, and keeps the cells in registers.
-template <uint32_t Most = CellsInFlight>
-BACKHAUL_DEVICE void copyCells(RawTy<CellTy> *To, uint32_t ToStride,
-                               const RawTy<CellTy> *From, uint32_t FromStride,
-                               uint32_t Count) {
+template <uint32_t Most>
+BACKHAUL_DEVICE void copyCells(uint64_t To, uint64_t From, uint32_t Step,
+                               uint32_t Count = Most) {
   if constexpr (Most > 0) {
-    constexpr uint32_t Index = Most - 1;
+    constexpr uint64_t Index = Most - 1;
     uint64_t Low = 0;
     uint64_t High = 0;
     if (Index < Count) {
-      CellTy Cell = From[uint64_t{Index} * FromStride].Value;
+      CellTy Cell = at<CellTy>(From + Index * Step).Value;
       Low = Cell.Low;
       High = Cell.High;
     }
-    copyCells<Most - 1>(To, ToStride, From, FromStride, Count);
+    copyCells<Most - 1>(To, From, Step, Count);
     if (Index < Count)
-      To[uint64_t{Index} * ToStride].Value = {Low, High};
+      at<CellTy>(To + Index * Step).Value = {Low, High};
   }
 }
 
-/// \p NumLanes threads, each with its own \p Lane, share the copy. The two
-/// addresses are equal modulo CellSize.
-BACKHAUL_DEVICE void copyBytes(uint64_t To, uint64_t From, uint64_t Size,
-                               uint32_t Lane = 0, uint32_t NumLanes = 1) {
-  uint32_t NumCells = countCells(To, Size);
-  uint32_t FirstWhole = To % CellSize != 0;
-  uint32_t EndWhole = (To % CellSize + Size) / CellSize;
-  RawTy<CellTy> *ToCells = &at<CellTy>(To - To % CellSize);
-  RawTy<CellTy> *FromCells = &at<CellTy>(From - From % CellSize);
+/// A copy's size is at most a few megabytes. Its two addresses are equal modulo
+/// CellSize.
+struct RangeTy {
+  /// The number of bytes before the first whole cell.
+  BACKHAUL_DEVICE uint32_t getHeadSize() const {
+    uint32_t ToBoundary = (CellSize - To % CellSize) % CellSize;
+    return ToBoundary < Size ? ToBoundary : Size;
+  }
+
+  BACKHAUL_DEVICE RangeTy getWholeCells() const {
+    uint32_t Head = getHeadSize();
+    return {To + Head, From + Head, (Size - Head) / CellSize * CellSize};
+  }
+
+  BACKHAUL_DEVICE void dropFront(uint32_t NumBytes) {
+    To += NumBytes;
+    From += NumBytes;
+    Size -= NumBytes;
+  }
+
+  uint64_t To;
+  uint64_t From;
+  uint32_t Size;
+};
+
+/// Copies what lies before and behind the range's whole cells.
+BACKHAUL_DEVICE void copyEdges(RangeTy Range) {
+  uint32_t Head = Range.getHeadSize();
+  uint32_t Middle = Range.getWholeCells().Size;
 #pragma unroll 1
-  for (uint32_t Index = Lane; Index < NumCells;) {
-    if (Index < FirstWhole || Index >= EndWhole) {
-      CellPartTy(To, Size, Index).store(CellPartTy(From, Size, Index).load());
-      Index += NumLanes;
-      continue;
-    }
-    uint32_t Count = (EndWhole - Index + NumLanes - 1) / NumLanes;
-    copyCells(ToCells + Index, NumLanes, FromCells + Index, NumLanes, Count);
-    Index += NumLanes * (Count < CellsInFlight ? Count : CellsInFlight);
+  for (uint32_t Index = 0; Index < Range.Size - Middle; ++Index) {
+    uint32_t Offset = Index < Head ? Index : Index + Middle;
+    at<uint8_t>(Range.To + Offset).Value =
+        at<uint8_t>(Range.From + Offset).Value;
   }
 }
 
-BACKHAUL_DEVICE int32_t countChunks(uint64_t Size) {
-  return static_cast<int32_t>((Size + BulkChunkSize - 1) / BulkChunkSize);
+/// A thread's own copy preloads this much at a time.
+constexpr uint32_t PreloadSize = 12 * platform::CacheSectorSize;
+
+BACKHAUL_PHASE void preloadSource(const RangeTy &Range) {
+  constexpr uint32_t Sector = platform::CacheSectorSize;
+  preload<PreloadSize / Sector>(Range.From, Sector,
+                                (Range.Size + Sector - 1) / Sector);
 }
 
-/// Copies the chunk that was claimed by counting Unclaimed down from \p Claim.
-BACKHAUL_DEVICE void copyChunk(const CopyTy &Copy, int32_t Claim,
-                               uint32_t Lane = 0, uint32_t NumLanes = 1) {
-  uint64_t Offset =
-      static_cast<uint64_t>(countChunks(Copy.Size) - Claim) * BulkChunkSize;
-  uint64_t Left = Copy.Size - Offset;
-  copyBytes(Copy.Destination + Offset, Copy.Source + Offset,
-            Left < BulkChunkSize ? Left : BulkChunkSize, Lane, NumLanes);
+/// Takes what was preloaded off the front of \p Range, and copies it.
+BACKHAUL_PHASE void copyPreloaded(RangeTy &Range) {
+  constexpr uint32_t NumCells = 2;
+  RangeTy Left = Range;
+  Left.Size = Left.Size < PreloadSize ? Left.Size : PreloadSize;
+  Range.dropFront(Left.Size);
+#pragma unroll 1
+  for (; Left.Size >= NumCells * CellSize; Left.dropFront(NumCells * CellSize))
+    copyCells<NumCells>(Left.To, Left.From, CellSize);
+  copyCells<NumCells - 1>(Left.To, Left.From, CellSize, Left.Size / CellSize);
 }
 
-/// Offers \p Copy to helper kernels, and does whatever they leave.
-BACKHAUL_DEVICE void shareCopy(BulkJobTy &Job, const CopyTy &Copy) {
-  constexpr uint32_t HelperPatienceNs = 10000;
-  int32_t NumChunks = countChunks(Copy.Size);
-  Job.Copy = Copy;
-  platform::storeRelaxed(&Job.Unfinished, NumChunks);
-  platform::storeRelease(&Job.Unclaimed, NumChunks);
-
-  // One thread is so much slower than the helpers that its chunk would hold up
-  // the job. It claims only while nobody else does.
-  int32_t Seen = 0;
-  for (int32_t Left = NumChunks; Left > 0;
-       Left = static_cast<int32_t>(platform::loadAcquire(&Job.Unclaimed))) {
-    if (platform::HasHelperKernels && Left != Seen) {
-      Seen = Left;
-      platform::sleep(HelperPatienceNs);
-    } else if (int32_t Claim = platform::fetchDecrement(&Job.Unclaimed);
-               Claim > 0) {
-      copyChunk(Copy, Claim);
-      platform::fetchDecrement(&Job.Unfinished);
-      Seen = Left - 1;
-    }
+/// One thread's copy of whole cells, which uses up \p Range.
+BACKHAUL_DEVICE void copyThroughRegisters(RangeTy &Range) {
+#pragma unroll 1
+  while (Range.Size) {
+    preloadSource(Range);
+    copyPreloaded(Range);
   }
-  for (uint32_t Polls = 0; platform::loadAcquire(&Job.Unfinished); ++Polls)
-    platform::relax(Polls);
 }
 
 } // namespace backhaul::reverse::client

@@ -8,12 +8,34 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_CLIENT_PLATFORM_H
 #define BACKHAUL_REVERSE_OFFLOAD_CLIENT_PLATFORM_H
 
+#include "RegisterLimit.h"
+
 #include <stdint.h>
 
 #ifdef __CUDACC__
 #define BACKHAUL_DEVICE __device__ __forceinline__
+#define BACKHAUL_OUT_OF_LINE [[maybe_unused]] static __device__ __noinline__
 #else
 #define BACKHAUL_DEVICE [[gnu::always_inline]] inline
+#define BACKHAUL_OUT_OF_LINE [[gnu::noinline]] inline
+#endif
+
+// The client has to take few registers, and there are two ways to get there.
+//
+// In relocatable code, which OpenMP's always is, each out-of-line function
+// begins with limitRegisters(). The phases of a call are inline, for speed.
+//
+// Where nvcc compiles a whole program, there are no limits, and a function's
+// registers come on top of those that its callers hold. So each phase is a
+// small function, their state stays on the stack, and one function calls them
+// all.
+#if defined(__CUDACC__) && !defined(__CUDACC_RDC__)
+#define BACKHAUL_WHOLE_PROGRAM
+#define BACKHAUL_PHASE BACKHAUL_OUT_OF_LINE
+#define BACKHAUL_RARE_PHASES BACKHAUL_DEVICE
+#else
+#define BACKHAUL_PHASE BACKHAUL_DEVICE
+#define BACKHAUL_RARE_PHASES BACKHAUL_OUT_OF_LINE
 #endif
 
 #if !defined(__CUDACC__) && !defined(__NVPTX__)
@@ -23,14 +45,29 @@
 
 namespace backhaul::reverse::platform {
 
+/// The unit in which a GPU's cache is filled.
+constexpr uint32_t CacheSectorSize = 32;
+
 #if defined(__CUDACC__) || defined(__NVPTX__)
 
 constexpr bool HasHelperKernels = true;
 
+BACKHAUL_DEVICE void limitRegisters() {
+#ifndef BACKHAUL_WHOLE_PROGRAM
+  asm volatile(BACKHAUL_REGISTER_LIMIT);
+#endif
+}
+
 /// The lanes that reached its construction together.
 class WarpTy {
 public:
-  BACKHAUL_DEVICE WarpTy() { asm volatile("activemask.b32 %0;" : "=r"(Mask)); }
+  /// The lane's own bit is in the mask already. Adding it again makes ptxas
+  /// treat the mask as each lane's own value; Channel.h says why it must.
+  BACKHAUL_DEVICE WarpTy() {
+    asm volatile("{ .reg .b32 own; mov.u32 own, %%lanemask_eq;"
+                 "  activemask.b32 %0; or.b32 %0, %0, own; }"
+                 : "=r"(Mask));
+  }
 
   BACKHAUL_DEVICE uint32_t size() const { return countBits(Mask); }
 
@@ -42,27 +79,32 @@ public:
 
   /// Also orders the lanes' memory accesses.
   BACKHAUL_DEVICE void sync() const {
-    asm volatile("bar.warp.sync %0;" ::"r"(Mask) : "memory");
+    if (!isAlone())
+      asm volatile("bar.warp.sync %0;" ::"r"(Mask) : "memory");
   }
 
   /// Returns the value of the lane with rank 0.
   BACKHAUL_DEVICE uint32_t broadcast(uint32_t Value) const {
-    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;"
-                 : "+r"(Value)
-                 : "r"(countBits(~Mask & (Mask - 1))), "r"(Mask));
+    if (!isAlone())
+      asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;"
+                   : "+r"(Value)
+                   : "r"(countBits(~Mask & (Mask - 1))), "r"(Mask));
     return Value;
   }
 
   BACKHAUL_DEVICE bool all(bool Condition) const {
     uint32_t Value = Condition;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0;"
-                 "  vote.sync.all.pred p, p, %1; selp.u32 %0, 1, 0, p; }"
-                 : "+r"(Value)
-                 : "r"(Mask));
+    if (!isAlone())
+      asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0;"
+                   "  vote.sync.all.pred p, p, %1; selp.u32 %0, 1, 0, p; }"
+                   : "+r"(Value)
+                   : "r"(Mask));
     return Value;
   }
 
 private:
+  BACKHAUL_DEVICE bool isAlone() const { return (Mask & (Mask - 1)) == 0; }
+
   BACKHAUL_DEVICE static uint32_t countBits(uint32_t Value) {
     asm("popc.b32 %0, %0;" : "+r"(Value));
     return Value;
@@ -86,6 +128,27 @@ BACKHAUL_DEVICE bool isOnChip(uint64_t Address) {
       : "=r"(IsGlobal)
       : "l"(Address));
   return !IsGlobal;
+}
+
+/// If \p IsWanted, reads a byte by way of the multiprocessor's cache, which
+/// then holds the CacheSectorSize bytes around it. The prefetch instruction
+/// does not do that.
+BACKHAUL_DEVICE uint32_t loadIntoCache(uint64_t Address, bool IsWanted) {
+  uint32_t Byte = 0;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.ca.u8 %0, [%1]; }"
+               : "+r"(Byte)
+               : "l"(Address), "r"(uint32_t{IsWanted}));
+  return Byte;
+}
+
+/// Stores four results of loadIntoCache(), which ptxas would otherwise drop.
+/// Unlike arithmetic on them, a store stays behind all the loads.
+BACKHAUL_DEVICE void discard(void *Cell, const uint32_t *Bytes) {
+  asm volatile("st.volatile.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(Cell), "r"(Bytes[0]), "r"(Bytes[1]), "r"(Bytes[2]),
+                 "r"(Bytes[3])
+               : "memory");
 }
 
 BACKHAUL_DEVICE void sleep(uint32_t Nanoseconds) {
@@ -117,6 +180,14 @@ BACKHAUL_DEVICE uint64_t loadFromHost(const void *Word) {
   return Value;
 }
 
+/// Unlike loadFromHost(), this orders nothing, and so leaves the cache of the
+/// multiprocessor's other warps alone.
+BACKHAUL_DEVICE uint64_t peekAtHost(const void *Word) {
+  uint64_t Value = 0;
+  asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(Value) : "l"(Word));
+  return Value;
+}
+
 BACKHAUL_DEVICE void storeForHost(uint32_t *Word, uint32_t Value) {
   asm volatile("st.release.sys.u32 [%0], %1;" ::"l"(Word), "r"(Value)
                : "memory");
@@ -125,6 +196,10 @@ BACKHAUL_DEVICE void storeForHost(uint32_t *Word, uint32_t Value) {
 BACKHAUL_DEVICE void storeForHost(void *Word, uint64_t Value) {
   asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(Word), "l"(Value)
                : "memory");
+}
+
+BACKHAUL_DEVICE void fenceForHost() {
+  asm volatile("membar.sys;" ::: "memory");
 }
 
 // The rest order memory within the device.
@@ -163,11 +238,11 @@ BACKHAUL_DEVICE uint32_t fetchOrAcquire(uint32_t *Word, uint32_t Bits) {
 }
 
 /// With acquire and release order.
-BACKHAUL_DEVICE int32_t fetchDecrement(int32_t *Word) {
+BACKHAUL_DEVICE int32_t fetchSubtract(int32_t *Word, int32_t Amount) {
   int32_t Old = 0;
-  asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], -1;"
+  asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %2;"
                : "=r"(Old)
-               : "l"(Word)
+               : "l"(Word), "r"(-Amount)
                : "memory");
   return Old;
 }
@@ -175,6 +250,8 @@ BACKHAUL_DEVICE int32_t fetchDecrement(int32_t *Word) {
 #else
 
 constexpr bool HasHelperKernels = false;
+
+inline void limitRegisters() {}
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 class WarpTy {
@@ -189,6 +266,8 @@ public:
 
 inline uint32_t getWarpHint() { return sched_getcpu(); }
 inline bool isOnChip(uint64_t) { return false; }
+inline uint32_t loadIntoCache(uint64_t, bool) { return 0; }
+inline void discard(void *, const uint32_t *) {}
 inline void sleep(uint32_t Nanoseconds) { usleep(Nanoseconds / 1000); }
 
 inline void idle(uint32_t) {}
@@ -205,12 +284,15 @@ inline void relax(uint32_t Polls) {
 inline uint64_t loadFromHost(const void *Word) {
   return __atomic_load_n(static_cast<const uint64_t *>(Word), __ATOMIC_ACQUIRE);
 }
+inline uint64_t peekAtHost(const void *Word) { return loadFromHost(Word); }
 inline void storeForHost(uint32_t *Word, uint32_t Value) {
   __atomic_store_n(Word, Value, __ATOMIC_RELEASE);
 }
 inline void storeForHost(void *Word, uint64_t Value) {
   __atomic_store_n(static_cast<uint64_t *>(Word), Value, __ATOMIC_RELEASE);
 }
+// The release that follows covers the one lane's stores.
+inline void fenceForHost() {}
 inline uint32_t loadAcquire(const void *Word) {
   return __atomic_load_n(static_cast<const uint32_t *>(Word), __ATOMIC_ACQUIRE);
 }
@@ -225,8 +307,8 @@ inline void storeRelaxed(void *Word, uint32_t Value) {
 inline uint32_t fetchOrAcquire(uint32_t *Word, uint32_t Bits) {
   return __atomic_fetch_or(Word, Bits, __ATOMIC_ACQUIRE);
 }
-inline int32_t fetchDecrement(int32_t *Word) {
-  return __atomic_fetch_sub(Word, 1, __ATOMIC_ACQ_REL);
+inline int32_t fetchSubtract(int32_t *Word, int32_t Amount) {
+  return __atomic_fetch_sub(Word, Amount, __ATOMIC_ACQ_REL);
 }
 
 #endif

@@ -14,6 +14,16 @@
 // other side alone: with release order, and read with acquire order, both at
 // system scope. Those words hand the rest of the slot back and forth.
 //
+// Several groups of one warp may be in calls at once, each with a slot of its
+// own. The GPU may merge two of them when they reach the same instruction, as
+// they do when both wait for an answer. From then on, lanes that run together
+// belong to different requests. So a client must take its group's mask once,
+// in step 1, and must not let the assembler know where the mask came from:
+// ptxas assumes that the result of `activemask` is the same in all lanes that
+// run together, and keeps one copy of it for the warp. After a merge, one group
+// then synchronises and shuffles with the other's mask, so that it hangs, or
+// takes the other's slot or step for its own.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_REVERSE_OFFLOAD_PROTOCOL_CHANNEL_H
@@ -135,12 +145,38 @@ struct alignas(128) BulkJobTy {
 constexpr uint32_t NumBulkJobs = 2;
 constexpr uint32_t BulkChunkSize = 4096;
 
-/// The device's own side of the channel. It starts as zeros.
+/// Hopper can copy kilobytes with one instruction, but only through shared
+/// memory. So the runtime may launch an OpenMP kernel with a loan: dynamic
+/// shared memory that the program has not asked for. A loan's size is odd, and
+/// the runtime makes every other size even in an image that has the client.
+BACKHAUL_ANYWHERE bool isLoan(uint32_t DynamicSharedSize) {
+  return DynamicSharedSize % 2;
+}
+/// A kernel asks for a loan with a global of its own name and this suffix.
+constexpr char BorrowerSuffix[] = "_backhaul_borrows";
+/// The part of such memory that holds a barrier instead of data.
+constexpr uint32_t ScratchOverhead = CellSize;
+
+enum LoanLockBits : uint32_t {
+  LoanLocked = 1,
+  /// Set from the start by a runtime that makes loans. Under any other, an odd
+  /// size means nothing.
+  LoansAreMade = 2,
+};
+
+/// A shorter copy is not worth a BulkJobTy, or a loan.
+constexpr uint32_t MinBulkSize = 2 * ExchangeSize;
+
+/// The device's own side of the channel. It starts as zeros, but for
+/// LoansAreMade.
 struct ControlTy {
   struct alignas(32) LockTy {
     uint32_t Word;
     /// A hint: how many cycles to let pass before the first poll.
     uint32_t AnswerTime;
+    /// Not about the slot: it guards the loans of the blocks whose number,
+    /// modulo NumSlots, is this lock's index.
+    uint32_t Loan;
   } Locks[NumSlots];
   BulkJobTy BulkJobs[NumBulkJobs];
 };

@@ -3,6 +3,7 @@
 #include "reverse-offload/server/BulkJobs.h"
 
 #include "common/process/Process.h"
+#include "common/support/Settings.h"
 #include "common/support/Threads.h"
 #include "common/support/Trace.h"
 
@@ -21,6 +22,27 @@ static std::optional<ImageTy> getHelperImage() {
 #else
 static std::optional<ImageTy> getHelperImage() { return std::nullopt; }
 #endif
+
+Error BulkJobsTy::start(GenericDeviceTy &Device, TransportTy &Transport,
+                        ControlTy *Control) {
+  ControlTy Initial = {};
+  for (ControlTy::LockTy &Lock : Initial.Locks)
+    Lock.Loan = LoansAreMade;
+  if (Error Err = Device.runOnStream([&](GenericStreamTy &Stream) {
+        return Stream.upload(Control, &Initial, sizeof(Initial));
+      }))
+    return Err;
+
+  // The other transport is DMA already. A device that needs no gate has no
+  // driver, and so no copy engine.
+  if (Transport.isMapped() && Device.getInfo().NeedsGate)
+    for (auto [Engine, Buffers] :
+         llvm::zip(Engines, Transport.getView().EngineBuffers))
+      if (Error Err = Engine.start(Device, Buffers))
+        return Err;
+  return settings().ReverseBulkHelper ? startHelper(Device, Control)
+                                      : Error::success();
+}
 
 Error BulkJobsTy::startHelper(GenericDeviceTy &Device, ControlTy *Control) {
   std::optional<ImageTy> Helper = getHelperImage();

@@ -2,9 +2,11 @@ add_library(backhaul-server STATIC
   BulkJobs.cpp
   Call.cpp
   Caller.cpp
+  CopyEngine.cpp
   DataEnvironment.cpp
   Dispatcher.cpp
   Doorbells.cpp
+  Loan.cpp
   ReservedHeap.cpp
   RunningKernel.cpp
   Server.cpp

@@ -10,9 +10,6 @@
 
 namespace backhaul::reverse {
 
-/// Below this, a helper kernel would come too late to matter.
-static constexpr size_t MinBulkSize = 2 * ExchangeSize;
-
 static std::atomic_ref<uint64_t> asWord(AnswerTy &Answer) {
   return std::atomic_ref(reinterpret_cast<uint64_t &>(Answer));
 }
@@ -46,7 +43,10 @@ Error SlotCallerTy::transfer(TransferTy Transfer) {
 }
 
 Error SlotCallerTy::exchangeQueued() {
-  if (Error Err = beginStep(Queued))
+  SmallVector<CopyTy, MaxCopiesPerStep> Copies;
+  for (const TransferTy &Transfer : Queued)
+    Copies.push_back(describe(Transfer));
+  if (Error Err = beginStep(Copies))
     return Err;
   if (Error Err = endStep())
     return Err;
@@ -60,31 +60,114 @@ Error SlotCallerTy::exchangeQueued() {
 
 Error SlotCallerTy::transferBulk(TransferTy Transfer, unsigned Job) {
   auto Release = llvm::make_scope_exit([&] { BulkJobs.release(Job); });
-  BulkJobs.callForHelp();
   if (Error Err = flush())
     return Err;
 
-  // The device works on one piece while the host empties the piece before or
-  // fills the one after.
-  std::optional<TransferTy> InFlight;
+  // An engine that was late gets another chance as soon as it is idle. One that
+  // has refused this transfer would do so again.
+  CopyEngineTy &Engine = BulkJobs.getEngine(Job);
+  for (bool IsRefused = false; Transfer.Size;) {
+    if (Engine.isIdle()) {
+      IsRefused = Transfer.IsRead &&
+                  !Engine.canDownload(Transfer.Device, Transfer.Size);
+      if (!IsRefused) {
+        if (Transfer.IsRead)
+          readByEngine(Transfer, Engine);
+        else if (Error Err = writeByEngine(Transfer, Engine, Job))
+          return Err;
+        IsRefused = Engine.hasRefused();
+      }
+    }
+    if (Error Err = transferByLane(
+            Transfer, Job, [&] { return !IsRefused && Engine.isIdle(); }))
+      return Err;
+  }
+  return Error::success();
+}
+
+// The engine fills one buffer while the host empties the one before.
+void SlotCallerTy::readByEngine(TransferTy &Transfer, CopyEngineTy &Engine) {
+  TransferTy Unstarted = Transfer;
+  auto Begin = [&](unsigned Turn) {
+    TransferTy Piece = Unstarted.takeFront(SharedMemoryTy::BulkPieceSize);
+    Piece.Buffer = Engine.getHostBuffer(Turn) + Piece.Device % CellSize;
+    Engine.beginDownload(Piece.Buffer, Piece.Device, Piece.Size);
+    return Piece;
+  };
+  TransferTy InFlight = Begin(0);
+  for (unsigned Turn = 1; Transfer.Size && Engine.await(); ++Turn) {
+    TransferTy Arrived = InFlight;
+    Transfer = Unstarted;
+    if (Unstarted.Size)
+      InFlight = Begin(Turn);
+    parallelCopy(Arrived.Host, Arrived.Buffer, Arrived.Size);
+  }
+}
+
+// A late copy into the program's memory would overwrite newer data. So the
+// engine only takes each piece to a buffer on the device, and the lane moves it
+// on from there. The host, the engine and the lane work on three pieces at
+// once.
+Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
+                                  unsigned Job) {
+  BulkJobs.callForHelp();
+  TransferTy Unstarted = Transfer;
+  std::optional<CopyTy> Uploading;
+  bool IsLaneBusy = false;
   for (unsigned Turn = 0; Transfer.Size; ++Turn) {
+    TransferTy AfterUploading = Unstarted;
+    TransferTy Piece = Unstarted.takeFront(SharedMemoryTy::BulkPieceSize);
+    size_t Skew = Piece.Device % CellSize;
+    Piece.Buffer = Engine.getHostBuffer(Turn % 2) + Skew;
+    parallelCopy(Piece.Buffer, Piece.Host, Piece.Size, StoresTy::Streaming);
+
+    if (Uploading && !Engine.await())
+      break;
+    // This frees the device buffer that the new piece goes to.
+    if (Error Err = IsLaneBusy ? endStep() : Error::success())
+      return Err;
+    if (Uploading) {
+      BulkJobs.callForHelp();
+      if (Error Err = beginStep(*Uploading))
+        return Err;
+      IsLaneBusy = true;
+      Transfer = AfterUploading;
+    }
+    if (Piece.Size) {
+      Uploading = {Piece.Device, Engine.getDeviceBuffer(Turn) + Skew,
+                   Piece.Size, Job + 1};
+      Engine.beginUpload(Uploading->Source, Piece.Buffer, Piece.Size);
+    }
+  }
+  return IsLaneBusy ? endStep() : Error::success();
+}
+
+// The device works on one piece while the host empties the piece before or
+// fills the one after.
+Error SlotCallerTy::transferByLane(TransferTy &Transfer, unsigned Job,
+                                   function_ref<bool()> ShouldPause) {
+  std::optional<TransferTy> InFlight;
+  for (unsigned Turn = 0; Transfer.Size && !(InFlight && ShouldPause());
+       ++Turn) {
+    BulkJobs.callForHelp();
     TransferTy Piece = Transfer.takeFront(SharedMemoryTy::BulkPieceSize);
-    Piece.Buffer = Transport.getView().BulkBuffers[Job][Turn % 2].Bytes +
+    Piece.Buffer = Transport.getView().LaneBuffers[Job][Turn % 2].Bytes +
                    Piece.Device % CellSize;
     if (Error Err = fillBuffer(Piece))
       return Err;
     if (Error Err = InFlight ? endStep() : Error::success())
       return Err;
-    BulkJobs.callForHelp();
-    if (Error Err = beginStep(Piece, Job + 1))
+    if (Error Err = beginStep(describe(Piece, Job + 1)))
       return Err;
     if (Error Err = InFlight ? emptyBuffer(*InFlight) : Error::success())
       return Err;
     InFlight = Piece;
   }
+  if (!InFlight)
+    return Error::success();
   if (Error Err = endStep())
     return Err;
-  return InFlight ? emptyBuffer(*InFlight) : Error::success();
+  return emptyBuffer(*InFlight);
 }
 
 Error SlotCallerTy::fillBuffer(const TransferTy &Transfer) {
@@ -105,19 +188,19 @@ Error SlotCallerTy::emptyBuffer(const TransferTy &Transfer) {
   return Error::success();
 }
 
-Error SlotCallerTy::beginStep(ArrayRef<TransferTy> Transfers,
-                              unsigned BulkJob) {
-  for (auto [Index, Transfer] : llvm::enumerate(Transfers)) {
-    uintptr_t Buffer = toAddress(Transport.toDevice(Transfer.Buffer));
-    Slot.Copies[Index] = {Transfer.IsRead ? Buffer : Transfer.Device,
-                          Transfer.IsRead ? Transfer.Device : Buffer,
-                          Transfer.Size, BulkJob};
-  }
-  if (Error Err =
-          Transport.push(Slot.Copies, Transfers.size() * sizeof(CopyTy)))
+CopyTy SlotCallerTy::describe(const TransferTy &Transfer,
+                              unsigned BulkJob) const {
+  uintptr_t Buffer = toAddress(Transport.toDevice(Transfer.Buffer));
+  return {Transfer.IsRead ? Buffer : Transfer.Device,
+          Transfer.IsRead ? Transfer.Device : Buffer, Transfer.Size, BulkJob};
+}
+
+Error SlotCallerTy::beginStep(ArrayRef<CopyTy> Copies) {
+  llvm::copy(Copies, Slot.Copies);
+  if (Error Err = Transport.push(Slot.Copies, Copies.size() * sizeof(CopyTy)))
     return Err;
   Last.Step = Last.Step % UINT16_MAX + 1;
-  Last.NumCopies = Transfers.size();
+  Last.NumCopies = Copies.size();
   return publish(Last);
 }
 

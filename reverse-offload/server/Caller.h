@@ -61,9 +61,17 @@ private:
   Error transferBulk(TransferTy Transfer, unsigned Job);
   Error exchangeQueued();
 
+  // These three take what they have completed off the front of the transfer.
+  // The first two stop where the engine is late, or refuses.
+  static void readByEngine(TransferTy &Transfer, CopyEngineTy &Engine);
+  Error writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine, unsigned Job);
+  Error transferByLane(TransferTy &Transfer, unsigned Job,
+                       function_ref<bool()> ShouldPause);
+
   Error fillBuffer(const TransferTy &Transfer);
   Error emptyBuffer(const TransferTy &Transfer);
-  Error beginStep(ArrayRef<TransferTy> Transfers, unsigned BulkJob = 0);
+  CopyTy describe(const TransferTy &Transfer, unsigned BulkJob = 0) const;
+  Error beginStep(ArrayRef<CopyTy> Copies);
   Error endStep();
   Error publish(AnswerTy Answer);
 

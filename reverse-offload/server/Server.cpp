@@ -43,10 +43,6 @@ Error ServerTy::start() {
     return Err;
   if (Error Err = Device.allocate(sizeof(ControlTy)).moveInto(Control))
     return Err;
-  if (Error Err = Device.runOnStream([this](GenericStreamTy &Stream) {
-        return Stream.fill(Control.get(), 0, sizeof(ControlTy));
-      }))
-    return Err;
 
   if (size_t Size = settings().ReversePoolSize) {
     Expected<AllocationTy> Reserve = Device.allocate(Size);
@@ -55,9 +51,8 @@ Error ServerTy::start() {
                        llvm::toString(Reserve.takeError()));
     Heap.reserve(std::move(*Reserve), Size);
   }
-  if (settings().ReverseBulkHelper)
-    if (Error Err = BulkJobs.startHelper(Device, getChannel(0).Control))
-      return Err;
+  if (Error Err = BulkJobs.start(Device, *Transport, getChannel(0).Control))
+    return Err;
   if (Error Err = Workers.start())
     return Err;
   while (!NewestServer.compare_exchange_weak(Older, this,

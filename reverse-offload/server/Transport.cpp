@@ -12,6 +12,7 @@ namespace {
 class MappedTransportTy final : public TransportTy {
 public:
   Error attach(GenericDeviceTy &Device) {
+    IsMapped = true;
     return Device.lockHostMemory(View, sizeof(*View)).moveInto(DeviceBase);
   }
 

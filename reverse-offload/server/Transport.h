@@ -11,13 +11,21 @@ namespace backhaul::reverse {
 
 /// Everything that the server shares with the device.
 struct SharedMemoryTy {
-  static constexpr size_t BulkPieceSize = 8 * MiB;
+  static constexpr size_t BulkPieceSize = 4 * MiB;
 
-  WindowTy Window;
-  /// Two for each job: the host works on one while the device has the other.
   struct alignas(4 * KiB) BulkBufferTy {
     char Bytes[BulkPieceSize];
-  } BulkBuffers[NumBulkJobs][2];
+  };
+  /// The host works on one while the device has the other.
+  using BufferPairTy = std::array<BulkBufferTy, 2>;
+  /// DMA into lines that the cores still cache from their last use runs at half
+  /// the rate. Four buffers, with ordinary stores behind them, push those out.
+  using BufferRingTy = std::array<BulkBufferTy, 4>;
+
+  WindowTy Window;
+  /// For each bulk job: those that its lane reaches, and its copy engine's.
+  BufferPairTy LaneBuffers[NumBulkJobs];
+  BufferRingTy EngineBuffers[NumBulkJobs];
 };
 
 /// The server works on a host view of the shared memory, and says which parts
@@ -37,6 +45,9 @@ public:
     return advance(DeviceBase, toAddress(InView) - toAddress(View));
   }
 
+  /// Whether the view is page-locked, and the device works on it directly.
+  bool isMapped() const { return IsMapped; }
+
   /// Returns the doorbells, which may be in \p Scratch, for atomic reads.
   virtual Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) = 0;
 
@@ -49,6 +60,7 @@ public:
 protected:
   SharedMemoryTy *View = nullptr;
   void *DeviceBase = nullptr;
+  bool IsMapped = false;
 };
 
 } // namespace backhaul::reverse

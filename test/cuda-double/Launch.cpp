@@ -75,6 +75,16 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *NumBlocks, int *NumThreads,
                        });
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *NumBlocks,
+                                                     CUfunction Handle, int,
+                                                     size_t SharedMemory) {
+  return serveFunction(__func__, Handle,
+                       [&](CallTy &, const FunctionRefTy &Function) {
+                         *NumBlocks = SharedMemory <= Function->MaxSharedMemory;
+                         return CUDA_SUCCESS;
+                       });
+}
+
 bool cuda_double::readParameters(void **Extra, std::string &Parameters) {
   const char *Buffer = nullptr;
   size_t Size = 0;

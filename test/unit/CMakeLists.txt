@@ -14,6 +14,7 @@ add_executable(RuntimeTests
   ImageTest.cpp
   LaunchGeometryTest.cpp
   Main.cpp
+  LoanTest.cpp
   MappingTableTest.cpp
   MemoryPoolTest.cpp
   ProgramSetTest.cpp

@@ -60,7 +60,7 @@ struct ReverseCallTest : testing::Test {
   Error call(
       ArrayRef<ItemTy> Items,
       function_ref<void(ArgumentsTy)> Body = [](ArgumentsTy) {}) {
-    client::SentTy Sent = send(Items);
+    client::MessageTy Sent = send(Items);
     if (Error Err = decode())
       return Err;
     if (Error Err = Data.enter(Call, Caller, {"first", "second"}))
@@ -70,13 +70,18 @@ struct ReverseCallTest : testing::Test {
       return Err;
     EXPECT_EQ(Call.finishReply(), Sent.ReplyItems ? Sent.NumReplyRows : 0);
     if (Sent.ReplyItems)
-      client::readReply({*Slot, {}}, Sent, Items.data());
+      client::readReply(Sent);
     return Error::success();
   }
 
-  client::SentTy send(ArrayRef<ItemTy> Items) {
-    return client::writeCall({*Slot, {}}, /*Id=*/77, /*Image=*/3, Items.data(),
-                             Items.size());
+  client::MessageTy send(ArrayRef<ItemTy> Items) {
+    client::MessageTy Message = {};
+    Message.Column = {Slot->Cells, 1};
+    Message.Items = Items.data();
+    Message.NumItems = Items.size();
+    client::writeItems(Message);
+    client::writeHeader(Message, /*Id=*/77, /*Image=*/3);
+    return Message;
   }
   Error decode() { return Call.decode({Slot->Cells, 1}, Caller); }
 
@@ -279,17 +284,29 @@ RC_GTEST_FIXTURE_PROP(ReverseCallTest, TemporariesMirrorTheDevice, ()) {
   RC_ASSERT(Device == Model);
 }
 
-RC_GTEST_PROP(ClientCopyTest, LanesTogetherCopyExactlyTheRange, ()) {
+RC_GTEST_PROP(ClientCopyTest, LaneAndHelperCopyExactlyTheRange, ()) {
   alignas(CellSize) std::array<uint8_t, 9 * KiB> From, To = {};
   std::iota(From.begin(), From.end(), 1);
   size_t At = pick(0, 31);
   size_t Size = pickSize(13);
   auto Model = To;
   std::memcpy(&Model[At], &From[At + CellSize], Size);
-  uint32_t NumLanes = pick(0, 1) ? 1 : MaxLanes;
-  for (uint32_t Lane = 0; Lane < NumLanes; ++Lane)
-    client::copyBytes(toAddress(&To[At]), toAddress(&From[At + CellSize]), Size,
-                      Lane, NumLanes);
+  CopyTy Copy = {toAddress(&To[At]), toAddress(&From[At + CellSize]), Size,
+                 /*BulkJob=*/pick(0, 1)};
+  auto Control = std::make_unique<ControlTy>();
+  client::CopierTy Copier = {};
+  Copier.Control = Control.get();
+  Copier.Next = &Copy;
+  Copier.NumLeft = 1;
+  if (Copy.BulkJob) {
+    client::beginCopy(Copier);
+    for (size_t Turns = pick(0, 2); Turns; --Turns)
+      client::helpWithJob({}, Control->BulkJobs[0]);
+    while (client::claimRange(Copier))
+      client::copyRange(Copier);
+  } else {
+    client::makeCopies(Copier);
+  }
   RC_ASSERT_FALSE(std::memcmp(To.data(), Model.data(), To.size()));
 }
 

@@ -113,6 +113,8 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   if (Error Err = checkBlockSize(Code.Entry->Name, Geometry,
                                  Code.Code->getMaxThreads()))
     return Err;
+  if (Code.Program->getServer())
+    Code.Loan.apply(*Code.Code, Geometry);
   traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
               Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),

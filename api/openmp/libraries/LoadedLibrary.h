@@ -6,6 +6,7 @@
 #include "api/openmp/libraries/Library.h"
 #include "api/openmp/mapping/DeviceData.h"
 #include "common/program/Program.h"
+#include "reverse-offload/server/Loan.h"
 #include "reverse-offload/server/Server.h"
 
 namespace backhaul::omptarget {
@@ -18,6 +19,7 @@ struct RegionKernelTy {
   /// Null if the image lacks the kernel.
   std::unique_ptr<GenericKernelTy> Code;
   KernelConfigurationTy Configuration;
+  reverse::LoanPolicyTy Loan;
 };
 
 class LoadedLibraryTy {

@@ -3,8 +3,11 @@
 // REQUIRES: toolchain, cpu
 // DEFINE: %{gpu} = %wrapper-cc -fopenmp --offload-arch=sm_90 --cuda-feature=+ptx78 \
 // DEFINE:   -nogpulib -nogpuinc --offload-device-only -S -emit-llvm %s -o -
-// RUN: %{gpu} -O2 | FileCheck %s --implicit-check-not=alloc_shared \
-// RUN:   --implicit-check-not=onlyOnHost
+// RUN: %{gpu} -O2 > %t.ll
+// RUN: FileCheck %s --implicit-check-not=alloc_shared \
+// RUN:   --implicit-check-not=onlyOnHost < %t.ll
+// RUN: FileCheck %s --check-prefix=EIGHT < %t.ll
+// RUN: FileCheck %s --check-prefix=MEMBERS < %t.ll
 // RUN: %{gpu} -O0 | FileCheck %s --check-prefix=O0
 // RUN: %{gpu} -O2 -DTIMED | FileCheck %s --check-prefix=TIMED
 
@@ -56,12 +59,19 @@ void empty(void) {
   onlyOnHost(&HostCounter);
 }
 
-// The types are a name, ItemLiteral and ItemParameter; a name, ItemParameter
-// and ItemFrom.
+// The caller passes one frame to a function that builds the items. Their types
+// are a name, ItemLiteral and ItemParameter; a name, ItemParameter and
+// ItemFrom.
 // CHECK-LABEL: define {{.*}}@eightBytesEachWay(
-// CHECK-DAG: store i64 [[#0x3000000000120]]
-// CHECK-DAG: store i64 [[#0x1000000000022]]
-// CHECK: call void @__backhaul_reverse_call({{.*}}, i64 2)
+// CHECK-NOT: store i64 8,
+// CHECK: call void @__backhaul_region
+//
+// EIGHT: define {{.*}}@eightBytesEachWay(
+// EIGHT: call void @[[REGION:__backhaul_region[0-9]*]](
+// EIGHT: define internal void @[[REGION]](
+// EIGHT-DAG: store i64 [[#0x3000000000120]]
+// EIGHT-DAG: store i64 [[#0x1000000000022]]
+// EIGHT: call void @__backhaul_reverse_call({{.*}}, i64 2)
 //
 // O0-LABEL: define {{.*}}@eightBytesEachWay(
 // O0-NOT: alloc_shared
@@ -75,7 +85,7 @@ double eightBytesEachWay(double In) {
 
 // Clang puts every array that is subscripted on the device heap at first.
 // CHECK-LABEL: define {{.*}}@localArray(
-// CHECK: call void @__backhaul_reverse_call({{.*}}, i64 2)
+// CHECK: call void @__backhaul_region
 int localArray(int Index) {
   int Array[16];
   int *Element = &Array[Index];
@@ -85,11 +95,13 @@ int localArray(int Index) {
 }
 
 // Two members, and an item of eight bytes that spans them.
-// CHECK-LABEL: define {{.*}}@members(
-// CHECK-NOT: store i64 2008
-// CHECK: store i64 8,
-// CHECK-NOT: store i64 2008
-// CHECK: call void @__backhaul_reverse_call({{.*}}, i64 3)
+// MEMBERS: define {{.*}}@members(
+// MEMBERS: call void @[[REGION:__backhaul_region[0-9]*]](
+// MEMBERS: define internal void @[[REGION]](
+// MEMBERS-NOT: store i64 2008
+// MEMBERS: store i64 8,
+// MEMBERS-NOT: store i64 2008
+// MEMBERS: call void @__backhaul_reverse_call({{.*}}, i64 3)
 void members(struct Large *Object) {
 #pragma omp target device(ancestor : 1) map(to : Object -> First)
   Object->Second = Object->First;

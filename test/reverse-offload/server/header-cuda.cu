@@ -16,8 +16,6 @@
 extern "C" void *omp_target_alloc(size_t Size, int Device);
 extern "C" void omp_target_free(void *Memory, int Device);
 
-#define EXPECT_CUDA(Call) EXPECT_EQ(Call, cudaSuccess)
-
 constexpr int Addend = 3, NumBlocks = 600, BlockSize = 96;
 constexpr int NumThreads = NumBlocks * BlockSize;
 

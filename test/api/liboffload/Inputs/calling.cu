@@ -8,9 +8,9 @@
 #include <backhaul/client/Client.h>
 
 #define SEND(Function, Payload, Size, IsPost)                                  \
-  backhaul::reverse::client::callFunction((Function).window,                   \
-                                          (Function).control, (Function).id,   \
-                                          Payload, Size, IsPost)
+  backhaul::reverse::client::callFunction(                                     \
+      (Function).window, (Function).control, (Function).id, Payload, Size,     \
+      IsPost, [] { return backhaul::reverse::client::ScratchTy(); })
 #define backhaul_call(...) SEND(__VA_ARGS__, false)
 #define backhaul_post(...) SEND(__VA_ARGS__, true)
 #endif

@@ -8,6 +8,8 @@
 #include <backhaul.h>
 #include <unistd.h>
 
+#define EXPECT_CUDA(Call) EXPECT_EQ(Call, cudaSuccess)
+
 typedef void HostFunctionTy(void *Payload, size_t Size, void *Context);
 
 static inline backhaul_function_t registerOn(int Device, HostFunctionTy *Body,

@@ -1,0 +1,61 @@
+//===- Loan.cpp - Shared memory for a kernel's bulk copies ----------------===//
+
+#include "reverse-offload/server/Loan.h"
+
+#include "reverse-offload/protocol/Channel.h"
+
+namespace backhaul::reverse {
+
+/// A thread copies about 3 GB/s for each KiB, up to the larger of these.
+static constexpr size_t SmallestLoan = KiB;
+static constexpr size_t LargestLoan = 8 * KiB;
+
+/// Shared memory is taken from the cache, which keeps three quarters.
+static constexpr size_t LoansPerMultiprocessor = 64 * KiB;
+
+LoanPolicyTy::LoanPolicyTy(const DeviceInfoTy &Device,
+                           const DeviceImageTy &Image, StringRef KernelName) {
+  StringRef Architecture = Device.Architecture;
+  unsigned Number = 0;
+  IsWanted = Architecture.consume_front("sm_") &&
+             !Architecture.consumeInteger(10, Number) && Number >= 90 &&
+             Image.findSymbol((KernelName + BorrowerSuffix).str());
+}
+
+static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
+  // If the driver cannot tell, the launch will say what is wrong.
+  auto CountBlocks = [&](size_t SharedMemory) {
+    return llvm::expectedToStdOptional(
+               Kernel.queryResidentBlocks(NumThreads, SharedMemory))
+        .value_or(0);
+  };
+  uint32_t NumBlocks = CountBlocks(0);
+  for (size_t Loan = LargestLoan; NumBlocks && Loan >= SmallestLoan; Loan /= 2)
+    if (size_t OddSize = Loan + ScratchOverhead + 1;
+        Loan * NumBlocks <= LoansPerMultiprocessor &&
+        CountBlocks(OddSize) == NumBlocks)
+      return OddSize;
+  return 0;
+}
+
+void LoanPolicyTy::apply(GenericKernelTy &Kernel,
+                         LaunchGeometryTy &Geometry) const {
+  uint32_t &Size = Geometry.DynamicSharedMemory;
+  // The largest size must not wrap round. No device grants it.
+  if (isLoan(Size) && Size != UINT32_MAX)
+    ++Size;
+  if (Size || !IsWanted)
+    return;
+
+  auto [X, Y, Z] = Geometry.Threads;
+  uint32_t NumThreads = X * Y * Z;
+  std::atomic_ref Remembered(LastChoice);
+  uint64_t Choice = Remembered.load(std::memory_order_relaxed);
+  if (Choice >> 32 != NumThreads) {
+    Choice = uint64_t{NumThreads} << 32 | chooseLoan(Kernel, NumThreads);
+    Remembered.store(Choice, std::memory_order_relaxed);
+  }
+  Size = static_cast<uint32_t>(Choice);
+}
+
+} // namespace backhaul::reverse
