@@ -15,7 +15,7 @@ function(add_benchmark name source compiler)
   list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   backhaul_add_program(bench ${name} ${source} COMPILER ${compiler}
     OPTIONS ${ARGN} $<TARGET_FILE:bench-harness>
-    DEPENDS ${ARGN} bench-harness harness.h device.h mailbox.cuh)
+    DEPENDS ${ARGN} bench-harness harness.h device.h mailbox.cuh stamps.h)
 endfunction()
 
 find_program(BACKHAUL_GCC_NVPTX x86_64-linux-gnu-accel-nvptx-none-gcc-12)
@@ -30,9 +30,14 @@ endfunction()
 
 add_portable_benchmark(forward forward.c)
 add_benchmark(reverse reverse.c backhaul)
+add_benchmark(reverse-kernels reverse-kernels.c backhaul)
 add_benchmark(soak soak.c backhaul)
 add_benchmark(floors floors.cu nvcc)
 add_benchmark(single-slot single-slot.cu nvcc)
+backhaul_add_program(bench reverse-header reverse-header.cu COMPILER nvcc
+  OPTIONS $<TARGET_FILE:bench-harness> -I${BACKHAUL_INCLUDE_DIR} -L${BACKHAUL_LIB_DIR}
+          -lbackhaul -Xlinker=-rpath=${BACKHAUL_LIB_DIR}
+  DEPENDS omptarget backhaul-client bench-harness harness.h mailbox.cuh stamps.h)
 
 foreach(name updates routines regions mappings kernels)
   add_portable_benchmark(${name} wide/${name}.c)

@@ -197,19 +197,19 @@ def reverse_suite(options: argparse.Namespace) -> Suite:
             for column, transport in ((BACKHAUL, "mapped"), ("Copy transport", "copy"))
         ]
 
-    no_helper = "BACKHAUL_REVERSE_BULK_HELPER=false"
     jobs = [
         *on_both_transports("", [], "reverse", "*"),
         *bare_cuda_job("Single slot, usleep", programs / "single-slot", is_peer=True),
         *bare_cuda_job("Bare CUDA", programs / "floors"),
         Job(BACKHAUL, [*options.backhaul, str(programs / "forward")], only=["empty"]),
+        Job(BACKHAUL, [*options.backhaul, str(programs / "reverse-kernels")]),
+        *bare_cuda_job(BACKHAUL, programs / "reverse-header"),
         *on_both_transports("one core", on_one_core(), "reverse", "call"),
         *on_both_transports(
             "`OMP_PROC_BIND=true`", ["env", "OMP_PROC_BIND=true"], "reverse", "call"
         ),
-        *on_both_transports("no helper", ["env", no_helper], "reverse", "bulk-*"),
     ]
-    return Suite(jobs, budget=0.4, time_limit=39)
+    return Suite(jobs, budget=0.4, time_limit=55)
 
 
 def liboffload_suite(options: argparse.Namespace) -> Suite:
@@ -422,7 +422,7 @@ def parse_options() -> argparse.Namespace:
         "--time-limit",
         type=positive,
         metavar="SECONDS",
-        help="for the whole run (default: forward 58, reverse 39, wide 75, "
+        help="for the whole run (default: forward 58, reverse 55, wide 75, "
         "liboffload 45)",
     )
     add("--chart", type=Path, metavar="SVG", help="also draw the ratios into this file")

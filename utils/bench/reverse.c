@@ -8,6 +8,7 @@
 #pragma omp requires reverse_offload
 
 #include "device.h"
+#include "stamps.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -144,36 +145,6 @@ static double measureCrowd(size_t Unused) {
   return CrowdSize / microsecondsPer(callFromCrowd, NULL);
 }
 
-// The sender stamps, and the receiver checks, only words spread over the block:
-// one thread would take longer to visit all of it than the transfer does.
-enum {
-  BulkBytes = 64 * MiB,
-  BulkWords = BulkBytes / sizeof(long),
-  NumStamps = 33
-};
-
-typedef struct {
-  /// A device address.
-  long *Block;
-  long Calls;
-} BulkTy;
-
-static long stampPosition(long Stamp) {
-  return Stamp * (BulkWords - 1) / (NumStamps - 1);
-}
-
-static void stamp(long *Block, long Call) {
-  for (long I = 0; I < NumStamps; ++I)
-    Block[stampPosition(I)] = Call * NumStamps + I;
-}
-
-static long countStamps(const long *Block, long Call) {
-  long Found = 0;
-  for (long I = 0; I < NumStamps; ++I)
-    Found += Block[stampPosition(I)] == Call * NumStamps + I;
-  return Found;
-}
-
 static void sendToHost(void *State, long Count) {
   BulkTy *Bulk = State;
   long *Block = Bulk->Block, First = Bulk->Calls;
@@ -204,8 +175,6 @@ static void fetchFromHost(void *State, long Count) {
           "the data did not reach the device");
   Bulk->Calls += Count;
 }
-
-enum { ToHost, ToDevice };
 
 static double measureBulk(long *Block, size_t Direction) {
   BulkTy Bulk = {Block, 0};
