@@ -4,6 +4,7 @@ add_library(backhaul-common STATIC
   device/GenericStream.cpp
   device/KernelGate.cpp
   device/MemoryPool.cpp
+  device/RunningKernel.cpp
   process/LoadedObject.cpp
   process/LoaderLock.cpp
   process/Process.cpp

@@ -2,7 +2,8 @@
 
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
-#include "reverse-offload/server/RunningKernel.h"
+#include "common/device/RunningKernel.h"
+#include "reverse-offload/server/Server.h"
 
 namespace backhaul::liboffload {
 
@@ -113,7 +114,7 @@ static Error run(QueueTy *Queue, GenericDeviceTy &Device,
     return Queue->submitCallingKernel(Launch);
 
   auto LaunchAndServe = [&](GenericStreamTy &Stream) {
-    return reverse::RunningKernelTy::run(Stream, Server, nullptr, Launch);
+    return RunningKernelTy::run(Stream, Server, nullptr, Launch);
   };
   return Queue ? Queue->submitAndWait(LaunchAndServe)
                : Device.runOnStream(LaunchAndServe);

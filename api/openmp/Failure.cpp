@@ -3,10 +3,10 @@
 #include "api/openmp/Failure.h"
 
 #include "api/openmp/Device.h"
+#include "common/device/RunningKernel.h"
 #include "common/process/Process.h"
 #include "common/support/Trace.h"
 #include "common/support/profile/Profile.h"
-#include "reverse-offload/server/RunningKernel.h"
 
 #include <cstdio>
 #include <unistd.h>
@@ -43,8 +43,7 @@ void die(DeviceTy &Device, Error Err) {
   std::string Text = formatText("device {0}: {1}", Device.getNumber(),
                                 llvm::toString(std::move(Err)));
   if (Device.getGeneric().hasFaulted())
-    if (std::string Kernels =
-            reverse::describeKernelsInFlight(Device.getGeneric());
+    if (std::string Kernels = describeKernelsInFlight(Device.getGeneric());
         !Kernels.empty())
       Text += "; in flight: " + Kernels;
   die(makeError("{0}", Text));

@@ -52,8 +52,7 @@ Error checkBitcode(StringRef Bitcode) {
     Err = readText(Bitcode, IDENTIFICATION_BLOCK_ID, IDENTIFICATION_CODE_STRING)
               .moveInto(Producer);
   if (Err)
-    return makeError("the JIT image's bitcode is damaged: {0}",
-                     llvm::toString(std::move(Err)));
+    return prefixError("the JIT image's bitcode is damaged", std::move(Err));
   if (!Triple.starts_with("nvptx64-"))
     return makeError("the JIT image is for {0}, and only those for NVIDIA GPUs "
                      "are supported; build it without -fopenmp-target-jit",

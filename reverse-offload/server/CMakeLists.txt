@@ -1,14 +1,14 @@
 add_library(backhaul-server STATIC
   BulkJobs.cpp
   Call.cpp
+  CallData.cpp
   Caller.cpp
   CopyEngine.cpp
-  DataEnvironment.cpp
   Dispatcher.cpp
   Doorbells.cpp
-  Loan.cpp
+  Registrations.cpp
   ReservedHeap.cpp
-  RunningKernel.cpp
+  ScratchPolicy.cpp
   Server.cpp
   TargetTable.cpp
   Transport.cpp

@@ -3,7 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_DISPATCHER_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_DISPATCHER_H
 
-#include "reverse-offload/server/DataEnvironment.h"
+#include "reverse-offload/server/CallData.h"
 #include "reverse-offload/server/Server.h"
 
 namespace backhaul::reverse {
@@ -36,7 +36,7 @@ private:
   std::optional<std::pair<uint32_t, uint64_t>> TargetKey;
   TargetTy Target;
   CallTy Call;
-  DataEnvironmentTy Data;
+  CallDataTy Data;
 };
 
 } // namespace backhaul::reverse

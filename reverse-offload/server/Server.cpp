@@ -47,8 +47,8 @@ Error ServerTy::start() {
   if (size_t Size = settings().ReversePoolSize) {
     Expected<AllocationTy> Reserve = Device.allocate(Size);
     if (!Reserve)
-      return makeError("cannot reserve BACKHAUL_REVERSE_POOL: {0}",
-                       llvm::toString(Reserve.takeError()));
+      return prefixError("cannot reserve BACKHAUL_REVERSE_POOL",
+                         Reserve.takeError());
     Heap.reserve(std::move(*Reserve), Size);
   }
   if (Error Err = BulkJobs.start(Device, *Transport, getChannel(0).Control))

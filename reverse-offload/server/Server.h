@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_SERVER_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_SERVER_H
 
+#include "common/device/RunningKernel.h"
 #include "reverse-offload/server/Caller.h"
 #include "reverse-offload/server/Doorbells.h"
 #include "reverse-offload/server/HostEnvironment.h"
@@ -24,7 +25,7 @@ struct CurrentCallTy : process::HostCallTy {
 };
 
 /// Safe from any thread. Never destroyed, since its threads never end.
-class ServerTy {
+class ServerTy final : public CallServerTy {
 public:
   /// \p DeviceNumber is for traces.
   ServerTy(GenericDeviceTy &Device, HostEnvironmentTy &Host, int DeviceNumber);
@@ -32,40 +33,21 @@ public:
   /// Call once, while the device's gate is quiet.
   Error start();
 
-  GenericDeviceTy &getDevice() const { return Device; }
+  GenericDeviceTy &getDevice() const override { return Device; }
   TargetTableTy &getTargets() { return Targets; }
   ReservedHeapTy &getHeap() { return Heap; }
 
   /// What the client of \p Image, a number from the table, has to be told.
   ChannelTy getChannel(uint32_t Image) const;
 
-  /// Requests are served while one of these exists.
-  class ListenerTy {
-  public:
-    explicit ListenerTy(ServerTy &Server) : Workers(Server.Workers) {
-      Workers.addListener();
-    }
-    ListenerTy(const ListenerTy &) = delete;
-    ~ListenerTy() { Workers.removeListener(); }
-
-  private:
-    WorkerPoolTy &Workers;
-  };
-
   /// Whether requests are served only inside waitFor(), by its caller.
   static bool servesOnLauncher() {
     return settings().ReverseThread == ReverseThreadTy::Launcher;
   }
 
-  /// If servesOnLauncher(), the right to have calling kernels on any device,
-  /// and to wait for them. Otherwise it holds nothing.
-  static std::unique_lock<std::mutex> takeLauncherTurn();
-
-  /// Waits for a kernel that may call. Needs a listener and the turn.
-  Error waitFor(function_ref<Expected<bool>()> IsDone);
-
-  /// As waitFor(), until the posts made so far have been run.
-  Error finishPosts();
+  std::unique_lock<std::mutex> takeLauncherTurn() override;
+  Error waitFor(function_ref<Expected<bool>()> IsDone) override;
+  Error finishPosts() override;
 
   /// Takes the turn itself. Returns false if posts are left after \p Patience.
   bool finishPostsAtExit(DurationTy Patience);
@@ -74,6 +56,8 @@ private:
   friend class DispatcherTy;
   friend ServerTy *findServer(const GenericDeviceTy &Device);
 
+  void addListener() override { Workers.addListener(); }
+  void removeListener() override { Workers.removeListener(); }
   Expected<bool> awaitPosts(function_ref<bool()> HasGivenUp);
 
   GenericDeviceTy &Device;

@@ -14,11 +14,11 @@ add_executable(RuntimeTests
   ImageTest.cpp
   LaunchGeometryTest.cpp
   Main.cpp
-  LoanTest.cpp
   MappingTableTest.cpp
   MemoryPoolTest.cpp
   ProgramSetTest.cpp
   ReverseCallTest.cpp
+  ScratchPolicyTest.cpp
   SettingsTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE
   backhaul-omptarget-core backhaul-server GTest::gtest rapidcheck)
@@ -50,6 +50,6 @@ endfunction()
 if(NOT BACKHAUL_SANITIZE)
   add_fuzzer(image-fuzzer ImageFuzzer.cpp common/program/Image.cpp)
   add_fuzzer(request-fuzzer RequestFuzzer.cpp
-    reverse-offload/server/Call.cpp reverse-offload/server/DataEnvironment.cpp)
+    reverse-offload/server/Call.cpp reverse-offload/server/CallData.cpp)
   target_sources(RuntimeTests PRIVATE FuzzTest.cpp)
 endif()

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "reverse-offload/server/DataEnvironment.h"
+#include "reverse-offload/server/CallData.h"
 #include "test/unit/TestHost.h"
 #include "test/unit/TestPool.h"
 
@@ -52,7 +52,7 @@ Error serve(ColumnTy Column, CallerTy &Caller) {
   // Unpooled, so that each block ends where the request does.
   TestPoolTy Scratch(MaxCopySize, {0, 0});
   CallTy Call;
-  DataEnvironmentTy Data(Host, Scratch.Pool);
+  CallDataTy Data(Host, Scratch.Pool);
 
   if (Error Err = Call.decode(Column, Caller))
     return Err;

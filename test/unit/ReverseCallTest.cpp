@@ -1,7 +1,7 @@
 //===- ReverseCallTest.cpp - The real client against the real server ------===//
 
 #include "reverse-offload/client/Client.h"
-#include "reverse-offload/server/DataEnvironment.h"
+#include "reverse-offload/server/CallData.h"
 #include "test/unit/Property.h"
 #include "test/unit/TestHost.h"
 #include "test/unit/TestPool.h"
@@ -95,7 +95,7 @@ struct ReverseCallTest : testing::Test {
   TestHostTy Host;
   TestPoolTy Scratch{64 * MiB};
   CallTy Call;
-  DataEnvironmentTy Data{Host, Scratch.Pool};
+  CallDataTy Data{Host, Scratch.Pool};
 };
 
 TEST_F(ReverseCallTest, SmallDataTravelsInTheCells) {

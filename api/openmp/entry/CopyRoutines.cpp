@@ -22,8 +22,7 @@ static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
     AdmissionTy Admission = AdmissionTy::demand(Job->Routine.Name);
     // Nobody is left to look at a result.
     if (Error Err = observe(Job->Routine, Job->Work))
-      die(makeError("{0}: {1}", Job->Routine.Name,
-                    llvm::toString(std::move(Err))));
+      die(prefixError(Job->Routine.Name, std::move(Err)));
     return 0;
   };
 

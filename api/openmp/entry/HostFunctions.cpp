@@ -4,34 +4,10 @@
 #include "api/openmp/Runtime.h"
 #include "api/openmp/entry/Routine.h"
 #include "api/openmp/libraries/Exit.h"
-#include "reverse-offload/backhaul.h"
-
-#include <map>
-
-static_assert(BACKHAUL_PROTOCOL_VERSION == backhaul::reverse::ProtocolVersion);
+#include "reverse-offload/server/Registrations.h"
 
 namespace backhaul::omptarget {
 namespace {
-
-using reverse::ServerTy;
-
-/// Backhaul does not see a CUDA kernel's launch, so it has to expect a call for
-/// as long as a function is registered.
-struct RegistrationTy {
-  explicit RegistrationTy(ServerTy &Server) : Server(Server), Listener(Server) {
-    if (Server.getDevice().getInfo().NeedsGate)
-      GatePass.emplace(Server.getDevice().getGate());
-  }
-
-  ServerTy &Server;
-  ServerTy::ListenerTy Listener;
-  std::optional<KernelGateTy::UnseenKernelsTy> GatePass;
-};
-
-struct RegistrationsTy {
-  std::mutex Lock;
-  std::map<uint64_t, std::unique_ptr<RegistrationTy>> ById;
-};
 
 Expected<DeviceTy &> startServer(int Number) {
   if (getRuntime().getDevices().empty())
@@ -51,15 +27,6 @@ Expected<DeviceTy &> startServer(int Number) {
   return **Device;
 }
 
-Expected<ServerTy &> findRegistration(backhaul_function_t Function) {
-  auto &Registrations = immortal<RegistrationsTy>();
-  std::lock_guard Guard(Registrations.Lock);
-  auto Found = Registrations.ById.find(Function.id);
-  if (Found == Registrations.ById.end())
-    return makeError("the function is not registered");
-  return Found->second->Server;
-}
-
 } // namespace
 
 BACKHAUL_EXPORT int
@@ -74,18 +41,13 @@ backhaul_register_versioned(unsigned Version, int Number,
     Expected<DeviceTy &> Device = startServer(Number);
     if (!Device)
       return Device.takeError();
-    ServerTy &Server = *Device->getServer();
-    auto Registration = std::make_unique<RegistrationTy>(Server);
-    if (Error Err = Device->prepareForCalls())
-      return Err;
     finishWorkAtExit();
-    reverse::ChannelTy Channel = Server.getChannel(/*Image=*/0);
-    *Result = {Channel.Window, Channel.Control,
-               Server.getTargets().addFunction(Function, Context)};
-    auto &Registrations = immortal<RegistrationsTy>();
-    std::lock_guard Guard(Registrations.Lock);
-    Registrations.ById[Result->id] = std::move(Registration);
-    return Error::success();
+    *Result =
+        reverse::registerFunction(*Device->getServer(), Function, Context);
+    Error Err = Device->prepareForCalls();
+    if (Err)
+      llvm::consumeError(reverse::unregisterFunction(*Result));
+    return Err;
   });
 }
 
@@ -94,12 +56,8 @@ backhaul_register_versioned(unsigned Version, int Number,
 BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function,
                                    BACKHAUL_NOESCAPE void *Payload,
                                    size_t Size) {
-  Expected<ServerTy &> Server = findRegistration(Function);
-  if (!Server)
-    die(makeError("{0}: {1}", __func__, llvm::toString(Server.takeError())));
-  if (std::optional<reverse::TargetTy> Target =
-          Server->getTargets().find(/*Image=*/0, Function.id))
-    Target->Function(Payload, Size, Target->Context);
+  if (Error Err = reverse::callFunction(Function, Payload, Size))
+    die(prefixError(__func__, std::move(Err)));
 }
 
 BACKHAUL_EXPORT void backhaul_post(backhaul_function_t Function,
@@ -112,34 +70,13 @@ BACKHAUL_EXPORT void backhaul_post(backhaul_function_t Function,
 
 BACKHAUL_EXPORT int backhaul_synchronize(backhaul_function_t Function,
                                          void *Stream) {
-  return !runRoutine(__func__, [&]() -> Error {
-    Expected<ServerTy &> Server = findRegistration(Function);
-    if (!Server)
-      return Server.takeError();
-    std::unique_lock Turn = ServerTy::takeLauncherTurn();
-    if (Error Err = Server->waitFor(
-            [&] { return Server->getDevice().queryNativeStream(Stream); }))
-      return Err;
-    return Server->finishPosts();
-  });
+  return !runRoutine(__func__,
+                     [&] { return reverse::awaitStream(Function, Stream); });
 }
 
 BACKHAUL_EXPORT int backhaul_unregister(backhaul_function_t Function) {
-  return !runRoutine(__func__, [&]() -> Error {
-    Expected<ServerTy &> Server = findRegistration(Function);
-    if (!Server)
-      return Server.takeError();
-    std::unique_lock Turn = ServerTy::takeLauncherTurn();
-    if (Error Err = Server->finishPosts())
-      return Err;
-    Server->getTargets().removeFunction(Function.id);
-    auto &Registrations = immortal<RegistrationsTy>();
-    std::unique_lock Guard(Registrations.Lock);
-    // Its end runs what the gate has put off, which must not hold the lock.
-    auto Registration = Registrations.ById.extract(Function.id);
-    Guard.unlock();
-    return Error::success();
-  });
+  return !runRoutine(__func__,
+                     [&] { return reverse::unregisterFunction(Function); });
 }
 
 } // namespace backhaul::omptarget

@@ -4,8 +4,8 @@
 
 #include "api/openmp/Failure.h"
 #include "api/openmp/Runtime.h"
+#include "common/device/RunningKernel.h"
 #include "common/support/Trace.h"
-#include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
@@ -15,10 +15,9 @@ bool reportRoutine(const char *Name, Error Err) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     if (process::getPhase() != process::PhaseTy::Forked &&
         Device->getGeneric().hasFaulted() &&
-        !reverse::describeKernelsInFlight(Device->getGeneric()).empty())
+        !describeKernelsInFlight(Device->getGeneric()).empty())
       die(*Device, Device->getGeneric().checkUsable());
-  trace::printError(
-      makeError("{0}: {1}", Name, llvm::toString(std::move(Err))));
+  trace::printError(prefixError(Name, std::move(Err)));
   return false;
 }
 

@@ -114,7 +114,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
                                  Code.Code->getMaxThreads()))
     return Err;
   if (Code.Program->getServer())
-    Code.Loan.apply(*Code.Code, Geometry);
+    Code.Scratch.apply(*Code.Code, Geometry);
   traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
               Code.Configuration);
   Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),

@@ -7,7 +7,7 @@
 #include "api/openmp/mapping/Downloader.h"
 #include "api/openmp/mapping/Uploader.h"
 #include "api/openmp/tools/Observation.h"
-#include "reverse-offload/server/RunningKernel.h"
+#include "common/device/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
@@ -63,7 +63,7 @@ private:
   UploaderTy Uploader{Data, Transfers};
   DownloaderTy Downloader{Data, Transfers};
   TransfersTy Transfers{Device};
-  std::optional<reverse::RunningKernelTy> Running;
+  std::optional<RunningKernelTy> Running;
 };
 
 } // namespace backhaul::omptarget

@@ -2,8 +2,8 @@
 
 #include "api/openmp/libraries/LoadedLibrary.h"
 
+#include "common/device/RunningKernel.h"
 #include "common/support/Trace.h"
-#include "reverse-offload/server/RunningKernel.h"
 
 namespace backhaul::omptarget {
 
@@ -110,7 +110,7 @@ Error LoadedLibraryTy::mapVariables(GenericStreamTy &Stream) {
 Error LoadedLibraryTy::runCode(
     const char *Name, Error (DeviceImageTy::*Launch)(GenericStreamTy &)) {
   return Device.getGeneric().runOnStream([&](GenericStreamTy &Stream) {
-    return reverse::RunningKernelTy::run(
+    return RunningKernelTy::run(
         Stream, Server, Name,
         std::bind_front(Launch, std::ref(Code.getImage())));
   });

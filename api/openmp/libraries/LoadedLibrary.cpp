@@ -44,7 +44,8 @@ Error LoadedLibraryTy::loadKernels() {
   Kernels.reserve(Library->Kernels.size());
   for (const LibraryTy::EntryTy &Entry : Library->Kernels) {
     RegionKernelTy &Kernel = Kernels.emplace_back(this, &Entry);
-    Kernel.Loan = {Device.getGeneric().getInfo(), Code.getImage(), Entry.Name};
+    Kernel.Scratch = {Device.getGeneric().getInfo(), Code.getImage(),
+                      Entry.Name};
     // Some of the library's files may have been built for other targets only.
     if (Code.getImage().findSymbol(Entry.Name))
       if (Error Err =

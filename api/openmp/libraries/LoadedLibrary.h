@@ -6,7 +6,7 @@
 #include "api/openmp/libraries/Library.h"
 #include "api/openmp/mapping/DeviceData.h"
 #include "common/program/Program.h"
-#include "reverse-offload/server/Loan.h"
+#include "reverse-offload/server/ScratchPolicy.h"
 #include "reverse-offload/server/Server.h"
 
 namespace backhaul::omptarget {
@@ -19,7 +19,7 @@ struct RegionKernelTy {
   /// Null if the image lacks the kernel.
   std::unique_ptr<GenericKernelTy> Code;
   KernelConfigurationTy Configuration;
-  reverse::LoanPolicyTy Loan;
+  reverse::ScratchPolicyTy Scratch;
 };
 
 class LoadedLibraryTy {

@@ -1,6 +1,6 @@
-//===- DataEnvironment.cpp - A call's data on the host --------------------===//
+//===- CallData.cpp - A call's data on the host ---------------------------===//
 
-#include "reverse-offload/server/DataEnvironment.h"
+#include "reverse-offload/server/CallData.h"
 
 #include <cstring>
 
@@ -19,8 +19,8 @@ static StringRef getName(const ItemTy &Item, ArrayRef<const char *> Names) {
   return Number && Number <= Names.size() ? Names[Number - 1] : "unknown";
 }
 
-Error DataEnvironmentTy::enter(CallTy &Call, CallerTy &Caller,
-                               ArrayRef<const char *> ItemNames) {
+Error CallDataTy::enter(CallTy &Call, CallerTy &Caller,
+                        ArrayRef<const char *> ItemNames) {
   ArrayRef<ItemTy> Items = Call.getItems();
   CopiedBytes = 0;
   if (Error Err = resolve(Items, ItemNames))
@@ -35,7 +35,7 @@ Error DataEnvironmentTy::enter(CallTy &Call, CallerTy &Caller,
   return Error::success();
 }
 
-Error DataEnvironmentTy::leave(CallTy &Call, CallerTy &Caller) {
+Error CallDataTy::leave(CallTy &Call, CallerTy &Caller) {
   for (; !Attachments.empty(); Attachments.pop_back())
     std::memcpy(Attachments.back().Pointer, &Attachments.back().ValueAfterwards,
                 sizeof(void *));
@@ -45,8 +45,8 @@ Error DataEnvironmentTy::leave(CallTy &Call, CallerTy &Caller) {
   return Err;
 }
 
-Error DataEnvironmentTy::resolve(ArrayRef<ItemTy> Items,
-                                 ArrayRef<const char *> ItemNames) {
+Error CallDataTy::resolve(ArrayRef<ItemTy> Items,
+                          ArrayRef<const char *> ItemNames) {
   Storages.clear();
   Temporaries.clear();
   AttachedAddresses.clear();
@@ -95,7 +95,7 @@ Error DataEnvironmentTy::resolve(ArrayRef<ItemTy> Items,
   return Error::success();
 }
 
-Error DataEnvironmentTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
+Error CallDataTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
   // Shifts first lead to offsets in a buffer, whose size is not yet known.
   size_t Used = 0;
   auto PlaceAfterAll = [&](uintptr_t Begin) {
@@ -136,8 +136,7 @@ Error DataEnvironmentTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
 }
 
 /// The storage that holds the byte at \p Device.
-std::optional<DataEnvironmentTy::StorageTy>
-DataEnvironmentTy::findStorage(uintptr_t Device) {
+std::optional<CallDataTy::StorageTy> CallDataTy::findStorage(uintptr_t Device) {
   const auto *After = llvm::partition_point(
       Blocks, [&](const StorageTy &Block) { return Block.Begin <= Device; });
   if (After != Blocks.begin() && Device < std::prev(After)->End)
@@ -149,8 +148,8 @@ DataEnvironmentTy::findStorage(uintptr_t Device) {
 }
 
 /// The storage that \p Pointer leads into, or else the one that ends there.
-std::optional<DataEnvironmentTy::StorageTy>
-DataEnvironmentTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
+std::optional<CallDataTy::StorageTy>
+CallDataTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
   if (std::optional<StorageTy> Holder = findStorage(Pointer))
     return Holder;
   std::optional<StorageTy> Before =
@@ -167,7 +166,7 @@ DataEnvironmentTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
   return IsRangeInCall ? Before : std::nullopt;
 }
 
-void DataEnvironmentTy::attachPointers(ArrayRef<ItemTy> Items) {
+void CallDataTy::attachPointers(ArrayRef<ItemTy> Items) {
   for (const ItemTy &Item : Items) {
     if (!(Item.Type & ItemAttach))
       continue;
@@ -190,7 +189,7 @@ void DataEnvironmentTy::attachPointers(ArrayRef<ItemTy> Items) {
   }
 }
 
-void DataEnvironmentTy::makeArguments(ArrayRef<ItemTy> Items) {
+void CallDataTy::makeArguments(ArrayRef<ItemTy> Items) {
   Arguments.clear();
   for (auto [Item, Storage] : llvm::zip(Items, Storages)) {
     if (!(Item.Type & ItemParameter))
@@ -204,7 +203,7 @@ void DataEnvironmentTy::makeArguments(ArrayRef<ItemTy> Items) {
   }
 }
 
-void DataEnvironmentTy::findFixedPointers(const StorageTy &Storage) {
+void CallDataTy::findFixedPointers(const StorageTy &Storage) {
   FixedPointers.assign(llvm::lower_bound(AttachedAddresses, Storage.Begin),
                        llvm::lower_bound(AttachedAddresses, Storage.End));
   Host.listAttachedPointers(Storage.Begin, Storage.End - Storage.Begin,
@@ -212,9 +211,8 @@ void DataEnvironmentTy::findFixedPointers(const StorageTy &Storage) {
   llvm::sort(FixedPointers);
 }
 
-Error DataEnvironmentTy::copyAroundPointers(CallerTy &Caller,
-                                            const StorageTy &Storage,
-                                            ItemFlags Direction) {
+Error CallDataTy::copyAroundPointers(CallerTy &Caller, const StorageTy &Storage,
+                                     ItemFlags Direction) {
   FixedPointers.push_back(Storage.End);
   uintptr_t Begin = Storage.Begin;
   for (uintptr_t End : FixedPointers) {
@@ -229,8 +227,8 @@ Error DataEnvironmentTy::copyAroundPointers(CallerTy &Caller,
   return Error::success();
 }
 
-Error DataEnvironmentTy::copyItems(CallTy &Call, CallerTy &Caller,
-                                   ItemFlags Direction) {
+Error CallDataTy::copyItems(CallTy &Call, CallerTy &Caller,
+                            ItemFlags Direction) {
   for (auto [Index, Item, Storage] :
        llvm::enumerate(Call.getItems(), Storages)) {
     if (!(Item.Type & Direction) || !hasStorage(Item) ||

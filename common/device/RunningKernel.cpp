@@ -1,19 +1,19 @@
 //===- RunningKernel.cpp - A kernel from launch to end --------------------===//
 
-#include "reverse-offload/server/RunningKernel.h"
+#include "common/device/RunningKernel.h"
 
 #include "common/support/Trace.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace backhaul::reverse {
+namespace backhaul {
 
-RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server,
+RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, CallServerTy *Server,
                                  const char *Name, const char *Location)
     : Stream(Stream), Server(Server) {
   if (Server) {
-    LauncherTurn = ServerTy::takeLauncherTurn();
+    LauncherTurn = Server->takeLauncherTurn();
     if (Server->getDevice().getInfo().NeedsGate)
       GatePass.emplace(Server->getDevice().getGate());
     Listener.emplace(*Server);
@@ -22,7 +22,7 @@ RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, ServerTy *Server,
   Stream.KernelName.store(Name, std::memory_order_release);
 }
 
-Error RunningKernelTy::run(GenericStreamTy &Stream, ServerTy *Server,
+Error RunningKernelTy::run(GenericStreamTy &Stream, CallServerTy *Server,
                            const char *Name,
                            function_ref<Error(GenericStreamTy &)> Launch) {
   RunningKernelTy Running(Stream, Server, Name, nullptr);
@@ -80,4 +80,4 @@ std::string describeKernelsInFlight(GenericDeviceTy &Device) {
   return llvm::join(Kernels, ", ");
 }
 
-} // namespace backhaul::reverse
+} // namespace backhaul

@@ -1,7 +1,8 @@
-//===- Loan.h - Shared memory for a kernel's bulk copies --------*- C++ -*-===//
+//===- ScratchPolicy.h - Shared memory for a kernel's bulk copies -*- C++
+//-*-===//
 
-#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_LOAN_H
-#define BACKHAUL_REVERSE_OFFLOAD_SERVER_LOAN_H
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_SCRATCHPOLICY_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_SCRATCHPOLICY_H
 
 #include "common/device/GenericDevice.h"
 
@@ -9,11 +10,11 @@ namespace backhaul::reverse {
 
 /// Decides on one kernel's loan, which protocol/Channel.h describes. Every
 /// launch of a kernel from an image that has the client has to pass apply().
-class LoanPolicyTy {
+class ScratchPolicyTy {
 public:
-  LoanPolicyTy() = default;
-  LoanPolicyTy(const DeviceInfoTy &Device, const DeviceImageTy &Image,
-               StringRef KernelName);
+  ScratchPolicyTy() = default;
+  ScratchPolicyTy(const DeviceInfoTy &Device, const DeviceImageTy &Image,
+                  StringRef KernelName);
 
   /// Changes the dynamic shared memory of \p Geometry. A loan never lowers the
   /// number of blocks that run at once.
@@ -28,4 +29,4 @@ private:
 
 } // namespace backhaul::reverse
 
-#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_LOAN_H
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_SCRATCHPOLICY_H

@@ -1,6 +1,6 @@
-//===- Loan.cpp - Shared memory for a kernel's bulk copies ----------------===//
+//===- ScratchPolicy.cpp - Shared memory for a kernel's bulk copies -------===//
 
-#include "reverse-offload/server/Loan.h"
+#include "reverse-offload/server/ScratchPolicy.h"
 
 #include "reverse-offload/protocol/Channel.h"
 
@@ -13,8 +13,9 @@ static constexpr size_t LargestLoan = 8 * KiB;
 /// Shared memory is taken from the cache, which keeps three quarters.
 static constexpr size_t LoansPerMultiprocessor = 64 * KiB;
 
-LoanPolicyTy::LoanPolicyTy(const DeviceInfoTy &Device,
-                           const DeviceImageTy &Image, StringRef KernelName) {
+ScratchPolicyTy::ScratchPolicyTy(const DeviceInfoTy &Device,
+                                 const DeviceImageTy &Image,
+                                 StringRef KernelName) {
   StringRef Architecture = Device.Architecture;
   unsigned Number = 0;
   IsWanted = Architecture.consume_front("sm_") &&
@@ -38,8 +39,8 @@ static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
   return 0;
 }
 
-void LoanPolicyTy::apply(GenericKernelTy &Kernel,
-                         LaunchGeometryTy &Geometry) const {
+void ScratchPolicyTy::apply(GenericKernelTy &Kernel,
+                            LaunchGeometryTy &Geometry) const {
   uint32_t &Size = Geometry.DynamicSharedMemory;
   // The largest size must not wrap round. No device grants it.
   if (isLoan(Size) && Size != UINT32_MAX)

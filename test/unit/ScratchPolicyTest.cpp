@@ -1,6 +1,6 @@
-//===- LoanTest.cpp - Shared memory for a kernel's bulk copies ------------===//
+//===- ScratchPolicyTest.cpp - Shared memory for a kernel's bulk copies ---===//
 
-#include "reverse-offload/server/Loan.h"
+#include "reverse-offload/server/ScratchPolicy.h"
 
 #include "reverse-offload/protocol/Channel.h"
 #include "test/unit/Testing.h"
@@ -49,13 +49,13 @@ struct BorrowingImageTy final : DeviceImageTy {
   bool hasDestructors() const override { return false; }
 };
 
-LoanPolicyTy makeLoanPolicy(StringRef Architecture, StringRef Kernel) {
+ScratchPolicyTy makeLoanPolicy(StringRef Architecture, StringRef Kernel) {
   DeviceInfoTy Device;
   Device.Architecture = Architecture;
   return {Device, BorrowingImageTy(), Kernel};
 }
 
-uint32_t getDynamicSize(const LoanPolicyTy &Policy, uint32_t Threads,
+uint32_t getDynamicSize(const ScratchPolicyTy &Policy, uint32_t Threads,
                         size_t StaticSize = 0, uint32_t Requested = 0) {
   SizedKernelTy Kernel(StaticSize);
   LaunchGeometryTy Geometry = {{1, 1, 1}, {Threads, 1, 1}, Requested};
@@ -63,7 +63,7 @@ uint32_t getDynamicSize(const LoanPolicyTy &Policy, uint32_t Threads,
   return Geometry.DynamicSharedMemory;
 }
 
-TEST(LoanTest, GoesOnlyToBorrowersOnHopperAndLater) {
+TEST(ScratchPolicyTest, GoesOnlyToBorrowersOnHopperAndLater) {
   EXPECT_TRUE(isLoan(getDynamicSize(makeLoanPolicy("sm_90", "borrower"), 128)));
   EXPECT_TRUE(
       isLoan(getDynamicSize(makeLoanPolicy("sm_100", "borrower"), 128)));
@@ -72,14 +72,14 @@ TEST(LoanTest, GoesOnlyToBorrowersOnHopperAndLater) {
   EXPECT_EQ(getDynamicSize(makeLoanPolicy("sm_90", "other"), 128), 0U);
 }
 
-TEST(LoanTest, SmallerBlocksGetLessEach) {
-  LoanPolicyTy Policy = makeLoanPolicy("sm_90", "borrower");
+TEST(ScratchPolicyTest, SmallerBlocksGetLessEach) {
+  ScratchPolicyTy Policy = makeLoanPolicy("sm_90", "borrower");
   EXPECT_EQ(getDynamicSize(Policy, 256) / KiB, 8U);
   EXPECT_EQ(getDynamicSize(Policy, 128) / KiB, 4U);
   EXPECT_EQ(getDynamicSize(Policy, 32) / KiB, 2U);
 }
 
-TEST(LoanTest, NeverCostsABlock) {
+TEST(ScratchPolicyTest, NeverCostsABlock) {
   auto SizeBeside = [](size_t StaticSize) {
     return getDynamicSize(makeLoanPolicy("sm_90", "borrower"), 256, StaticSize);
   };
@@ -87,9 +87,9 @@ TEST(LoanTest, NeverCostsABlock) {
   EXPECT_EQ(SizeBeside(27 * KiB), 0U);
 }
 
-TEST(LoanTest, TheProgramsOwnMemoryNeverLooksLikeOne) {
+TEST(ScratchPolicyTest, TheProgramsOwnMemoryNeverLooksLikeOne) {
   for (StringRef Kernel : {"borrower", "other"}) {
-    LoanPolicyTy Policy = makeLoanPolicy("sm_90", Kernel);
+    ScratchPolicyTy Policy = makeLoanPolicy("sm_90", Kernel);
     EXPECT_EQ(getDynamicSize(Policy, 128, 0, 4113), 4114U);
     EXPECT_EQ(getDynamicSize(Policy, 128, 0, 64), 64U);
   }

@@ -1,12 +1,12 @@
-//===- DataEnvironment.h - A call's data on the host ------------*- C++ -*-===//
+//===- CallData.h - A call's data on the host -------------------*- C++ -*-===//
 //
 // Gives the items of one call their host storage, as protocol/Region.h defines
 // it, and moves their data.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H
-#define BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H
+#ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_CALLDATA_H
+#define BACKHAUL_REVERSE_OFFLOAD_SERVER_CALLDATA_H
 
 #include "reverse-offload/server/Call.h"
 #include "reverse-offload/server/HostEnvironment.h"
@@ -14,10 +14,10 @@
 namespace backhaul::reverse {
 
 /// One object serves many calls, one at a time.
-class DataEnvironmentTy {
+class CallDataTy {
 public:
   /// \p Scratch supplies temporary storage beyond the first few kilobytes.
-  DataEnvironmentTy(HostEnvironmentTy &Host, MemoryPoolTy &Scratch)
+  CallDataTy(HostEnvironmentTy &Host, MemoryPoolTy &Scratch)
       : Host(Host), Scratch(Scratch) {}
 
   /// \p ItemNames is only for messages.
@@ -83,4 +83,4 @@ private:
 
 } // namespace backhaul::reverse
 
-#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_DATAENVIRONMENT_H
+#endif // BACKHAUL_REVERSE_OFFLOAD_SERVER_CALLDATA_H
