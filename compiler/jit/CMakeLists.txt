@@ -1,5 +1,5 @@
-# The runtime starts the program backhaul-jit for each JIT image. That program is
-# the only user of libbackhaul-jit.so, which is the only part that links libLLVM.
+# The runtime starts the program backhaul-jit for each JIT image. All of its code,
+# main included, lies in libbackhaul-jit.so, by which users know the JIT.
 
 set(root ${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_ROOT})
 find_library(BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE} LLVM HINTS ${root}/lib REQUIRED NO_DEFAULT_PATH)
@@ -8,7 +8,8 @@ add_library(backhaul-jit SHARED JIT.cpp)
 target_include_directories(backhaul-jit SYSTEM PRIVATE ${root}/include)
 target_link_libraries(backhaul-jit PRIVATE backhaul-flags ${BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE}})
 
-add_executable(backhaul-jit-worker Worker.cpp)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_executable(backhaul-jit-worker ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(backhaul-jit-worker PRIVATE backhaul-flags backhaul-jit)
 
 set_target_properties(backhaul-jit backhaul-jit-worker PROPERTIES

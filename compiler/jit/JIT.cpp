@@ -1,19 +1,21 @@
 //===- JIT.cpp - From an image's bitcode to PTX ---------------------------===//
 //
+// The program backhaul-jit reads bitcode from standard input and writes PTX to
+// standard output. If it fails, it writes only the reason, to standard error.
+// It is the only part of Backhaul that links libLLVM, which ends the process
+// when it cannot select an instruction, and may crash on damaged bitcode.
+//
 // The JIT only optimizes the module and runs the NVPTX back end. Clang has
 // already linked in the device runtime and the math library, and the back end
 // creates the kernels that run global constructors.
 //
 //===----------------------------------------------------------------------===//
 
-#include "compiler/jit/JIT.h"
-
 #include "common/support/Support.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -27,7 +29,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
-#include <cstring>
+#include <sys/resource.h>
 
 using namespace llvm;
 using backhaul::makeError;
@@ -35,6 +37,18 @@ using backhaul::makeError;
 namespace {
 
 constexpr const char *TargetTriple = "nvptx64-nvidia-cuda";
+
+/// The command line.
+struct RequestTy {
+  /// The GPU to compile for, such as "sm_90".
+  StringRef Architecture;
+  unsigned OptLevel;
+  bool SkipOpt;
+  /// Paths of LLVM IR files, each empty if unused. The first is compiled in
+  /// place of the bitcode. The module is written to the other two, before and
+  /// after optimization.
+  StringRef ReplacementModule, PreOptModule, PostOptModule;
+};
 
 using ModuleOrErrorTy = Expected<std::unique_ptr<Module>>;
 
@@ -60,19 +74,10 @@ void collectError(const DiagnosticInfo *Diagnostic, void *Errors) {
   Stream << '\n';
 }
 
-ModuleOrErrorTy readBitcode(StringRef Bytes, LLVMContext &Context) {
-  MemoryBufferRef Buffer(Bytes, "image");
-  // Refuse bitcode from a newer LLVM, which may parse but be misinterpreted.
-  std::string Producer =
-      expectedToStdOptional(getBitcodeProducerString(Buffer)).value_or("");
-  StringRef Version = Producer;
-  unsigned Major = 0;
-  if (Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
-      Major > LLVM_VERSION_MAJOR)
-    return makeError("its bitcode is from LLVM {0}, and Backhaul reads up to "
-                     "LLVM {1}; build it without -fopenmp-target-jit",
-                     Major, LLVM_VERSION_MAJOR);
-  ModuleOrErrorTy Parsed = parseBitcodeFile(Buffer, Context);
+ModuleOrErrorTy readBitcode(LLVMContext &Context) {
+  auto Input = MemoryBuffer::getSTDIN();
+  ModuleOrErrorTy Parsed = Input ? parseBitcodeFile(**Input, Context)
+                                 : errorCodeToError(Input.getError());
   if (!Parsed)
     return makeError("its bitcode is damaged: {0}",
                      toString(Parsed.takeError()));
@@ -178,8 +183,7 @@ std::string emitPTX(Module &M, TargetMachine &Machine) {
   return std::string(Text);
 }
 
-Expected<std::string> compileModule(Module &M,
-                                    const backhaul_jit_request &Request) {
+Expected<std::string> compileModule(Module &M, const RequestTy &Request) {
   std::optional<CodeGenOptLevel> Level = CodeGenOpt::getLevel(Request.OptLevel);
   if (!Level)
     return makeError("{0} is not an optimization level; use 0 to 3",
@@ -201,14 +205,13 @@ Expected<std::string> compileModule(Module &M,
   return emitPTX(M, *Machine);
 }
 
-Expected<std::string> compile(const backhaul_jit_request &Request) {
+Expected<std::string> compile(const RequestTy &Request) {
   std::string Errors;
   LLVMContext Context;
   Context.setDiagnosticHandlerCallBack(collectError, &Errors);
-  ModuleOrErrorTy M =
-      *Request.ReplacementModule
-          ? readReplacement(Request.ReplacementModule, Context)
-          : readBitcode({Request.Bitcode, Request.Size}, Context);
+  ModuleOrErrorTy M = Request.ReplacementModule.empty()
+                          ? readBitcode(Context)
+                          : readReplacement(Request.ReplacementModule, Context);
   if (!M)
     return M.takeError();
   Expected<std::string> PTX = compileModule(**M, Request);
@@ -219,9 +222,17 @@ Expected<std::string> compile(const backhaul_jit_request &Request) {
 
 } // namespace
 
-bool backhaul_jit_compile(const backhaul_jit_request *Request, char **Text) {
-  Expected<std::string> PTX = compile(*Request);
-  const bool Succeeded = static_cast<bool>(PTX);
-  *Text = strdup((Succeeded ? *PTX : toString(PTX.takeError())).c_str());
-  return Succeeded;
+[[gnu::visibility("default")]] int main(int Argc, char **Argv) {
+  if (Argc != 7) {
+    errs() << "usage: backhaul-jit ARCHITECTURE LEVEL opt|skip-opt "
+              "REPLACEMENT PRE-OPT POST-OPT <BITCODE >PTX\n"
+              "The last three are files of LLVM IR, or empty.\n";
+    return 2;
+  }
+  // LLVM aborts on code that it cannot compile. That needs no core dump.
+  const rlimit NoCore = {0, 0};
+  setrlimit(RLIMIT_CORE, &NoCore);
+  outs() << ExitOnError()(
+      compile({Argv[1], static_cast<unsigned>(std::atoi(Argv[2])),
+               StringRef(Argv[3]) == "skip-opt", Argv[4], Argv[5], Argv[6]}));
 }

@@ -30,10 +30,6 @@
 // RUN: head -c 1000 %t.bc > %t.short.bc
 // RUN: not %jit-worker sm_90 3 %{plain} < %t.short.bc 2>&1 \
 // RUN:   | grep -F 'its bitcode is damaged: '
-// RUN: %if clang22 %{ clang-22 --target=nvptx64-nvidia-cuda -march=sm_90 \
-// RUN:   -nogpulib -emit-llvm -c -xc /dev/null -o %t.newer.bc && \
-// RUN:   not %jit-worker sm_90 3 %{plain} < %t.newer.bc 2>&1 \
-// RUN:   | grep -F 'its bitcode is from LLVM 22' %}
 //
 // No other library needs libLLVM.
 // RUN: for File in %build/lib/backhaul/{,llvm-16/}lib*.so* %backhaul; do \
