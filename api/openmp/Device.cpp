@@ -7,7 +7,6 @@
 #include "api/openmp/mapping/MappingTrace.h"
 #include "api/openmp/tools/Observation.h"
 #include "common/process/LoaderLock.h"
-#include "common/process/Process.h"
 #include "common/support/profile/Profile.h"
 
 #include <sys/uio.h>
@@ -60,7 +59,7 @@ void DeviceTy::reportEnd() {
 Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
   auto HasItem = [&](const LibraryTy &Library) {
     return llvm::any_of(Items, [&](const MapItemTy &Item) {
-      return Item.Role != MapItemTy::RoleTy::Literal &&
+      return Item.Role != RoleTy::Literal &&
              (Library.mayHaveVariableIn(Item.Begin, Item.Size) ||
               Library.mayHaveVariableIn(Item.Base, 0) ||
               Library.mayHaveVariableIn(Item.Pointer, 0));
@@ -70,11 +69,6 @@ Error DeviceTy::prepare(ArrayRef<MapItemTy> Items, const void *KernelKey) {
     return Library.hasKernel(KernelKey) || HasItem(Library);
   });
   return Programs.checkLoaded(HasItem);
-}
-
-Error DeviceTy::prepare(const void *HostAddress) {
-  uintptr_t Address = toAddress(HostAddress);
-  return prepare(MapItemTy{Address, Address, 0, {}, nullptr});
 }
 
 Error DeviceTy::prepareForCalls() {

@@ -36,7 +36,6 @@ public:
   /// given. Fails if an item is a variable of a library that the device cannot
   /// run.
   Error prepare(ArrayRef<MapItemTy> Items, const void *KernelKey = nullptr);
-  Error prepare(const void *HostAddress);
 
   /// Call when the gate knows of a kernel that may call the host, and before
   /// that kernel can start.

@@ -53,8 +53,7 @@ void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
   if (Candidates.empty())
     return;
 
-  Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>> Found =
-      findDevices(Plugin);
+  auto Found = findDevices(Plugin);
   if (!Found) {
     (Plugin.isHardwarePresent() ? Obstacles.Unusable : Obstacles.Missing) =
         llvm::toString(Found.takeError());

@@ -12,28 +12,19 @@
 
 namespace backhaul::omptarget {
 
-#define PLAIN_ITEMS                                                            \
-  int32_t Count, void **Bases, void **Begins, const int64_t *Sizes,            \
-      const int64_t *Types
-#define NAMED_ITEMS                                                            \
-  PLAIN_ITEMS, const char *const *Names, const MapperTy *Mappers
-#define PLAIN_ARRAYS                                                           \
-  MapArraysTy {                                                                \
-    static_cast<uint32_t>(Count), Bases, Begins, Sizes, Types, nullptr,        \
-        nullptr                                                                \
-  }
-#define NAMED_ARRAYS                                                           \
-  MapArraysTy {                                                                \
-    static_cast<uint32_t>(Count), Bases, Begins, Sizes, Types, Names, Mappers  \
-  }
-
 #define DATA_CONSTRUCT(Name, Construct)                                        \
-  BACKHAUL_EXPORT void Name(int64_t Device, PLAIN_ITEMS) {                     \
-    runDataConstruct(ConstructTy::Construct, nullptr, Device, PLAIN_ARRAYS);   \
+  BACKHAUL_EXPORT void Name(int64_t Device, uint32_t Count, void **Bases,      \
+                            void **Begins, const int64_t *Sizes,               \
+                            const int64_t *Types) {                            \
+    runDataConstruct(ConstructTy::Construct, nullptr, Device,                  \
+                     {Count, Bases, Begins, Sizes, Types, nullptr, nullptr});  \
   }                                                                            \
-  BACKHAUL_EXPORT void Name##_mapper(const IdentTy *Location, int64_t Device,  \
-                                     NAMED_ITEMS) {                            \
-    runDataConstruct(ConstructTy::Construct, Location, Device, NAMED_ARRAYS);  \
+  BACKHAUL_EXPORT void Name##_mapper(                                          \
+      const IdentTy *Location, int64_t Device, uint32_t Count, void **Bases,   \
+      void **Begins, const int64_t *Sizes, const int64_t *Types,               \
+      const char *const *Names, const MapperTy *Mappers) {                     \
+    runDataConstruct(ConstructTy::Construct, Location, Device,                 \
+                     {Count, Bases, Begins, Sizes, Types, Names, Mappers});    \
   }
 
 DATA_CONSTRUCT(__tgt_target_data_begin, EnterData)

@@ -100,7 +100,7 @@ static Error enterData(DataEnvironmentTy &Data, TransfersTy &Transfers,
     return Err;
   // For use_device_ptr and use_device_addr.
   for (const MapItemTy &Item : Data.Items)
-    if (Item.has(MapFlags::OMP_MAP_RETURN_PARAM))
+    if (Item.has(OMP_MAP_RETURN_PARAM))
       Arrays.Bases[Item.Index] = Data.expose(Item);
   return Error::success();
 }

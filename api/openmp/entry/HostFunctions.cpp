@@ -7,9 +7,8 @@
 #include "reverse-offload/server/Registrations.h"
 
 namespace backhaul::omptarget {
-namespace {
 
-Expected<DeviceTy &> startServer(int Number) {
+static Expected<DeviceTy &> startServer(int Number) {
   if (getRuntime().getDevices().empty())
     if (Error Err = getRuntime().enrollAllGPUs())
       return Err;
@@ -26,8 +25,6 @@ Expected<DeviceTy &> startServer(int Number) {
   }
   return **Device;
 }
-
-} // namespace
 
 BACKHAUL_EXPORT int
 backhaul_register_versioned(unsigned Version, int Number,

@@ -10,8 +10,9 @@ namespace backhaul::omptarget {
 /// The device, with any variable at \p Host mapped; null for the host.
 static Expected<DeviceTy *> prepareDevice(int Number, const void *Host) {
   Expected<DeviceTy *> Device = startDevice(Number);
+  MapItemTy Item = {toAddress(Host), toAddress(Host), 0, {}, nullptr};
   if (Device && *Device)
-    if (Error Err = (*Device)->prepare(Host))
+    if (Error Err = (*Device)->prepare(Item))
       return Err;
   return Device;
 }

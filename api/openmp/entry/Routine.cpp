@@ -4,7 +4,6 @@
 
 #include "api/openmp/Failure.h"
 #include "api/openmp/Runtime.h"
-#include "common/device/RunningKernel.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {

@@ -6,9 +6,6 @@
 
 namespace backhaul::omptarget {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-using RoleTy = MapItemTy::RoleTy;
-
 static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
 
 Error TargetRegionTy::allocatePrivate(MapItemTy &Item) {

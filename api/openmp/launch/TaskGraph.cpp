@@ -2,8 +2,6 @@
 
 #include "api/openmp/launch/TaskGraph.h"
 
-#include "llvm/ADT/Hashing.h"
-
 namespace backhaul::omptarget {
 
 // A task's children are created one after the other, so its own stamps need no

@@ -6,7 +6,6 @@
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/libraries/Exit.h"
 #include "api/openmp/libraries/Lifetime.h"
-#include "common/support/Trace.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -124,10 +123,8 @@ void allowStartAfter(MutableArrayRef<DependenceTy> Dependences, int32_t Thread,
   submitToLibomp(nullptr, Thread, Signal, Dependences);
 }
 
-const LoadedObjectTy::RedirectionTy &getDependenceRedirection() {
-  static const LoadedObjectTy::RedirectionTy Redirection = {
-      "__kmpc_omp_task_with_deps", submitTask};
-  return Redirection;
+LoadedObjectTy::RedirectionTy getDependenceRedirection() {
+  return {"__kmpc_omp_task_with_deps", submitTask};
 }
 
 /// Sees to it that the host tasks of all objects are noted from now on. libomp
@@ -156,12 +153,12 @@ void watchHostTasks(bool MayHaveMissedAny) {
 }
 
 /// Set in a thread that has made a target task outside any parallel region.
-pthread_key_t TaskMakerKey;
+pthread_key_t TaskCreatorKey;
 
 // libomp waits for such tasks too when their thread ends, but holds a lock that
 // they may need. This key is older than libomp's, so its destructor runs first.
-[[gnu::constructor]] void createTaskMakerKey() {
-  pthread_key_create(&TaskMakerKey, [](void *) {
+[[gnu::constructor]] void createTaskCreatorKey() {
+  pthread_key_create(&TaskCreatorKey, [](void *) {
     if (TargetTaskTy::areAnyOfThreadPending())
       __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));
   });
@@ -200,7 +197,7 @@ TaskTy *allocateTargetTask(const IdentTy *Location, int32_t Thread,
     die(std::move(Err));
   finishWorkAtExit();
   if (omp_get_level() == 0)
-    pthread_setspecific(TaskMakerKey, &TaskMakerKey);
+    pthread_setspecific(TaskCreatorKey, &TaskCreatorKey);
 
   bool IsChildOfExplicitTask = omp_in_explicit_task();
   TaskTy *Record = __kmpc_omp_task_alloc(
@@ -287,7 +284,7 @@ Error takeTargetTasksOf(const LoadedObjectTy &Object) {
 }
 
 void awaitTasksOfThread() {
-  if (pthread_getspecific(TaskMakerKey))
+  if (pthread_getspecific(TaskCreatorKey))
     __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));
 }
 

@@ -7,7 +7,6 @@
 #include "api/openmp/Runtime.h"
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/launch/TaskHooks.h"
-#include "api/openmp/libraries/Lifetime.h"
 #include "api/openmp/tools/OMPT.h"
 #include "common/process/Teardown.h"
 #include "common/support/Trace.h"

@@ -4,8 +4,6 @@
 
 #include "common/process/LoadedObject.h"
 #include "common/program/Program.h"
-#include "common/support/Backoff.h"
-#include "common/support/Trace.h"
 
 #include <cerrno>
 
@@ -21,8 +19,7 @@ Error checkProtocolVersion(uint32_t Version) {
 }
 
 static std::string findName(const BinaryDescriptorTy &Descriptor) {
-  std::optional<LoadedObjectTy> Object =
-      LoadedObjectTy::containing(&Descriptor);
+  auto Object = LoadedObjectTy::containing(&Descriptor);
   return Object && !Object->getPath().empty() ? Object->getPath().str()
                                               : program_invocation_name;
 }

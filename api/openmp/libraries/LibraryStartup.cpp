@@ -2,7 +2,6 @@
 
 #include "api/openmp/libraries/LoadedLibrary.h"
 
-#include "common/device/RunningKernel.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {

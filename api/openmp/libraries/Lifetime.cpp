@@ -24,8 +24,7 @@ bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 
 /// libomp finds this library's functions by name, some of them only once.
 static void meetLibomp(const void *FirstDescriptor) {
-  std::optional<LoadedObjectTy> User =
-      LoadedObjectTy::containing(FirstDescriptor);
+  auto User = LoadedObjectTy::containing(FirstDescriptor);
   CanLibompResumeTasks =
       dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_nowait_query") ||
       (User && User->wasLoadedBefore(getLibomp()));
@@ -38,8 +37,7 @@ static void meetLibomp(const void *FirstDescriptor) {
 
 /// Does what has to come before the library's own constructors.
 static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
-  if (std::optional<LoadedObjectTy> Object =
-          LoadedObjectTy::containing(Descriptor))
+  if (auto Object = LoadedObjectTy::containing(Descriptor))
     if (Error Err = takeTargetTasksOf(*Object))
       return Err;
   for (GenericPluginTy *Plugin : getPlugins())

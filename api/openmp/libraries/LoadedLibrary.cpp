@@ -4,7 +4,6 @@
 
 #include "api/openmp/tools/OMPT.h"
 #include "common/process/LoadedObject.h"
-#include "common/process/Process.h"
 #include "common/support/Trace.h"
 
 #include <dlfcn.h>

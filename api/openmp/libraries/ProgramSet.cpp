@@ -2,7 +2,6 @@
 
 #include "api/openmp/libraries/ProgramSet.h"
 
-#include "common/process/Process.h"
 #include "common/support/profile/Profile.h"
 
 #include "llvm/Support/Path.h"

@@ -4,8 +4,7 @@
 
 #include "api/openmp/Runtime.h"
 #include "api/openmp/entry/Admission.h"
-#include "api/openmp/libraries/Lifetime.h"
-#include "common/process/LoadedObject.h"
+#include "common/process/Libomp.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

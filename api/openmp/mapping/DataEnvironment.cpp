@@ -7,9 +7,6 @@
 
 namespace backhaul::omptarget {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-using RoleTy = MapItemTy::RoleTy;
-
 Error checkAbsent(const DeviceDataTy &Device, const MapItemTy &Item) {
   if (!Item.has(OMP_MAP_PRESENT) || Device.sharesHostMemory())
     return Error::success();
@@ -107,8 +104,7 @@ Expected<MappingRefTy> DataEnvironmentTy::create(MapItemTy &Item) {
     DataOperationTy::noteRelease(Mapping->DeviceBegin, Device.getNumber());
     return Obstacle;
   }
-  if (trace::isEnabled(trace::MappingChanged))
-    traceCreated(Device.getNumber(), *Mapping, Allocated);
+  traceCreated(Device.getNumber(), *Mapping, Allocated);
   UseTy &Use = bind(Item, std::move(Mapping));
   Use.Change = Change;
   Use.IsNew = true;
@@ -233,8 +229,7 @@ void DataEnvironmentTy::removeLeaving() {
   for (const UseTy &Use : Uses) {
     if (!Use.IsLast)
       continue;
-    if (trace::isEnabled(trace::MappingChanged))
-      traceRemoved(Device.getNumber(), *Use.Mapping);
+    traceRemoved(Device.getNumber(), *Use.Mapping);
     Device.getMappings().remove(*Use.Mapping);
     DataOperationTy::noteRelease(Use.Mapping->DeviceBegin, Device.getNumber());
     if (Use.Mapping->isExposed())

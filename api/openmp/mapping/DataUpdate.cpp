@@ -16,8 +16,6 @@
 namespace backhaul::omptarget {
 namespace {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-
 /// The bytes of a strided section, as runs that are as long as they can be.
 struct SectionTy {
   struct LoopTy {
@@ -213,7 +211,7 @@ static Expected<uintptr_t> findFirstElement(const MapItemTy &Item,
     if (&Other == &Item || (Other.Type & OMP_MAP_MEMBER_OF) != MemberOf)
       continue;
     IsAlone = false;
-    IsLowest &= Other.Role != MapItemTy::RoleTy::Strided &&
+    IsLowest &= Other.Role != RoleTy::Strided &&
                 (Other.Pointer ? Other.Pointer : Other.Begin) != Span->Begin;
   }
   // Clang 19 overwrites the span's address with that of the dimensions. In a
@@ -239,10 +237,10 @@ Error UpdateTy::copyStrided(const MapItemTy &Item, ArrayRef<MapItemTy> Items) {
 Error updateItems(DeviceDataTy &Device, ArrayRef<MapItemTy> Items) {
   UpdateTy Update(Device);
   for (const MapItemTy &Item : Items) {
-    if (Item.Role == MapItemTy::RoleTy::Strided) {
+    if (Item.Role == RoleTy::Strided) {
       if (Error Err = Update.copyStrided(Item, Items))
         return Err;
-    } else if (Item.Role == MapItemTy::RoleTy::Mapped) {
+    } else if (Item.Role == RoleTy::Mapped) {
       if (Error Err = Update.copyRange(Item, Item.Begin, Item.Size))
         return Err;
     }

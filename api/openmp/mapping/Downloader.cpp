@@ -6,19 +6,12 @@
 
 namespace backhaul::omptarget {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-using RoleTy = MapItemTy::RoleTy;
-
 /// Beyond this, the round trip that a prefetch saves no longer matters.
 static constexpr size_t MaxPrefetchSize = 64 * KiB;
 
-static bool isFrom(const MapItemTy &Item) {
-  return Item.Role == RoleTy::Mapped && Item.Use >= 0 && Item.Size &&
-         Item.has(OMP_MAP_FROM);
-}
-
 bool DownloaderTy::isCopiedOut(const MapItemTy &Item) const {
-  return isFrom(Item) &&
+  return Item.Role == RoleTy::Mapped && Item.Use >= 0 && Item.Size &&
+         Item.has(OMP_MAP_FROM) &&
          (Data.Uses[Item.Use].IsLast || Item.has(OMP_MAP_ALWAYS));
 }
 

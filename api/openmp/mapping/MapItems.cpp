@@ -6,9 +6,6 @@
 
 namespace backhaul::omptarget {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-using RoleTy = MapItemTy::RoleTy;
-
 static constexpr unsigned MemberOfShift = 48;
 
 StringRef MapItemTy::getName() const {

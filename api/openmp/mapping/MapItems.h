@@ -58,6 +58,8 @@ struct MapItemTy {
   const void *Prefetched = nullptr;
 };
 
+using enum llvm::omp::OpenMPOffloadMappingFlags;
+using RoleTy = MapItemTy::RoleTy;
 using MapItemsTy = SmallVector<MapItemTy, 8>;
 
 /// Runs the mappers, so no lock may be held.

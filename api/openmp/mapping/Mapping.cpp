@@ -2,8 +2,6 @@
 
 #include "api/openmp/mapping/Mapping.h"
 
-#include "common/support/Backoff.h"
-
 namespace backhaul::omptarget {
 
 MappingTy::CountsTy MappingTy::getCounts() {

@@ -12,7 +12,6 @@ namespace backhaul::omptarget {
 /// be leaving already.
 class MappingTableTy {
 public:
-  MappingTableTy() = default;
   ~MappingTableTy();
 
   /// The lowest mapping that overlaps a range, which is not empty.

@@ -26,7 +26,7 @@ void traceExisting(int Device, MappingTy &Mapping, const MapItemTy &Item,
   BACKHAUL_TRACE(MappingExists, Device,
                  "Mapping exists{0} with HstPtrBegin={1:x}, TgtPtrBegin={2:x}, "
                  "Size={3}, DynRefCount={4}{5}, HoldRefCount={6}{7}, Name={8}",
-                 Item.has(MapFlags::OMP_MAP_IMPLICIT) ? " (implicit)" : "",
+                 Item.has(OMP_MAP_IMPLICIT) ? " (implicit)" : "",
                  toPointer(Item.Begin), toPointer(Item.Begin + Item.Shift),
                  Item.Size, Mapping.describeDynamicCount(),
                  Change.Dynamic ? Note

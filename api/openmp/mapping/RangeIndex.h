@@ -48,17 +48,14 @@ public:
     return nullptr;
   }
 
-  /// Returns false unless \p Object is filed under the range.
-  bool erase(uintptr_t Begin, uintptr_t End, const T *Object) {
+  /// Does nothing unless \p Object is stored under the range.
+  void erase(uintptr_t Begin, uintptr_t End, const T *Object) {
     LockedShardsTy Locked(*this, Begin, End);
-    bool WasFiled = false;
     Locked.forEach([&](ShardTy &Shard) {
       auto Range = Shard.Ranges.find(Begin);
-      WasFiled = Range.valid() && Range.value() == Object;
-      if (WasFiled)
+      if (Range.valid() && Range.value() == Object)
         Range.erase();
     });
-    return WasFiled;
   }
 
   /// Tries the ranges next to \p Address in each shard. The true neighbours are

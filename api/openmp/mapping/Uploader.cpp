@@ -4,9 +4,6 @@
 
 namespace backhaul::omptarget {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-using RoleTy = MapItemTy::RoleTy;
-
 /// OpenMP attaches a pointer only if it or its pointee is new on the device.
 /// But a pointee's maker may be another thread, whose write is still to come.
 bool UploaderTy::isAttachmentDue(const MapItemTy &Item) const {
