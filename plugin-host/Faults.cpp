@@ -16,7 +16,8 @@ constexpr int FaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 constexpr size_t SignalStackSize = 256 * KiB;
 
 struct WatchedImagesTy {
-  /// The handler may take this, since no code that holds it can crash.
+  /// The signal handler may take this lock, since no code that holds it can
+  /// crash.
   std::mutex Lock;
   llvm::DenseMap<const void *, FaultSignalTy *> Signals;
 };
@@ -45,7 +46,7 @@ FaultSignalTy *findImageOnStack() {
 void passOn(int Number, siginfo_t *Info, void *Context) {
   const struct sigaction &Previous = PreviousActions[Number];
   if (Previous.sa_handler == SIG_DFL || Previous.sa_handler == SIG_IGN) {
-    // The signal is blocked here, and takes effect on return.
+    // The signal is blocked inside its handler, so it takes effect on return.
     sigaction(Number, &Previous, nullptr);
     std::raise(Number);
   } else if (Previous.sa_flags & SA_SIGINFO) {

@@ -1,8 +1,9 @@
 //===- Faults.h - A crashing kernel as a device fault -----------*- C++ -*-===//
 //
-// A thread that crashes in device code stores the signal for its device and
-// stops for good. Those who wait for the device then report it as they would a
-// GPU's fault. Any other crash goes to the handler that was there before.
+// When a thread crashes in device code, the signal handler stores the signal
+// number for that device and blocks the thread for ever. Threads that wait for
+// the device then report the crash as they would a GPU fault. Any other crash
+// goes to the previously installed handler.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,11 +22,13 @@ using FaultSignalTy = std::atomic<int>;
 /// Installs the signal handlers, once.
 void catchKernelFaults();
 
-/// Makes every crash of the calling thread, a stack overflow included, a fault.
+/// Turns every crash of the calling thread, including a stack overflow, into a
+/// device fault that is stored in \p Signal.
 void watchThread(FaultSignalTy &Signal);
 
-/// Makes a crash a fault while a function of \p Image is on the stack, which
-/// covers the threads that libomp runs a kernel's teams on.
+/// Turns a crash into a device fault if a function of \p Image is on the
+/// crashing thread's stack. This covers the libomp threads that run a kernel's
+/// teams.
 void watchImage(const LoadedObjectTy &Image, FaultSignalTy &Signal);
 void forgetImage(const LoadedObjectTy &Image);
 

@@ -8,6 +8,7 @@
 
 namespace backhaul::host {
 
+/// The CPU as a device. All its kinds of memory are ordinary host pages.
 class HostDeviceTy final : public GenericDeviceTy {
 public:
   HostDeviceTy(GenericPluginTy &Plugin, unsigned Index);

@@ -58,8 +58,9 @@ HostImageTy::load(const ImageTy &Image, ImageSymbolsTy Symbols,
   return Loaded;
 }
 
-/// Hides the constructors and destructors from the loader, which would run them
-/// on the wrong thread, under its lock, and at exit while the image is in use.
+/// Records the constructor and destructor arrays, and sets their sizes to zero
+/// in \p Copy. The dynamic loader would otherwise run them on the wrong thread,
+/// under its lock, and at exit while the image is in use.
 Error HostImageTy::takeFunctionArrays(MutableArrayRef<char> Copy) {
   auto ELF = llvm::cantFail(
       llvm::object::ELF64LEFile::create({Copy.data(), Copy.size()}));
@@ -81,9 +82,10 @@ Error HostImageTy::takeFunctionArrays(MutableArrayRef<char> Copy) {
   return Error::success();
 }
 
-/// The loader takes a path that it has seen for the object that it loaded then,
-/// and may keep that object past dlclose. So each load spells its path anew,
-/// with a serial number written in redundant separators.
+/// Given a path that it has seen, dlopen returns the object that it loaded
+/// then, which may outlive dlclose. Descriptor numbers are reused, so each load
+/// makes its path unique by encoding a serial number in redundant separators:
+/// for load 2 and descriptor 5, "/proc/PID/fd///./5".
 static std::string makeUniquePath(int File) {
   static std::atomic<uint64_t> NumPaths = 0;
   std::string Path = formatText("/proc/{0}/fd", getpid());
@@ -102,8 +104,8 @@ Error HostImageTy::open(StringRef Copy) {
     return makeError("cannot load the x86-64 image: {0}; check that all that "
                      "its kernels use is declared target",
                      dlerror());
-  // New files get the lowest free number, so this leaves the program most of
-  // the usual 1,024.
+  // New files get the lowest free descriptor, so this limit leaves the program
+  // most of the usual 1,024.
   constexpr int MaxKeptFile = 128;
   if (File > MaxKeptFile)
     close(std::exchange(File, -1));
@@ -131,7 +133,8 @@ HostImageTy::getKernel(StringRef Name) {
   Expected<DeviceGlobalTy> Function = getGlobal(Name);
   if (!Function)
     return Function.takeError();
-  // Only flang gives a CPU kernel an environment.
+  // Only flang emits a kernel environment for a CPU kernel, and only flang's
+  // kernels need RunLeague.
   const ImageSymbolTy *RunLeague = findSymbol("__backhaul_run_league");
   if (!RunLeague || !findSymbol((Name + "_kernel_environment").str()))
     return std::make_unique<HostKernelTy>(Function->Address);
@@ -142,7 +145,8 @@ HostImageTy::getKernel(StringRef Name) {
 
 template <int Number> static int returnConstant() { return Number; }
 
-// The image calls libomp's omp_get_device_num, which answers for the host.
+// The image imports libomp's omp_get_device_num, which returns the host's
+// number. Redirect the import to a function that returns \p Number.
 Error HostImageTy::setDeviceNumber(int Number) {
   static constexpr auto Answers =
       []<int... Numbers>(std::integer_sequence<int, Numbers...>) {

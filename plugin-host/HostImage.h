@@ -9,6 +9,7 @@
 
 namespace backhaul::host {
 
+/// A function of an x86-64 image, called through libffi.
 class HostKernelTy final : public GenericKernelTy {
 public:
   /// __backhaul_run_league, of device-runtime/flang/CPURuntime.cpp.
@@ -19,7 +20,7 @@ public:
       : GenericKernelTy(/*MaxThreads=*/1), Function(Function),
         RunLeague(RunLeague) {}
 
-  /// Each word becomes an integer or pointer argument.
+  /// Splits \p Parameters into pointer-sized words, one for each argument.
   static SmallVector<void *> toWords(StringRef Parameters);
   void call(MutableArrayRef<void *> Arguments) const;
   void run(const LaunchGeometryTy &Geometry,
@@ -31,7 +32,8 @@ private:
   RunLeagueTy RunLeague;
 };
 
-/// Each load maps a private copy, so each device has its own globals.
+/// An x86-64 image, loaded as a shared object. Each load maps a private copy,
+/// so each device has its own globals.
 class HostImageTy final : public DeviceImageTy {
 public:
   /// An array of constructors or destructors.
@@ -60,7 +62,8 @@ private:
   ArrayRef<void (*)()> locate(FunctionArrayTy Array) const;
   LoadedObjectTy getObject() const { return LoadedObjectTy::ofHandle(Handle); }
 
-  /// Stays open if there are enough, so that debuggers can read the image.
+  /// The in-memory file of the image. It stays open, unless descriptors are
+  /// scarce, so that debuggers can read the image.
   int File = -1;
   void *Handle = nullptr;
   FunctionArrayTy Constructors;

@@ -7,7 +7,8 @@
 
 namespace backhaul {
 
-/// Runs x86-64 images on threads of their own, with memory of their own.
+/// Creates the plugin that runs x86-64 images on separate threads, with memory
+/// that is separate from the program's.
 std::unique_ptr<GenericPluginTy> createHostPlugin();
 
 } // namespace backhaul

@@ -12,10 +12,12 @@ using namespace std::chrono_literals;
 
 namespace backhaul::host {
 
-/// Spares back-to-back short kernels two sleeps each. It ends before a backoff
-/// would yield, which among libomp's spinning threads loses a whole time slice.
+/// How long to spin before sleeping, which saves back-to-back short kernels two
+/// sleeps each. The spin ends before the backoff would yield, since a yield
+/// among libomp's spinning threads loses a whole time slice.
 static constexpr DurationTy SpinTime = 8us;
-/// A signal handler cannot notify, so sleepers look for faults this often.
+/// A signal handler cannot notify a condition variable, so sleeping threads
+/// check for a fault this often.
 static constexpr DurationTy FaultCheckPeriod = 100ms;
 
 Error HostStreamTy::copy(void *To, const void *From, size_t Size) {
@@ -112,7 +114,7 @@ Error HostStreamTy::record(GenericEventTy &Event) {
   return Error::success();
 }
 
-// After a fault, the work behind the wait must not start.
+// After a fault the job waits for ever, as the work behind it must not start.
 Error HostStreamTy::waitFor(GenericEventTy &Event) {
   return run([Mark = static_cast<HostEventTy &>(Event).getMark()] {
     waitUntil([&] {

@@ -40,7 +40,7 @@ public:
   /// Runs \p Work on the stream's thread, after the work before it.
   Error run(unique_function<void()> Work);
 
-  /// Whether the first \p Count calls of run() have had their work done.
+  /// Whether the first \p Count jobs given to run() have finished.
   Expected<bool> hasFinished(uint64_t Count);
 
 private:
@@ -59,6 +59,7 @@ private:
   std::condition_variable Changed;
 };
 
+/// An event that is reached when a stream has finished a given number of jobs.
 class HostEventTy final : public GenericEventTy {
 public:
   Expected<bool> isReached() override { return getMark().isReached(); }
@@ -66,7 +67,8 @@ public:
 private:
   friend HostStreamTy;
 
-  /// A place in a stream's work; none if there is no stream.
+  /// The point after the first Count jobs of Stream. Stream is null if the
+  /// event has never been recorded.
   struct RecordingTy {
     Expected<bool> isReached() const {
       return Stream ? Stream->hasFinished(Count) : true;

@@ -22,7 +22,7 @@ static Expected<std::vector<char>> link(ContextTy &Context, CUlinkState State,
 }
 
 Expected<std::vector<char>> assemblePTX(ContextTy &Context, StringRef Text) {
-  // The driver writes to both of these for as long as the state lives.
+  // The driver writes to Log and Values for as long as the link state lives.
   char Log[4 * KiB] = {};
   void *Values[] = {Log, toPointer(sizeof(Log) - 1)};
   CUjit_option Options[] = {CU_JIT_ERROR_LOG_BUFFER,

@@ -7,8 +7,9 @@
 
 namespace backhaul::nvptx {
 
-/// Returns a cubin for the device of \p Context, which has to be current. The
-/// driver could also load PTX as it is, but would not show its symbols.
+/// Compiles PTX to a cubin for the device of \p Context, which must be current.
+/// The driver could load the PTX directly, but then its symbols could not be
+/// listed.
 Expected<std::vector<char>> assemblePTX(ContextTy &Context, StringRef Text);
 
 } // namespace backhaul::nvptx

@@ -30,7 +30,8 @@ static Error readAttributes(CUdevice Ordinal,
   return Error::success();
 }
 
-/// Ends as nvidia-smi and CUDA_VISIBLE_DEVICES spell it.
+/// Returns "CUDA-" and the UUID as nvidia-smi and CUDA_VISIBLE_DEVICES spell
+/// it.
 static Expected<std::string> readUid(CUdevice Ordinal) {
   CUuuid Uuid = {};
   if (Error Err = check(CUDA_CALL(cuDeviceGetUuid_v2, &Uuid, Ordinal)))
@@ -174,7 +175,7 @@ Expected<void *> CUDADeviceTy::allocateImpl(size_t Size, MemoryKindTy Kind) {
     void *Block = nullptr;
     auto Finish = [&](CUresult Result, const char *Name) -> Expected<void *> {
       if (Result == CUDA_ERROR_OUT_OF_MEMORY) {
-        // The pool will try again.
+        // Free the cached modules. The memory pool will retry the allocation.
         getGate().whenQuiet([this] { Modules.releaseIdle(); });
         return nullptr;
       }
@@ -198,7 +199,7 @@ Expected<void *> CUDADeviceTy::allocateImpl(size_t Size, MemoryKindTy Kind) {
   });
 }
 
-// If this fails, the memory has gone with the context or will go with it.
+// Errors are ignored: the memory is then freed with the context.
 void CUDADeviceTy::releaseImpl(void *Block, size_t, MemoryKindTy Kind) {
   llvm::consumeError(Context.enter([&] {
     return Kind == MemoryKindTy::Host
@@ -209,9 +210,9 @@ void CUDADeviceTy::releaseImpl(void *Block, size_t, MemoryKindTy Kind) {
 
 bool CUDADeviceTy::isShared() const { return mayOtherCodeUseDriver(); }
 
-// A free waits just as cuCtxSynchronize does, but does not ruin a graph that
-// some thread is capturing. If either fails, the work has gone with the
-// context.
+// Freeing device memory waits for all work, as cuCtxSynchronize does, but does
+// not invalidate a graph capture on another thread. Errors are ignored: the
+// work is then lost with the context.
 void CUDADeviceTy::awaitAllWork() {
   llvm::consumeError(Context.enter([this] {
     CUdeviceptr Byte = 0;
@@ -242,7 +243,8 @@ Error CUDADeviceTy::unlockHostMemory(void *Begin) {
       [&] { return Context.check(CUDA_CALL(cuMemHostUnregister, Begin)); });
 }
 
-// Memory that the driver has allocated counts too.
+// True for any range inside one allocation or registration of the driver's,
+// including device memory.
 bool CUDADeviceTy::isPageLocked(const void *Begin, size_t Size) const {
   CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
                                       CU_POINTER_ATTRIBUTE_RANGE_SIZE};
@@ -256,7 +258,8 @@ bool CUDADeviceTy::isPageLocked(const void *Begin, size_t Size) const {
          toAddress(Begin) + Size <= RangeBegin + RangeSize;
 }
 
-/// The program's own data and heap, and the part of the stack near the caller.
+/// Whether \p Address is in the executable's data, the brk heap, or the part of
+/// the stack near the caller, none of which can be device memory.
 static bool isPlainlyHostMemory(uintptr_t Address) {
   static const uintptr_t ProgramBegin = getauxval(AT_PHDR);
   return (Address >= ProgramBegin && Address < toAddress(sbrk(0))) ||
@@ -264,7 +267,8 @@ static bool isPlainlyHostMemory(uintptr_t Address) {
              toAddress(__builtin_frame_address(0)) / DevicePageSize;
 }
 
-// Asking the driver takes longer than mapping a small item does.
+// A driver query takes longer than mapping a small item, so obvious host
+// addresses are ruled out first.
 bool CUDADeviceTy::isDeviceMemory(const void *Address) const {
   CUpointer_attribute Attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                       CU_POINTER_ATTRIBUTE_IS_MANAGED};
@@ -278,7 +282,7 @@ bool CUDADeviceTy::isDeviceMemory(const void *Address) const {
          Type == CU_MEMORYTYPE_DEVICE && !IsManaged;
 }
 
-// Where this fails, the driver copies through the host.
+// Errors are ignored: without peer access, the driver copies through the host.
 void CUDADeviceTy::connectPeer(GenericDeviceTy &Peer) {
   auto &Other = static_cast<CUDADeviceTy &>(Peer);
   uint64_t Bit = uint64_t{1} << (Other.Ordinal % 64);
@@ -297,13 +301,15 @@ Expected<bool> CUDADeviceTy::queryNativeStream(void *Stream) {
   });
 }
 
-// Every few dozen streams, cuStreamCreate waits for all running kernels.
+// Every few dozen streams, cuStreamCreate waits for all running kernels. So
+// streams are created before any kernel can be waiting for the host.
 Error CUDADeviceTy::reserveStreamsImpl() {
   SmallVector<CUDAStreamTy::HandlesTy, 0> Spares(NumReservedStreams);
   for (CUDAStreamTy::HandlesTy &Handles : Spares)
     if (Error Err = Handles.create(Context))
       return Err;
-  // One marks a launch's uploads, and one its end.
+  // Fill the event pool too. A launch takes one event after its uploads, and
+  // one after its kernel.
   SmallVector<EventLoanTy, 0> Events(2 * NumReservedStreams);
   for (EventLoanTy &Event : Events)
     if (Error Err = acquireEvent().moveInto(Event))

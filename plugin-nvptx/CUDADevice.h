@@ -9,6 +9,7 @@
 
 namespace backhaul::nvptx {
 
+/// One GPU, with the context, pools and caches that its streams share.
 class CUDADeviceTy final : public GenericDeviceTy {
 public:
   /// Asks the driver about its device \p Index, but makes no context.
@@ -30,15 +31,16 @@ public:
 
   ContextTy &getContext() { return Context; }
   SegmentCopierTy &getSegmentCopier() { return SegmentCopier; }
-  /// \p Length is 1 or 2.
+  /// The pool of graphs with \p Length kernels, which is 1 or 2.
   GraphPoolTy &getGraphs(size_t Length) { return Graphs[Length - 1]; }
 
   KernelTrafficTy &getTraffic() { return Traffic; }
 
-  /// Keeps a stream out of use until the gather that it is stuck behind has
+  /// Keeps \p Stream out of the pool until the gather that is stuck in it has
   /// run.
   void setAside(StreamLoanTy Stream);
   /// Whether any stream is still stuck, which shows that the GPU is full.
+  /// Returns those that it finds idle to the pool.
   bool hasStuckStreams();
 
   ModuleCacheTy &getModules() { return Modules; }
@@ -75,15 +77,17 @@ private:
 
   StagingPoolTy StagingPool{*this, Context};
   ModuleCacheTy Modules{*this, Context};
-  /// Handles only, since a whole stream also takes page-locked memory.
+  /// Streams created in advance. Only the driver's handles are kept, since a
+  /// whole CUDAStreamTy also takes pinned host memory.
   SmallVector<CUDAStreamTy::HandlesTy, 0> SpareStreams;
   SmallVector<StreamLoanTy, 0> StuckStreams;
-  /// Guards both lists.
+  /// Guards SpareStreams and StuckStreams.
   std::mutex SpareStreamsLock;
   std::atomic<unsigned> NumStuckStreams = 0;
-  /// Keeps the driver from getting a new page for each call of awaitAllWork().
+  /// A one-byte allocation that is never freed, so that the driver need not get
+  /// a new page for each call of awaitAllWork().
   std::atomic<CUdeviceptr> PageHolder = 0;
-  /// One bit for each peer's ordinal.
+  /// One bit, by ordinal, for each peer that connectPeer() has tried.
   std::atomic<uint64_t> ConnectedPeers = 0;
 };
 

@@ -21,7 +21,7 @@ Expected<bool> CUDAEventTy::isReached() {
   return Context.enter([this] { return Context.isReached(Handle); });
 }
 
-// The driver prints only from a call that could wait.
+// The driver flushes device printf output only in a synchronizing call.
 Error CUDAEventTy::printOutput() {
   if (!MayHaveOutput.load(std::memory_order_relaxed))
     return Error::success();

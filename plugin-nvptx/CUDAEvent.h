@@ -7,13 +7,15 @@
 
 namespace backhaul::nvptx {
 
+/// A CUDA event. Events are pooled, and never destroyed in the driver.
 class CUDAEventTy final : public GenericEventTy {
 public:
   static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context);
 
   CUevent getHandle() const { return Handle; }
 
-  /// The context has to be current.
+  /// \p FollowsPrinting says that earlier kernels may have called printf. The
+  /// context must be current.
   Error record(CUstream Stream, bool FollowsPrinting = false);
   Expected<bool> isReached() override;
   Error printOutput() override;

@@ -101,7 +101,7 @@ CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
   return Loaded;
 }
 
-// If this fails, the module has gone with the context or will go with it.
+// Errors are ignored: the module is then unloaded with the context.
 CUDAImageTy::~CUDAImageTy() {
   ContextTy &Context = Device.getContext();
   llvm::consumeError(Context.enter([&]() -> Error {
@@ -126,8 +126,8 @@ Expected<DeviceGlobalTy> CUDAImageTy::getGlobal(StringRef Name) {
   return DeviceGlobalTy{toPointer(Address), Size};
 }
 
-// Asking for the function also loads it, which a first launch would otherwise
-// do while other kernels run.
+// cuModuleGetFunction also loads the kernel's code. Otherwise the first launch
+// would load it, and wait for the kernels that are running.
 Expected<std::unique_ptr<GenericKernelTy>>
 CUDAImageTy::getKernel(StringRef Name) {
   ContextTy &Context = Device.getContext();
@@ -151,7 +151,7 @@ CUDAImageTy::getKernel(StringRef Name) {
       }))
     return makeError("cannot load the kernel '{0}': {1}", Name,
                      llvm::toString(std::move(Err)));
-  // A fatbin does not show what it uses.
+  // A fatbin's symbols cannot be listed, so assume that it prints.
   bool MayPrint = Symbols.empty() || Symbols.contains("vprintf");
   return std::make_unique<CUDAKernelTy>(Context, Module.getHandle(), Function,
                                         MaxThreads, MayPrint,
@@ -186,8 +186,8 @@ Error CUDAImageTy::prepareList(FunctionListTy &List, StringRef Kind) {
   if (Error Err = getKernel(Kernel).moveInto(List.Kernel)) {
     if (Symbols.contains(Kernel) || Device.hasFaulted())
       return Err;
-    // Clang 19 now and then loses this kernel. A program can do without
-    // destructors on the device, as it has to with LLVM's runtime.
+    // Clang 19 sometimes omits this kernel. A program can do without device
+    // destructors, as it has to with LLVM's runtime.
     std::string Problem =
         formatText("the compiler has left out a kernel ({0}); rebuild the "
                    "program with backhaul-c++",
@@ -218,9 +218,9 @@ Error CUDAImageTy::launchList(FunctionListTy &List, GenericStreamTy &Stream) {
   if (!List.Kernel)
     return Error::success();
   void *End = List.Array.get();
-  // Clang's destructor kernel walks down from the end, and does nothing unless
-  // the last entry lies above the start. For one entry, that takes a lower
-  // start.
+  // Clang's destructor kernel walks down from the end of the array, and does
+  // nothing unless the last entry lies above the start. So for a single entry,
+  // lower the start by one byte.
   bool IsLoneDestructor = &List == &Destructors && List.Pointers.size() == 1;
   uintptr_t Start = toAddress(End) - IsLoneDestructor;
   if (Error Err = Stream.upload(List.Bounds[0], &Start, sizeof(Start)))

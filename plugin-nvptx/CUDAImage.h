@@ -10,6 +10,7 @@ namespace backhaul::nvptx {
 
 class CUDADeviceTy;
 
+/// A kernel of a loaded module.
 class CUDAKernelTy final : public GenericKernelTy {
 public:
   CUDAKernelTy(ContextTy &Context, CUmodule Module, CUfunction Function,
@@ -24,12 +25,13 @@ public:
 
   bool mayPrint() const { return MayPrint; }
 
-  /// The context has to be current.
+  /// Fills in \p Launch, and raises the kernel's limit of dynamic shared memory
+  /// if needed. The context must be current.
   Error prepare(const LaunchGeometryTy &Geometry, StringRef Parameters,
                 LaunchTy &Launch);
 
-  /// Whether this launch may go as a graph, which is wasted on a kernel that
-  /// runs only once. Call it once for each launch.
+  /// Whether this launch may use a graph. The first does not, since a graph is
+  /// wasted on a kernel that runs only once. Call it once for each launch.
   bool suitsGraph() {
     return !HasClusters && (WasLaunched.load(std::memory_order_relaxed) ||
                             WasLaunched.exchange(true));
@@ -44,11 +46,13 @@ private:
   const bool MayPrint;
   const bool HasClusters;
   std::atomic<bool> WasLaunched = false;
-  /// Only grows, and only under the lock.
+  /// The kernel's limit of dynamic shared memory. It only grows, and only under
+  /// SharedMemoryLock.
   std::atomic<uint32_t> AllowedSharedMemory = 0;
   std::mutex SharedMemoryLock;
 };
 
+/// A loaded module, with its device constructors and destructors.
 class CUDAImageTy final : public DeviceImageTy {
 public:
   static Expected<std::unique_ptr<DeviceImageTy>>
@@ -64,11 +68,12 @@ public:
   bool hasDestructors() const override { return Destructors.Kernel != nullptr; }
 
 private:
-  /// Clang emits a global that points to each constructor or destructor, and a
-  /// kernel that calls an array of them. The loader has to make that array.
+  /// An image's constructors or destructors. Clang emits a global that points
+  /// to each function, and a kernel that calls an array of such pointers. The
+  /// runtime has to build that array.
   struct FunctionListTy {
     std::unique_ptr<GenericKernelTy> Kernel;
-    /// The globals, by priority.
+    /// The device addresses of those globals, sorted by priority.
     SmallVector<void *, 0> Pointers;
     std::array<void *, 2> Bounds = {};
     AllocationTy Array;

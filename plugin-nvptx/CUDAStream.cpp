@@ -16,11 +16,12 @@ static_assert(GenericStreamTy::SnapshotLimit + SegmentAlignment <=
 /// From this many segments on, one kernel is faster than a copy for each.
 static constexpr size_t MinSegmentsForKernel = 5;
 
-/// A kernel that faults never raises the flag behind it, so after this many
-/// looks at the flag, the driver is asked too.
+/// After a kernel faults, the gather behind it never sets its flag. So after
+/// this many polls of the flag, the driver is queried too.
 static constexpr unsigned FlagOnlyPolls = 256;
 
-/// A gather whose turn came this long ago has found no free multiprocessor.
+/// A gather that has been ready to run for this long is taken to have found no
+/// free multiprocessor.
 static constexpr DurationTy GatherPatience = std::chrono::microseconds(200);
 
 /// The driver fills larger ranges with a kernel.
@@ -72,8 +73,9 @@ Error CUDAStreamTy::flush() {
   return submit([]() -> Error { return Error::success(); });
 }
 
-/// The driver refuses a wrong address, where a kernel would fault. So the copy
-/// kernel is only for memory of the pool.
+/// Whether the copy kernel may copy \p Segments. A driver copy rejects a bad
+/// address, whereas a kernel would fault, so the kernel is used only for memory
+/// from the device's pool.
 bool CUDAStreamTy::suitsKernel(ArrayRef<SegmentTy> Segments) {
   uintptr_t Begin = 0;
   uintptr_t End = 0;
@@ -105,7 +107,8 @@ Error CUDAStreamTy::sendUploads() {
 }
 
 Error CUDAStreamTy::sendManyUploads() {
-  // The packet may be in use, and a scatter must be able to start at once.
+  // Wait for earlier work: it may still be reading the packet, and a scatter
+  // must be able to start at once.
   if (Tail != TailTy::Nothing)
     if (Error Err = pollUntilDone([this] { return pollQueue(); }))
       return Err;
@@ -176,14 +179,15 @@ Error CUDAStreamTy::sendDownloads() {
   };
   Error Err = Send();
   DownloadStage = Err ? DownloadStageTy::Collecting : DownloadStageTy::Sent;
-  // The stream may be used again, when the destinations are long gone.
+  // Drop the downloads, as the stream may be reused after their destinations
+  // have been freed.
   if (Err)
     Downloads.clear();
   return Err;
 }
 
-/// The driver takes a device pointer in place of a host pointer, and so there
-/// are programs that map one.
+/// Whether \p Host is really a device pointer. The driver accepts one in place
+/// of a host pointer, and so some programs map one.
 bool CUDAStreamTy::isDeviceMemory(const void *Host) {
   uintptr_t Page = toAddress(Host) / DevicePageSize;
   if (Page != HostPage && Device.isDeviceMemory(Host))
@@ -322,8 +326,10 @@ Expected<bool> CUDAStreamTy::pollQueue() {
   return Device.queryNativeStream(Queue.Stream);
 }
 
-/// Leaves the stuck gather, which only reads, to an idle stream that takes this
-/// one's place. The copy engines then do its work.
+/// Abandons a gather that cannot start, and has the copy engines do its work.
+/// The driver's stream is swapped with an idle one, and set aside until the
+/// gather has run. That is safe because a gather writes only to its packet,
+/// which is set aside with it.
 Error CUDAStreamTy::bypassGather() {
   BACKHAUL_ASSERT(DownloadStage == DownloadStageTy::Sent,
                   "a gather has downloads");
@@ -359,6 +365,7 @@ Expected<bool> CUDAStreamTy::pollGather() {
   return false;
 }
 
+/// Delivers the downloads and resets the stream, once all its work is done.
 Error CUDAStreamTy::complete() {
   BACKHAUL_ASSERT(!isKernelHeld() && Uploads.isEmpty() && !hasUnsentDownloads(),
                   "an idle stream holds nothing back");
@@ -375,7 +382,7 @@ Error CUDAStreamTy::complete() {
     Device.getTraffic().endKernels();
   if (!std::exchange(MayHavePrinted, false))
     return Error::success();
-  // The driver prints a kernel's output only from a call like this.
+  // The driver flushes device printf output only in a synchronizing call.
   return Context.enter([this] {
     return Context.check(CUDA_CALL(cuStreamSynchronize, Queue.Stream));
   });

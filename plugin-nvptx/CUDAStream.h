@@ -1,13 +1,34 @@
 //===- CUDAStream.h - A non-blocking CUDA stream ----------------*- C++ -*-===//
 //
-// The stream collects small copies into batches, and stages large ones. For a
-// region with one `tofrom` scalar, it sends the upload, and then one graph: the
-// kernel, and a gather that writes the scalar and a flag to host memory.
+// The stream holds back small copies and the latest kernel launch, so that it
+// can combine them into few driver calls. Large copies of pageable memory go
+// through a staging ring.
 //
-// Busy streams share the hardware's few queues, and whatever waits in a queue
-// for a long kernel holds up the other streams there. So a waiting thread polls
-// and naps, since a sleep in the driver would put such a wait in the queue, and
-// a kernel's downloads wait on the host unless they are part of its graph.
+// Example: a region with `map(tofrom: X)` for an int X, whose kernel has run
+// before. Each row shows the state after the call.
+//
+//   Call          Given to the driver   Held back    Tail     DownloadStage
+//   upload(X)     nothing               the upload   Nothing  Collecting
+//   launchFlat()  a copy of 4 bytes     the kernel   Other    Collecting
+//   download(X)   nothing               the kernel,  Other    Collecting
+//                                       the download
+//   query()       one graph: the        nothing      Gather   Sent
+//                 kernel and a gather
+//   query()       nothing               nothing      Nothing  Collecting
+//
+// The gather writes X and then a flag to pinned host memory. The query() that
+// sees the flag copies X to its destination and returns true. If the gather
+// finds no free multiprocessor in time, the copy engines take over.
+//
+// A kernel's first launch uses no graph. Then query() launches the kernel alone
+// (Kernel, AwaitingKernel). A later query() finds that it has ended, and gives
+// the download to a copy engine (Other, Sent).
+//
+// Busy streams share a few hardware queues, and anything that waits in a queue
+// for a long kernel blocks the other streams in that queue. This is why
+// downloads outside a graph wait on the host for their kernel. It is also why a
+// waiting thread polls and sleeps by itself: blocking in the driver would put
+// such a wait in the queue.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +47,7 @@ class CUDADeviceTy;
 
 class CUDAStreamTy final : public GenericStreamTy {
 public:
+  /// The driver's objects for one stream, which can be created in advance.
   struct HandlesTy {
     Error create(ContextTy &Context);
 
@@ -57,28 +79,31 @@ private:
     PacketTy Download;
   };
 
-  /// The driver's stream, with all that its work may still touch.
+  /// The driver's stream, with all the resources that its work may still use.
+  /// bypassGather() swaps them with another stream's as a unit.
   struct NativeStreamTy : HandlesTy {
     AllocationTy Packets;
-    /// By their length.
+    /// The graphs that the stream holds, indexed by their length minus one.
     std::array<GraphPoolTy::HeldTy, 2> Graphs = {};
   };
 
   /// Whether a launch is held back, and whether a graph may replay it.
   enum class HeldKernelTy : uint8_t { None, Plain, Replayable };
 
-  /// What was given to the driver last.
+  /// The kind of work that was last given to the driver. Nothing means that
+  /// there has been none since the stream was idle.
   enum class TailTy : uint8_t { Nothing, Other, Kernel, Gather };
 
-  /// What has become of the downloads in the batch, if there are any.
+  /// The state of the batched downloads: still accepting more, held back until
+  /// the kernel ends, or given to the driver.
   enum class DownloadStageTy : uint8_t { Collecting, AwaitingKernel, Sent };
 
-  /// How the wait for a gather at the tail has gone so far.
+  /// The progress of the wait for a gather at the end of the stream.
   struct GatherWatchTy {
     unsigned NumPolls = 0;
-    /// Is reached when all work before the gather is done.
+    /// An event that is reached when all work before the gather is done.
     CUevent Ready = nullptr;
-    /// When that was first seen.
+    /// When Ready was first seen to be reached.
     std::optional<ClockTy::time_point> ReadySince;
   };
 
@@ -116,19 +141,21 @@ private:
   ContextTy &Context;
   NativeStreamTy Queue;
 
-  // What is held back, in the order in which it was given.
-  /// The kernel waits to see whether a gather can share its graph.
+  // The work that is held back, in the order in which it must run.
+  /// A launch is held back in case downloads follow, as their gather can then
+  /// share its graph.
   LaunchTy Kernel;
   HeldKernelTy HeldKernel = HeldKernelTy::None;
   UploadBatchTy Uploads;
   DownloadBatchTy Downloads;
 
-  // These describe the work since the stream was last idle.
+  // These fields describe the work since the stream was last idle.
   TailTy Tail = TailTy::Nothing;
   DownloadStageTy DownloadStage = DownloadStageTy::Collecting;
   bool HasKernels = false;
   bool MayHavePrinted = false;
-  /// The device page that isDeviceMemory() last found to be the host's.
+  /// The number of the last page, of DevicePageSize bytes, that
+  /// isDeviceMemory() found to be host memory.
   uintptr_t HostPage = 0;
   UploadBuffersTy UploadBuffers;
   std::array<StagingPoolTy::LoanTy, 2> Rings;

@@ -33,7 +33,8 @@ Error ContextTy::makeCurrent(CUcontext &Previous) {
   return check(CUDA_CALL(cuCtxSetCurrent, Handle));
 }
 
-/// After these, cuda.h says, only a new process can use the device.
+/// Whether \p Result is one of the errors after which, according to cuda.h,
+/// only a new process can use the device.
 static bool isKernelFault(CUresult Result) {
   // CUDA 12.0's header has no names for these.
   constexpr int Contained = 226;

@@ -17,29 +17,31 @@ public:
   Error retain(CUdevice Ordinal);
   CUcontext getHandle() const { return Handle; }
 
-  /// Fails, and marks the device, if every handle into the context is stale.
+  /// Fails, and records a device fault, if the context has been reset or
+  /// destroyed, which invalidates every handle into it.
   Error checkAlive();
 
-  /// As the free check(), but an error that ruins the context marks the device.
+  /// Like the free function check(), but also records a device fault if the
+  /// error leaves the context unusable.
   Error check(CUresult Result, const char *Function) {
     return Result == CUDA_SUCCESS ? Error::success() : fail(Result, Function);
   }
 
-  /// For calls that may answer "not ready".
+  /// Like check(), but returns false for CUDA_ERROR_NOT_READY.
   Expected<bool> checkReady(CUresult Result, const char *Function) {
     if (Result == CUDA_SUCCESS || Result == CUDA_ERROR_NOT_READY)
       return Result == CUDA_SUCCESS;
     return fail(Result, Function);
   }
 
-  /// Runs \p Body with the context current. Any other that was current is so
-  /// again afterwards, since the user's own CUDA code may have chosen it.
+  /// Runs \p Body with this context current. If another context was current, it
+  /// is restored afterwards, since the user's CUDA code may have chosen it.
   template <typename BodyTy> auto enter(BodyTy Body) -> decltype(Body()) {
     CUcontext Previous = nullptr;
     if (Error Err = makeCurrent(Previous))
       return Err;
-    // While any thread captures a graph, the driver by default refuses even to
-    // query an unrelated stream, and ruins the capture for good measure.
+    // While any thread captures a graph, the default mode makes even a query of
+    // an unrelated stream fail and invalidate the capture.
     CUstreamCaptureMode Mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     bool IsRelaxed =
         Driver.cuThreadExchangeStreamCaptureMode(&Mode) == CUDA_SUCCESS;
@@ -51,13 +53,13 @@ public:
     return Result;
   }
 
-  /// The context has to be current. The event cannot put a thread to sleep: one
-  /// that can, recorded behind a long kernel, holds up other streams.
+  /// The context must be current. The event is not a blocking one, since such
+  /// an event, recorded behind a long kernel, holds up other streams.
   Error createEvent(CUevent &Event) {
     return check(CUDA_CALL(cuEventCreate, &Event, CU_EVENT_DISABLE_TIMING));
   }
 
-  /// The context has to be current.
+  /// The context must be current.
   Expected<bool> isReached(CUevent Event) {
     return checkReady(CUDA_CALL(cuEventQuery, Event));
   }
@@ -68,12 +70,12 @@ private:
 
   GenericDeviceTy &Device;
   CUcontext Handle = nullptr;
-  /// A reset keeps the handle, but not the id.
+  /// Detects a reset of the context, which keeps the handle but changes the id.
   unsigned long long Id = 0;
 };
 
-/// Device memory takes up address space in aligned pieces of this size, so one
-/// piece never holds host memory too.
+/// The driver reserves address space for device memory in aligned pages of this
+/// size, so no such page holds both host and device memory.
 constexpr size_t DevicePageSize = 2 * MiB;
 
 inline CUdeviceptr toDevicePointer(const void *Pointer) {

@@ -9,6 +9,7 @@
 
 namespace backhaul::nvptx {
 
+/// Pointers to the driver's functions.
 struct DriverTy {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CUDA_FUNCTION(Name) decltype(&::Name) Name;
@@ -23,15 +24,15 @@ struct DriverTy {
 /// Filled once, by loadDriver().
 inline constinit DriverTy Driver{};
 
-/// Loads libcuda, if that has not been done, and holds back the exit handlers
-/// that it will register. The process can still fork or choose its GPUs
-/// afterwards. The caller holds the loader's lock.
+/// Loads libcuda, if that has not been done, and defers the exit handlers that
+/// it will register. The driver is not initialised, so the process can still
+/// fork or choose its GPUs. The caller holds the dynamic loader's lock.
 Error loadDriver();
 
 /// As loadDriver(), and initialises the driver.
 Error openDriver();
 
-/// "invalid argument (CUDA_ERROR_INVALID_VALUE)"
+/// Returns a text such as "invalid argument (CUDA_ERROR_INVALID_VALUE)".
 std::string describe(CUresult Result);
 
 Error makeDriverError(CUresult Result, const char *Function);
@@ -43,7 +44,8 @@ inline Error check(CUresult Result, const char *Function) {
 
 } // namespace backhaul::nvptx
 
-/// The arguments of a check(): the call's result and its name.
+/// Calls a driver function, and expands to the two arguments of check(): the
+/// result and the function's name.
 #define CUDA_CALL(Function, ...)                                               \
   ::backhaul::nvptx::Driver.Function(__VA_ARGS__), #Function
 

@@ -6,10 +6,11 @@
 
 namespace backhaul::nvptx {
 
-/// Fewer rows are copied sooner one by one.
+/// Fewer rows are faster to copy one by one.
 static constexpr size_t MinRowsPerCall = 4;
 
-/// How many of the first segments could be the rows of one rectangle.
+/// Returns how many of the leading segments have the same size and stride, and
+/// so could be the rows of one 2D copy.
 static size_t countRows(ArrayRef<SegmentTy> Segments) {
   if (Segments.size() < MinRowsPerCall)
     return 1;

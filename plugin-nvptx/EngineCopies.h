@@ -10,21 +10,22 @@
 
 namespace backhaul::nvptx {
 
-/// Queues copies between \p Segments and their places in \p Buffer. Those of
-/// one size at regular distances, such as the rows of a section, share a driver
-/// call. The context has to be current.
+/// Queues copies between \p Segments and their offsets in \p Buffer. Segments
+/// of equal size and stride, such as the rows of an array section, share one 2D
+/// copy. The context must be current.
 Error copyWithEngines(GenericDeviceTy &Device, ContextTy &Context,
                       CUstream Stream, DirectionTy Direction, char *Buffer,
                       ArrayRef<SegmentTy> Segments);
 
-/// Where one stream's uploads are assembled. The memory is pageable, from which
-/// the driver copies a few bytes soonest. The driver does not promise to have
-/// read it on return, so no part is used again until its copy is done.
+/// The buffers in which one stream's uploads are assembled. They are pageable,
+/// since the driver copies a few bytes fastest from such memory. The driver
+/// does not promise to have read them on return, so no part is reused until its
+/// copy is done.
 class UploadBuffersTy {
 public:
   explicit UploadBuffersTy(GenericDeviceTy &Device) : Device(Device) {}
 
-  /// Room for a batch of \p Size bytes. The context has to be current.
+  /// Returns room for a batch of \p Size bytes. The context must be current.
   Expected<char *> take(size_t Size, CUstream Stream);
 
   /// Call when the stream is idle.
@@ -39,7 +40,8 @@ private:
   GenericDeviceTy &Device;
   BytesTy Current = std::make_unique_for_overwrite<char[]>(BatchCapacity);
   size_t Used = 0;
-  /// Each with an event behind its last copy; the oldest first.
+  /// The full buffers, oldest first, each with an event that follows its last
+  /// copy.
   std::deque<std::pair<BytesTy, EventLoanTy>> Full;
 };
 

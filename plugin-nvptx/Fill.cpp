@@ -24,11 +24,13 @@ static Error fillColumn(ContextTy &Context, CUstream Stream, CUdeviceptr To,
   return Fill(Driver.cuMemsetD8Async, Driver.cuMemsetD2D8Async);
 }
 
-// Copies that double the filled part would be faster for long patterns, but the
-// driver waits for the stream if they are within host memory.
+// Fills one column of the pattern at a time. Copies that double the filled part
+// would be faster for long patterns, but the driver waits for the stream if
+// such a copy is within host memory.
 Error startFill(ContextTy &Context, CUstream Stream, CUdeviceptr To,
                 StringRef Pattern, size_t Size) {
-  // A zero of any type then takes one pass.
+  // Halve a pattern that repeats itself, so that a zero of any scalar type
+  // takes one pass.
   while (Pattern.size() % 2 == 0 &&
          Pattern.ends_with(Pattern.take_front(Pattern.size() / 2)))
     Pattern = Pattern.take_front(Pattern.size() / 2);

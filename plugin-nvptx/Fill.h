@@ -7,7 +7,8 @@
 
 namespace backhaul::nvptx {
 
-/// \p Size is a multiple of the pattern's. The context has to be current.
+/// Queues a fill of \p Size bytes, which is a multiple of the pattern's size.
+/// The context must be current.
 Error startFill(ContextTy &Context, CUstream Stream, CUdeviceptr To,
                 StringRef Pattern, size_t Size);
 

@@ -12,8 +12,9 @@ void GraphPoolTy::ReturnTy::operator()(GraphTy *Graph) const {
   Graph->IsInUse.store(false, std::memory_order_release);
 }
 
-// The template has to stay, as it owns the nodes' handles. Each graph has its
-// own, since the driver does not let threads share one.
+// The template graph is never destroyed, as it owns the nodes' handles. Each
+// executable graph has its own, since the driver does not let threads share
+// one.
 Error GraphPoolTy::build(GraphTy &Graph, size_t Length) {
   CUgraph Template = nullptr;
   if (Error Err = Context.check(CUDA_CALL(cuGraphCreate, &Template, 0)))
@@ -53,7 +54,8 @@ Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
   return Error::success();
 }
 
-/// Prefers the graph that needs the least change, and then the least used.
+/// Takes the free graph that needs the least change, and among equals the least
+/// recently used. Returns null if none is free.
 GraphPoolTy::LoanTy GraphPoolTy::acquire(CUstream Stream,
                                          const LaunchTy &First) {
   auto Rank = [&](const GraphTy &Graph) {
@@ -102,13 +104,15 @@ Expected<size_t> GraphPoolTy::readStackLimit() {
   return Limit;
 }
 
-/// Returns nothing if a replay would be unsafe, or slower than a plain launch,
-/// and zero while nobody can have set the limit.
+/// Returns the context's stack limit, or zero if no other code can have changed
+/// it. Returns nothing if a replay would be unsafe, or slower than a plain
+/// launch.
 std::optional<size_t> GraphPoolTy::findUsableStackLimit() {
   constexpr size_t DefaultStackLimit = 1024;
   if (!mayOtherCodeUseDriver())
     return 0;
-  // Threads that ask the driver at once would put each other to sleep.
+  // Concurrent queries block each other in the driver, so only one thread asks,
+  // and the others launch without a graph.
   if (IsAskingDriver.exchange(true, std::memory_order_relaxed))
     return std::nullopt;
   std::optional<size_t> Limit = llvm::expectedToOptional(readStackLimit());
@@ -146,8 +150,9 @@ Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
       llvm::errorToBool(retarget(*Graph, &Placeholder)))
     return false;
   Graph->StackLimit = *StackLimit;
-  // A node cannot change to a kernel that launches kernels, for one. If the
-  // launch itself is at fault, the plain one will say so.
+  // An update can fail: for example, a node cannot change to a kernel that
+  // launches kernels. If the launch itself is invalid, the plain launch will
+  // report that.
   if (llvm::errorToBool(retarget(*Graph, Launches)))
     return false;
   FirstEnd = Graph->FirstEnd;
@@ -159,7 +164,8 @@ Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
 
 Error GraphPoolTy::forget(CUmodule Module) {
   for (GraphTy &Graph : Graphs) {
-    // A thread that has claimed the graph may be pointing it elsewhere.
+    // A thread that has claimed the graph may be changing its kernel. Wait
+    // until the graph has left the module, or can be claimed.
     bool IsOurs = false;
     waitUntil([&] {
       std::lock_guard Guard(Lock);

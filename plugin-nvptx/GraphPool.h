@@ -1,15 +1,17 @@
 //===- GraphPool.h - Repeated launches as CUDA graphs -----------*- C++ -*-===//
 //
 // A graph that has run before starts two microseconds sooner than a plain
-// launch, and a second kernel in it costs next to nothing. Pointing a graph at
-// another kernel only loses that gain once. Making a graph may wait for running
-// kernels, though, so a fixed number are made when the device starts.
+// launch, and a second kernel in it costs next to nothing. Updating a graph to
+// run another kernel loses that gain for one launch only. Creating a graph may
+// wait for running kernels, so a fixed number are created when the device
+// starts.
 //
-// A node keeps two things that a plain launch would take anew. It keeps the
-// cluster shape of any kernel that it has had, so kernels with clusters must
-// not be given to it. And it keeps the stack limit until it is pointed at
-// another kernel, so it takes a detour when that changes. A node whose limit is
-// above the context's makes the device fault, even if its kernel uses no stack.
+// A kernel node keeps two settings that a plain launch would read anew:
+// - The cluster shape of any kernel that it has run. So kernels with clusters
+//   must never be given to a graph.
+// - The stack limit, until the node gets another kernel. A node whose limit is
+//   above the context's faults, even if its kernel uses no stack. So when the
+//   limit changes, the node is switched to a placeholder kernel and back.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,8 +24,8 @@
 
 namespace backhaul::nvptx {
 
-/// Graphs of one length: that many kernels, one after the other. Safe from any
-/// thread; members need a current context.
+/// A pool of graphs that each run the same number of kernels in sequence. Safe
+/// from any thread; member functions need a current context.
 class GraphPoolTy {
   struct GraphTy;
   struct ReturnTy {
@@ -32,7 +34,8 @@ class GraphPoolTy {
 
   using LoanTy = std::unique_ptr<GraphTy, ReturnTy>;
 
-  /// The graph was given this kernel and geometry last.
+  /// A graph that a stream holds, with the kernel and geometry that the stream
+  /// launches through it.
   struct HeldGraphTy {
     LoanTy Graph;
     CUfunction Function;
@@ -49,7 +52,8 @@ public:
 
   explicit GraphPoolTy(ContextTy &Context) : Context(Context) {}
 
-  /// \p Placeholder is any launch that stays valid. It is never run.
+  /// Creates the graphs. \p Placeholder is any launch that stays valid; unused
+  /// nodes refer to it, but it is never run.
   Error create(size_t Length, const LaunchTy &Placeholder);
 
   /// Queues the launches; or returns false, having queued nothing, if no graph
@@ -58,7 +62,8 @@ public:
   Expected<bool> tryLaunch(CUstream Stream, ArrayRef<const LaunchTy *> Launches,
                            HeldTy &Held, CUevent &FirstEnd);
 
-  /// Call before unloading \p Module. Launches so far are not affected.
+  /// Resets the graphs that refer to \p Module. Call it before unloading the
+  /// module. Launches that are already queued are not affected.
   Error forget(CUmodule Module);
 
 private:
@@ -70,17 +75,18 @@ private:
   };
 
   struct GraphTy {
-    /// Its launches would wait for one another, so it serves one stream.
+    /// Set while a stream holds the graph. Launches of one graph wait for each
+    /// other, so it serves one stream at a time.
     std::atomic<bool> IsInUse = false;
-    /// Until it is cleared, its setter alone may touch the executable and the
-    /// nodes. Setting it needs the lock or the loan.
+    /// The thread that sets this has exclusive access to Executable and Nodes
+    /// until it clears it. Setting it needs Lock or the graph's loan.
     std::atomic<bool> IsClaimed = false;
     CUgraphExec Executable = nullptr;
     SmallVector<NodeTy, 2> Nodes;
     CUevent FirstEnd = nullptr;
     /// The context's limit when the first node last changed its kernel.
     size_t StackLimit = 0;
-    /// That of the first node's kernel.
+    /// The module of the first node's kernel.
     std::atomic<CUmodule> Module = nullptr;
     CUstream LastStream = nullptr;
     uint64_t LastUse = 0;
@@ -95,10 +101,11 @@ private:
 
   ContextTy &Context;
   LaunchTy Placeholder;
-  /// A second node always has the same kernel, and so keeps this limit.
+  /// The stack limit when the graphs were created. A second node always runs
+  /// the copy kernel, and so keeps this limit.
   size_t FirstStackLimit = 0;
   std::atomic<bool> IsAskingDriver = false;
-  /// Held while a graph that is neither in use nor claimed is looked at.
+  /// Held while inspecting a graph that is neither in use nor claimed.
   std::mutex Lock;
   std::deque<GraphTy> Graphs;
   uint64_t NumUses = 0;

@@ -23,7 +23,7 @@ Expected<bool> KernelTrafficTy::tryWriter(CUstream Stream,
   std::unique_lock Guard(WriterLock, std::try_to_lock);
   if (!Guard)
     return false;
-  // There is one event, and so one writer at a time.
+  // There is only one WriterEnd event, so writers must not overlap.
   if (CUstream Writer = WriterStream; Writer && Writer != Stream)
     if (Expected<bool> HasEnded = Context.isReached(WriterEnd);
         !HasEnded || !*HasEnded)

@@ -9,18 +9,20 @@
 
 namespace backhaul::nvptx {
 
+/// A kernel launch with a copy of its parameters, so that it can be deferred,
+/// compared, or given to a graph.
 struct LaunchTy {
-  /// Equal but for the parameters.
+  /// Whether the kernel and geometry are equal. The parameters may differ.
   bool hasShapeOf(const LaunchTy &Other) const {
     return Function == Other.Function && Geometry == Other.Geometry;
   }
   bool operator==(const LaunchTy &) const = default;
 
-  /// The context has to be current.
+  /// The context must be current.
   Error start(ContextTy &Context, CUstream Stream,
               MutableArrayRef<CUlaunchAttribute> Attributes = {}) const;
 
-  /// Calls \p Use with the launch as a graph's node describes it.
+  /// Calls \p Use with the launch in the form of a graph's kernel node.
   Error asNode(function_ref<Error(const CUDA_KERNEL_NODE_PARAMS &)> Use) const;
 
   CUmodule Module = nullptr;

@@ -26,7 +26,8 @@ bool ModuleCacheTy::wasUnloaded(HashTy Hash) {
   return llvm::is_contained(Unloaded, Hash);
 }
 
-/// Fails unless every variable can be reset, and is worth keeping.
+/// Lists the module's variables. Fails if one cannot be reset, or if they are
+/// too large to cache.
 Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image,
                                    const ImageSymbolsTy &Symbols) {
   if (Image.getKind() != ImageTy::KindTy::Cubin)
@@ -110,7 +111,7 @@ ModuleCacheTy::load(const ImageTy &Image, const ImageSymbolsTy &Symbols) {
   return Module;
 }
 
-// If this fails, the module has gone with the context or will go with it.
+// Errors are ignored: the module is then unloaded with the context.
 void ModuleCacheTy::destroy(const ModuleTy &Module) {
   llvm::consumeError(Context.enter(
       [&] { return Context.check(CUDA_CALL(cuModuleUnload, Module.Handle)); }));

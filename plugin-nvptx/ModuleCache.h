@@ -1,9 +1,9 @@
 //===- ModuleCache.h - Modules that are loaded over and over ----*- C++ -*-===//
 //
-// The driver keeps some host and device memory for each load of a module whose
-// kernels share a function. So once an image has come back after its unloading,
-// its module stays, and later loads only reset the variables. An image that is
-// loaded once pays for a hash, and is unloaded as usual.
+// The driver leaks some host and device memory on each load of a module whose
+// kernels share a function. So once an image has been unloaded and loaded
+// again, its module is kept, and later loads only reset its variables. An image
+// that is loaded once costs only a hash, and is unloaded as usual.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,11 +16,12 @@
 
 namespace backhaul::nvptx {
 
-/// Safe from any thread. Members need the device's gate to be quiet.
+/// Safe from any thread. Member functions need the device's gate to be quiet.
 class ModuleCacheTy {
   using HashTy = std::pair<uint64_t, uint64_t>;
 
 public:
+  /// A loaded module, with what is needed to reset it for reuse.
   class ModuleTy {
   public:
     CUmodule getHandle() const { return Handle; }
@@ -40,7 +41,8 @@ public:
       : Device(Device), Context(Context) {}
 
   Expected<ModuleTy> load(const ImageTy &Image, const ImageSymbolsTy &Symbols);
-  /// The module's kernels have ended. Unlike the driver, this need not wait.
+  /// Unloads or caches \p Module. Its kernels must have ended, since unlike
+  /// cuModuleUnload, this may not wait for them.
   void unload(ModuleTy Module);
 
   /// Unloads the modules that are not in use.
@@ -65,7 +67,8 @@ private:
 
   /// Guards the fields below, and is not held across a driver call.
   std::mutex Lock;
-  /// Both have the oldest first.
+  /// The cached modules that are not in use, and the hashes of unloaded images.
+  /// Both lists have the oldest first.
   std::deque<ModuleTy> Idle;
   std::deque<HashTy> Unloaded;
   size_t IdleBytes = 0;

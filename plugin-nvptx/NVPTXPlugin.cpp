@@ -21,7 +21,7 @@ public:
     return Image.getKind() != ImageTy::KindTy::Host;
   }
 
-  // The user may have hidden the GPUs on purpose.
+  // GPUs that the user has excluded, as by CUDA_VISIBLE_DEVICES, do not count.
   bool isHardwarePresent() const override {
     return Driver.cuInit ? Driver.cuInit(0) != CUDA_ERROR_NO_DEVICE
                          : access("/dev/nvidiactl", F_OK) == 0;
@@ -31,8 +31,8 @@ public:
     return formatText("CUDA {0}.{1}", Version / 1000, Version % 1000 / 10);
   }
 
-  // If the program starts the driver itself, it is too late to hold its
-  // handlers.
+  // Load the driver early: once the program has initialised it, its exit
+  // handlers can no longer be deferred.
   void anticipateUse() override {
     if (mayOtherCodeUseDriver())
       underLoaderLock([] { llvm::consumeError(loadDriver()); });

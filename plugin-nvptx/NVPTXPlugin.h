@@ -7,7 +7,7 @@
 
 namespace backhaul {
 
-/// Runs cubins through the CUDA driver API.
+/// Creates the plugin that runs NVIDIA images through the CUDA driver API.
 std::unique_ptr<GenericPluginTy> createNVPTXPlugin();
 
 } // namespace backhaul

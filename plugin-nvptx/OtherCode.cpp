@@ -10,7 +10,8 @@
 
 namespace backhaul::nvptx {
 
-/// Code either links the driver or looks it up, as the CUDA runtime does.
+/// Whether importing \p Import lets code reach the driver, either directly or
+/// by dynamic lookup, as the CUDA runtime does.
 static bool leadsToDriver(StringRef Import) {
   if (Import.consume_front("cu"))
     return !Import.empty() && llvm::isUpper(Import.front());
@@ -25,8 +26,8 @@ static bool isRuntimeOrDriver(const LoadedObjectTy &Object) {
 }
 
 bool mayOtherCodeUseDriver() {
-  // Work outlives the library that queued it, so a yes is final. It is stored
-  // before the count, which tells other threads that they need not look.
+  // GPU work can outlive the library that queued it, so IsFound is never reset.
+  // It is stored before NumChecked, which lets other threads skip the search.
   static std::atomic<bool> IsFound = false;
   static std::atomic<uint64_t> NumChecked = 0;
   if (IsFound)

@@ -5,10 +5,10 @@
 
 namespace backhaul::nvptx {
 
-/// Whether any code in the process but the OpenMP runtime can reach the driver.
-/// The driver does not tell what work such code has in flight, except through
-/// calls that ruin any graph that is being captured. So where this is true, the
-/// plugin leaves out the shortcuts that rely on knowing all of a GPU's work.
+/// Whether any code in the process, other than the OpenMP runtime, can call the
+/// CUDA driver. The only way to ask the driver about such code's work is
+/// through calls that invalidate graph captures. So if this is true, the plugin
+/// skips the optimisations that rely on knowing all of a GPU's work.
 bool mayOtherCodeUseDriver();
 
 } // namespace backhaul::nvptx

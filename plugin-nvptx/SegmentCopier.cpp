@@ -20,7 +20,8 @@ Error SegmentCopierTy::load(unsigned ComputeCapability) {
                                  "backhaul_copy_segments"));
 }
 
-/// Returns the number of pieces written to \p Pieces.
+/// Splits \p Segments into \p Pieces of at most MaxSegmentSize bytes, and
+/// returns their number.
 static uint32_t cutSegments(ArrayRef<SegmentTy> Segments, SegmentTy *Pieces) {
   uint32_t Count = 0;
   for (const SegmentTy &Segment : Segments)

@@ -8,7 +8,8 @@
 
 namespace backhaul::nvptx {
 
-/// Page-locked memory for one batch.
+/// The pinned host memory for one batch: its data, the copy kernel's list of
+/// segments, and a gather's completion flag.
 struct alignas(CacheLineSize) PacketTy {
   /// The kernel gives each warp one segment, so long ones are cut to this size.
   static constexpr uint32_t MaxSegmentSize = 2 * KiB;
@@ -23,15 +24,16 @@ struct alignas(CacheLineSize) PacketTy {
   alignas(CacheLineSize) uint32_t Done;
 };
 
-/// A kernel beats the copy engines in two cases: for many small ranges, since
-/// each driver call costs a microsecond; and right behind another kernel, since
-/// a hand-over between engines costs seven. All members need a current context.
+/// Prepares launches of the copy kernel. A kernel beats the copy engines in two
+/// cases: for many small ranges, since each driver call costs a microsecond;
+/// and right behind another kernel, since switching engines costs seven. All
+/// member functions need a current context.
 class SegmentCopierTy {
 public:
   explicit SegmentCopierTy(ContextTy &Context) : Context(Context) {}
 
   Error load(unsigned ComputeCapability);
-  /// If it is not, the copy engines do all the work.
+  /// If the kernel is not loaded, the copy engines do all the work.
   bool isLoaded() const { return Function; }
 
   /// A copy to the device is called a scatter, and one to the host a gather.
@@ -39,10 +41,11 @@ public:
   LaunchTy prepare(DirectionTy Direction, PacketTy &Packet,
                    ArrayRef<SegmentTy> Segments) const;
 
-  /// Valid, and copies nothing.
+  /// A valid launch that copies nothing.
   LaunchTy getEmptyLaunch() const { return describe({}, {}); }
 
-  /// As Gather.start(), but sooner behind a kernel.
+  /// Like Gather.start(), but on sm_90 and later the launch may overlap the end
+  /// of the preceding kernel.
   Error startGather(const LaunchTy &Gather, CUstream Stream) const;
 
 private:

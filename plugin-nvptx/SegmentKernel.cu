@@ -13,7 +13,7 @@ static __device__ void copySegment(char *__restrict__ To,
       min(Size, static_cast<uint32_t>(-reinterpret_cast<uintptr_t>(To) %
                                       SegmentAlignment));
   uint32_t Tail = Size - (Size - Head) % SegmentAlignment;
-  // Lanes 0 to 15 take the ragged head, and the others the ragged tail.
+  // Lanes 0 to 15 copy the unaligned head, and the others the unaligned tail.
   uint32_t Edge =
       Lane < SegmentAlignment ? Lane : Tail + Lane - SegmentAlignment;
   if (Edge < (Lane < SegmentAlignment ? Head : Size))
@@ -28,7 +28,8 @@ static __device__ void copySegment(char *__restrict__ To,
 extern "C" __global__ void __launch_bounds__(1024)
     backhaul_copy_segments(const SegmentCopyTy Copy) {
 #if __CUDA_ARCH__ >= 900
-  // The launch may overlap the end of the kernel before it.
+  // The launch may overlap the end of the preceding kernel, so wait for that
+  // kernel's results.
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
   uint32_t NumWarps = gridDim.x * blockDim.x / warpSize;

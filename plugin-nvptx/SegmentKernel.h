@@ -7,8 +7,9 @@
 
 namespace backhaul::nvptx {
 
-/// A range of device memory and its place in a host buffer. The two are equal
-/// modulo SegmentAlignment, so that the kernel can move whole vectors.
+/// A range of device memory and its offset in a host buffer. Device and Offset
+/// are equal modulo SegmentAlignment, so that the kernel can move whole
+/// vectors.
 struct SegmentTy {
   uint64_t Device;
   uint32_t Offset;
@@ -21,13 +22,13 @@ constexpr uint32_t SegmentAlignment = 16;
 struct SegmentCopyTy {
   static constexpr uint32_t MaxInline = 8;
 
-  /// Page-locked host memory.
+  /// Pinned host memory.
   char *Buffer;
   /// Null if Inline holds the segments, which spares a read across the bus.
   const SegmentTy *Segments;
   uint32_t NumSegments;
-  /// Zero copies to the device. One copies to the buffer, with one block, and
-  /// is then stored to Done.
+  /// Zero for a scatter. One for a gather, which runs as one block and stores
+  /// this value to *Done at its end.
   uint32_t IsGather;
   uint32_t *Done;
   SegmentTy Inline[MaxInline];

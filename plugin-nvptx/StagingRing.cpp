@@ -7,11 +7,11 @@
 
 namespace backhaul::nvptx {
 
-/// From here on, the data does not fit in the cores' caches.
+/// A copy of this size or more does not fit in the CPU caches.
 static constexpr size_t LargeCopySize = 8 * MiB;
 
-/// From here on, a ring's buffers have left those caches by the time that they
-/// are sent, and ordinary stores are the faster.
+/// In an upload of this size or more, a ring's buffers have left the CPU caches
+/// by the time they are sent, so ordinary stores beat streaming ones.
 static constexpr size_t HugeCopySize = 128 * MiB;
 
 /// Small pieces start the overlap sooner; large ones need fewer driver calls.
@@ -60,7 +60,7 @@ Error StagingRingTy::upload(CUstream Stream, void *Device, const void *Host,
   return Error::success();
 }
 
-// Earlier uploads from the slots need no wait: they are ahead in the stream.
+// Earlier uploads from the slots need no wait, as they are ahead in the stream.
 Error StagingRingTy::download(CUstream Stream, void *Host, const void *Device,
                               size_t Size) {
   size_t PieceSize = choosePieceSize(Size);

@@ -1,9 +1,9 @@
 //===- StagingRing.h - Large copies of pageable memory ----------*- C++ -*-===//
 //
 // The driver stages pageable memory on one core, at an eighth of the bus's
-// rate. A ring lets several cores fill or empty one buffer while the copy
-// engine works on another. Users' memory is never page-locked, as they may free
-// it.
+// rate. With a ring of pinned buffers, several cores fill or empty one buffer
+// while the copy engine works on another. The user's own memory is never pinned
+// for a copy, as the user may free it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +14,8 @@
 
 namespace backhaul::nvptx {
 
-/// Serves one stream at a time, whose context has to be current.
+/// A ring of pinned host buffers. It serves one stream at a time, whose context
+/// must be current.
 class StagingRingTy {
 public:
   static constexpr size_t NumSlots = 4;
@@ -22,10 +23,10 @@ public:
   static Expected<std::unique_ptr<StagingRingTy>>
   create(GenericDeviceTy &Device, ContextTy &Context, size_t SlotSize);
 
-  /// Has read \p Host when it returns, but the last pieces are still queued.
+  /// On return, \p Host has been read, but the last pieces may still be queued.
   Error upload(CUstream Stream, void *Device, const void *Host, size_t Size);
 
-  /// Is complete when it returns.
+  /// On return, \p Host holds the data.
   Error download(CUstream Stream, void *Host, const void *Device, size_t Size);
 
 private:
@@ -44,13 +45,14 @@ private:
   const size_t SlotSize;
   AllocationTy Buffers;
   std::array<EventLoanTy, NumSlots> LastUses;
-  /// Turn N uses slot N % NumSlots.
+  /// Counts the pieces of all copies. Piece N uses slot N % NumSlots.
   size_t NextTurn = 0;
 };
 
-/// Large rings are the faster for large copies, as their buffers have left the
-/// cores' caches when the copy engine comes to them. Small ones are quicker to
-/// make, and more threads can have one.
+/// A device's staging rings, in two sizes. Large rings are faster for large
+/// copies, as their buffers have left the CPU caches by the time the copy
+/// engine reaches them. Small rings are cheaper to create, and more threads can
+/// have one.
 class StagingPoolTy {
 public:
   using LoanTy = ResourcePoolTy<StagingRingTy>::LoanTy;
@@ -58,8 +60,8 @@ public:
   StagingPoolTy(GenericDeviceTy &Device, ContextTy &Context)
       : Device(Device), Context(Context) {}
 
-  /// The ring to use for a copy of \p Size bytes, out of those in \p Held or
-  /// added to it. Null if the limits allow none, or memory is short.
+  /// Returns the ring for a copy of \p Size bytes, which is in \p Held or is
+  /// added to it. Returns null if all rings are taken, or memory is short.
   StagingRingTy *choose(size_t Size, std::array<LoanTy, 2> &Held);
 
 private:

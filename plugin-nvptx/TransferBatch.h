@@ -19,12 +19,11 @@ enum class DirectionTy : bool { ToDevice, ToHost };
 /// Lays ranges of device memory out in a buffer.
 class SegmentLayoutTy {
 public:
-  /// Returns the offset of a new segment. Ranges that merely touch stay apart,
-  /// as they may be two allocations, which one copy of the driver's cannot
-  /// span.
+  /// Adds a segment and returns its offset. Adjacent ranges are not merged, as
+  /// they may be two allocations, which one driver copy cannot span.
   uint32_t append(uint64_t Device, uint32_t Size);
 
-  /// Makes the last segment reach to \p End at least.
+  /// Extends the last segment to the device address \p End, if it ends earlier.
   void extendTo(uint64_t End) {
     SegmentTy &Last = Segments.back();
     Last.Size = std::max<uint64_t>(Last.Size, End - Last.Device);
@@ -42,7 +41,7 @@ class BatchBudgetTy {
 public:
   bool isEmpty() const { return NumItems == 0; }
   size_t getNumItems() const { return NumItems; }
-  /// No layout of the batch takes more.
+  /// An upper bound on the batch's size in any layout, including padding.
   size_t getNumBytes() const { return NumBytes; }
   bool hasRoomFor(size_t Size) const {
     return NumItems < MaxBatchItems &&
@@ -61,23 +60,26 @@ private:
   size_t NumBytes = 0;
 };
 
+/// Small uploads that have not been sent yet, with copies of their data.
 class UploadBatchTy : public BatchBudgetTy {
 public:
   /// Takes a snapshot of \p Host.
   void add(void *Device, const void *Host, size_t Size);
 
   /// Empties the batch into \p Buffer, and returns segments that do not overlap
-  /// and so may be copied in any order. Where uploads overlap, as an attached
-  /// pointer does its structure, the later one wins.
+  /// and so may be copied in any order. Where uploads overlap, the later one
+  /// wins. For example, a 24-byte structure and then an attached pointer at its
+  /// offset 8 become one 24-byte segment that holds the new pointer.
   ArrayRef<SegmentTy> drainInto(char *Buffer);
 
 private:
-  /// In the order given, with offsets into Snapshots.
+  /// The uploads in the order given, with offsets into Snapshots.
   SmallVector<SegmentTy, 8> Items;
   std::vector<char> Snapshots;
   SegmentLayoutTy Layout;
 };
 
+/// Small downloads that arrive in one buffer, and their host destinations.
 class DownloadBatchTy : public BatchBudgetTy {
 public:
   void add(void *Host, const void *Device, size_t Size);

@@ -27,8 +27,8 @@ typedef struct backhaul_function {
   uint64_t id;
 } backhaul_function_t;
 
-/* Gets a host copy of the caller's payload. It may run on several threads at
- * once, and must not wait for the GPU. */
+/* A host function gets a host copy of the caller's payload. It may run on
+ * several threads at once, and must not wait for the GPU. */
 typedef void (*backhaul_host_function_t)(void *payload, size_t size,
                                          void *context);
 
@@ -46,7 +46,8 @@ static inline int backhaul_register(int device,
                                      function, context, result);
 }
 
-/* Finishes the function's posts first. No running kernel may use it. */
+/* Waits for the function's posts, and unregisters it. No running kernel may
+ * still use the function. */
 int backhaul_unregister(backhaul_function_t function);
 
 /* Waits for a CUDA stream (null for the default one), and then for the posts
@@ -85,8 +86,9 @@ void backhaul_post(backhaul_function_t function,
 #ifdef __CUDACC__
 /* CUDA has backhaul_call and backhaul_post too, and also this:
  *
- *   void backhaul_call_with_scratch(backhaul_function_t function, void
- * *payload, size_t size, void *scratch, size_t scratch_size);
+ *   void backhaul_call_with_scratch(backhaul_function_t function,
+ *                                   void *payload, size_t size,
+ *                                   void *scratch, size_t scratch_size);
  *
  * `scratch` is shared memory that the calling thread has to itself, and that
  * the call overwrites. On sm_90 and later it makes large payloads come back

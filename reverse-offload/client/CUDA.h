@@ -12,8 +12,8 @@ namespace backhaul::reverse::client {
 
 enum SendFlags : uint32_t {
   SendPost = 1,
-  /// The payload's address is in the local address space. The generic one would
-  /// take two of the caller's registers, for the length of its loop.
+  /// The payload's address is in the local address space. A generic address
+  /// would take two of the caller's registers throughout the caller's loop.
   SendLocal = 2,
 };
 
@@ -22,7 +22,8 @@ BACKHAUL_OUT_OF_LINE void sendPayload(void *Window, void *Control, uint64_t Id,
                                       uint32_t Flags, void *Scratch,
                                       size_t ScratchSize) {
   platform::limitRegisters();
-  // Registers that hold these would be held all through the call.
+  // Keep these values on the stack, or they would occupy registers throughout
+  // the call.
   ScratchTy Usable = makeScratch(Scratch, ScratchSize);
   volatile uint32_t OnStack[] = {Usable.Address, Usable.Size};
   callFunction(Window, Control, Id,
@@ -41,8 +42,8 @@ static BACKHAUL_DEVICE void sendInPlace(backhaul_function_t Function,
               ScratchSize);
 }
 
-/// A variable whose address reaches the client would have to live in memory,
-/// also while the call is not taken. So a small one goes by way of a copy.
+/// A variable whose address is passed to the client has to live in memory, even
+/// on paths that make no call. So a small payload is sent through a copy.
 template <typename T> using IfSmallTy = std::enable_if_t<sizeof(T) <= 64>;
 
 template <typename T>

@@ -11,7 +11,8 @@
 using namespace backhaul::reverse;
 
 #ifdef __NVPTX__
-// Unlike the data cache, the constant cache survives each acquire of a call.
+// Each acquire load in a call invalidates the data cache, but not the constant
+// cache.
 #define BACKHAUL_CONSTANT [[clang::address_space(4)]]
 #else
 #define BACKHAUL_CONSTANT
@@ -28,7 +29,8 @@ void free(void *) noexcept;
 [[gnu::weak, gnu::visibility("protected")]] ChannelTy BACKHAUL_CONSTANT
     __backhaul_channel = {ProtocolVersion, 0, nullptr, nullptr};
 
-/// The block's dynamic shared memory, if its size says that it is a loan.
+/// Returns the block's dynamic shared memory, if its size shows that the
+/// runtime added it as scratch memory.
 [[gnu::always_inline]] static client::ScratchTy findLoan() {
 #ifdef __NVPTX__
   uint32_t Size = 0;
@@ -36,9 +38,9 @@ void free(void *) noexcept;
   if (!isLoan(Size) || Size < client::MinScratchSize ||
       !client::hasBulkInstructions())
     return {};
-  // Dynamic shared memory comes last, so count back from the end. An external
-  // array would not do: the linker puts that at one address in all kernels that
-  // reach it, behind the most static memory that any of them has.
+  // Dynamic shared memory comes last, so count back from the end. An extern
+  // array would not work: the linker gives it one address in all kernels that
+  // reach it, behind the largest static shared memory of any of them.
   uint32_t Reserved = 0;
   uint32_t Total = 0;
   asm volatile("mov.u32 %0, %%reserved_smem_offset_cap;"
@@ -95,7 +97,9 @@ void __backhaul_reverse_call_list(uint64_t RegionId, ItemListTy *List) {
                                                 const void *Payload,
                                                 size_t Size, uint32_t IsPost) {
   platform::limitRegisters();
-  // Naming the image's channel tells the runtime that its kernels may call.
+  // Use the image's channel, not the one in the function's handle. The
+  // reference to it tells the runtime that the image's kernels may call the
+  // host.
   client::callFunction(__backhaul_channel.Window, __backhaul_channel.Control,
                        Id, Payload, Size, IsPost, findLoan);
 }

@@ -15,7 +15,7 @@ namespace backhaul::reverse::client {
 
 constexpr uint32_t NoStep = UINT32_MAX;
 
-/// All that a lane knows of its call.
+/// The state of one lane's call.
 struct CallStateTy {
   // The caller fills in these.
   WindowTy *Window;
@@ -27,9 +27,9 @@ struct CallStateTy {
 
   platform::WarpTy Warp;
   uint32_t SlotIndex;
-  /// The upper half of the slot's latest AnswerTy, or NoStep before the first.
+  /// The upper half of the slot's latest AnswerTy, or NoStep until one arrives.
   uint32_t Step;
-  // Only the leader, which is the lane with rank 0, knows these.
+  // Only the leader, which is the lane with rank 0, has valid values here.
   uint32_t Sequence;
   uint32_t AnswerTime;
 
@@ -39,11 +39,13 @@ struct CallStateTy {
   }
 };
 
-/// Returns the upper half of the slot's AnswerTy, once that is about
-/// \p Sequence and is no longer \p Known. Counts the polls that came too soon.
+/// Waits until the slot's AnswerTy is for \p Sequence and its upper half
+/// differs from \p Known, and returns that half. \p Misses counts the failed
+/// polls.
 BACKHAUL_DEVICE uint32_t awaitAnswer(const SlotTy &Slot, uint32_t Sequence,
                                      uint32_t Known, uint32_t &Misses) {
-  // Each acquire empties the multiprocessor's cache, so a long wait peeks.
+  // Each acquire load invalidates the multiprocessor's cache, so a long wait
+  // polls with relaxed loads.
   constexpr uint32_t MaxEagerPolls = 8;
   auto IsNew = [=](uint64_t Answer) {
     return static_cast<uint32_t>(Answer) == Sequence && Answer >> 32 != Known;
@@ -57,9 +59,9 @@ BACKHAUL_DEVICE uint32_t awaitAnswer(const SlotTy &Slot, uint32_t Sequence,
   }
 }
 
-/// A poll takes as long as a quick host function and its doorbell together, so
-/// one that comes too soon doubles the wait. The slot learns when to make the
-/// first.
+/// Returns the next delay before a slot's first poll, given the last delay and
+/// its failed polls. One poll takes as long as a doorbell and a quick host
+/// function together, so polling slightly too early doubles the wait.
 BACKHAUL_DEVICE uint32_t learnAnswerTime(uint32_t Cycles, uint32_t Misses) {
   constexpr uint32_t MaxCycles = 2400;
   constexpr uint32_t Later = 192;
@@ -69,7 +71,8 @@ BACKHAUL_DEVICE uint32_t learnAnswerTime(uint32_t Cycles, uint32_t Misses) {
   return Cycles > Sooner ? Cycles - Sooner : 0;
 }
 
-/// Returns the slot's index, and its last sequence number in \p Sequence.
+/// Locks a free slot. Returns its index, and its last sequence number in \p
+/// Sequence.
 BACKHAUL_DEVICE uint32_t lockSlot(WindowTy &Window, ControlTy &Control,
                                   uint32_t &Sequence) {
   uint32_t Index = platform::getWarpHint() % NumSlots;
@@ -80,7 +83,8 @@ BACKHAUL_DEVICE uint32_t lockSlot(WindowTy &Window, ControlTy &Control,
                            SlotLocked;
        ++Tries) {
     Index = (Index + 1) % NumSlots;
-    // Thousands of warps may be waiting, and must not crowd out the owners.
+    // Back off: thousands of warps may be waiting, and their atomics must not
+    // slow down the slots' owners.
     platform::relax(8 * Tries);
   }
   Sequence = Word >> SequenceShift;
@@ -124,12 +128,13 @@ BACKHAUL_PHASE bool sendRequest(CallStateTy &Call) {
   return !CanLeave;
 }
 
-/// Reports the step before, if any, and waits for the server's next word.
-/// Returns false if that is the answer.
+/// Reports the previous step as done, if there was one, and waits for the
+/// server. Returns true for another step, and false for the final answer.
 BACKHAUL_PHASE bool awaitStep(CallStateTy &Call) {
   platform::WarpTy Warp = Call.Warp;
   uint32_t Step = Call.Step;
-  // The leader's release covers the copies of the lane that it has waited for.
+  // Wait for the lane that made the copies, so that the leader's release store
+  // covers them.
   if (Step != NoStep)
     Warp.sync();
   if (Warp.rank() == 0) {
@@ -165,8 +170,8 @@ BACKHAUL_DEVICE void takeStep(const CallStateTy &Call,
 }
 
 BACKHAUL_DEVICE void releaseSlot(const CallStateTy &Call) {
-  // The next owner must not write over a reply that is being read. No fence is
-  // needed for that: each lane has used all that it read when it gets here.
+  // The slot's next owner must not overwrite a reply that is being read. That
+  // needs no fence, since a lane that gets here has used all that it loaded.
   Call.Warp.sync();
   if (Call.Warp.rank() == 0)
     platform::storeRelaxed(
@@ -175,9 +180,9 @@ BACKHAUL_DEVICE void releaseSlot(const CallStateTy &Call) {
             (Call.Step == NoStep ? uint32_t{SlotPosted} : 0));
 }
 
-/// Any number of lanes may enter together, each with arguments of its own.
-/// \p FindScratch returns the lane's ScratchTy, and runs only if that is
-/// needed.
+/// Makes one reverse call. Any number of lanes may enter together, each with
+/// its own arguments. \p FindScratch returns the lane's ScratchTy, and runs
+/// only if the lane has copies to make.
 template <typename FindScratchTy>
 BACKHAUL_DEVICE void call(WindowTy *Window, ControlTy *Control, uint64_t Id,
                           uint32_t Image, const ItemTy *Items,
@@ -203,7 +208,8 @@ BACKHAUL_DEVICE void call(WindowTy *Window, ControlTy *Control, uint64_t Id,
   releaseSlot(Call);
 }
 
-/// A call or post of <backhaul.h>: one private item, for a function of image 0.
+/// Makes a call or post of <backhaul.h>. The payload is one private item, and
+/// image 0 stands for the registered functions.
 template <typename FindScratchTy>
 BACKHAUL_DEVICE void callFunction(void *Window, void *Control, uint64_t Id,
                                   const void *Payload, uint64_t Size,

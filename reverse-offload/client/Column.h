@@ -1,6 +1,7 @@
 //===- Column.h - One lane's request and reply ------------------*- C++ -*-===//
 //
-// The rows are those that CallHeaderTy describes.
+// Writes a lane's request to its column of a slot, and reads the reply.
+// CallHeaderTy in Channel.h describes the rows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,23 +29,23 @@ struct ColumnTy {
 struct MessageTy {
   ColumnTy Column;
   const ItemTy *Items;
-  /// Becomes ItemsElsewhere if they do not fit.
+  /// Becomes ItemsElsewhere if the items do not fit in the column.
   uint64_t NumItems;
-  /// The items that have data in the reply, and the rows that all of it takes.
+  /// A mask of the items that have data in the reply, and the reply's length.
   uint64_t ReplyItems = 0;
   uint32_t NumReplyRows = 1;
   uint32_t NumRequestRows = 1;
   /// Whether the server has all that it needs in the cells.
   bool IsComplete = true;
 
-  // These hold the place while the items are written or read.
+  // The remaining fields track progress while items are written or read.
   uint32_t ItemIndex;
-  /// The rows that the request and the reply need at most, as far as known.
+  /// An upper bound on the rows of the request and of the reply, so far.
   uint32_t NumReservedRows;
   uint32_t NextReplyRow;
   /// The reply's rows before this one are in the cache.
   uint32_t NumPreloadedRows;
-  /// The first row of the reply.
+  /// The reply's first row: a mask of the items whose data is to be stored.
   uint64_t ItemsToStore;
 };
 
@@ -114,10 +115,10 @@ BACKHAUL_DEVICE void writeItems(MessageTy &Message) {
       writeItemData(Message);
 }
 
-/// Brings further rows of the reply into the cache, for one wait on the bus.
+/// Loads further rows of the reply into the cache, all in one bus round trip.
 BACKHAUL_PHASE void preloadReply(MessageTy &Message) {
   constexpr uint32_t NumLoads = 4;
-  // A lone lane's rows are adjacent, so that two share a sector.
+  // A single lane's rows are adjacent, so two of them share a cache sector.
   uint32_t Shift = Message.Column.Stride == 1;
   uint32_t First = Message.NumPreloadedRows;
   Message.NumPreloadedRows = First + (NumLoads << Shift);

@@ -8,7 +8,7 @@
 
 namespace backhaul::reverse::client {
 
-/// The client's view of anybody's data, which it must not take for a type.
+/// Gives access to user data of any type without breaking the aliasing rules.
 template <typename T> struct alignas(sizeof(T)) [[gnu::may_alias]] RawTy {
   T Value;
 };
@@ -18,9 +18,9 @@ template <typename T> BACKHAUL_DEVICE RawTy<T> &at(uint64_t Address) {
   return *reinterpret_cast<RawTy<T> *>(Address);
 }
 
-/// Walks over the cell-sized blocks that a short range touches. Of the current
-/// block, the bytes from First up to End, or to the block's end, are in the
-/// range.
+/// Iterates over the aligned, cell-sized blocks that a short range touches. In
+/// the current block, the range covers the bytes from First up to End or the
+/// block's end, whichever comes first.
 class CellPartTy {
 public:
   BACKHAUL_DEVICE CellPartTy(uint64_t Begin, uint32_t Size)
@@ -35,7 +35,7 @@ public:
     End -= CellSize;
   }
 
-  /// The cell's other bytes may get any value.
+  /// Bytes of \p Cell outside the range are left unspecified.
   BACKHAUL_DEVICE void loadInto(CellTy &Cell) const {
     auto Word = [this](uint32_t At) -> uint64_t {
       return has(At) ? at<uint32_t>(Block + At).Value : 0;
@@ -84,10 +84,9 @@ private:
   int32_t End;
 };
 
-/// A read from the host takes over a microsecond, so many have to be under way
-/// at once. This loads one byte at each of \p Count places, or of Most if that
-/// is less, which takes a register for each. Their data then comes from the
-/// cache.
+/// Brings \p Count addresses, but at most Most, into the cache by loading one
+/// byte from each, which takes a register per load. A read from the host takes
+/// over a microsecond, so many have to be in flight at once.
 template <uint32_t Most>
 BACKHAUL_DEVICE void preload(uint64_t Address, uint32_t Step, uint32_t Count) {
   uint32_t Bytes[Most];
@@ -120,7 +119,7 @@ BACKHAUL_DEVICE void copyCells(uint64_t To, uint64_t From, uint32_t Step,
   }
 }
 
-/// A copy's size is at most a few megabytes. Its two addresses are equal modulo
+/// A copy of at most a few megabytes. Its two addresses are equal modulo
 /// CellSize.
 struct RangeTy {
   /// The number of bytes before the first whole cell.
@@ -145,7 +144,7 @@ struct RangeTy {
   uint32_t Size;
 };
 
-/// Copies what lies before and behind the range's whole cells.
+/// Copies the bytes before and after the range's whole cells.
 BACKHAUL_DEVICE void copyEdges(RangeTy Range) {
   uint32_t Head = Range.getHeadSize();
   uint32_t Middle = Range.getWholeCells().Size;
@@ -157,7 +156,7 @@ BACKHAUL_DEVICE void copyEdges(RangeTy Range) {
   }
 }
 
-/// A thread's own copy preloads this much at a time.
+/// A thread that copies through registers preloads this many bytes at a time.
 constexpr uint32_t PreloadSize = 12 * platform::CacheSectorSize;
 
 BACKHAUL_PHASE void preloadSource(const RangeTy &Range) {
@@ -166,7 +165,7 @@ BACKHAUL_PHASE void preloadSource(const RangeTy &Range) {
                                 (Range.Size + Sector - 1) / Sector);
 }
 
-/// Takes what was preloaded off the front of \p Range, and copies it.
+/// Copies the preloaded bytes, and removes them from the front of \p Range.
 BACKHAUL_PHASE void copyPreloaded(RangeTy &Range) {
   constexpr uint32_t NumCells = 2;
   RangeTy Left = Range;
@@ -178,7 +177,7 @@ BACKHAUL_PHASE void copyPreloaded(RangeTy &Range) {
   copyCells<NumCells - 1>(Left.To, Left.From, CellSize, Left.Size / CellSize);
 }
 
-/// One thread's copy of whole cells, which uses up \p Range.
+/// Copies whole cells with one thread, and leaves \p Range empty.
 BACKHAUL_DEVICE void copyThroughRegisters(RangeTy &Range) {
 #pragma unroll 1
   while (Range.Size) {

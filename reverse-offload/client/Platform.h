@@ -20,14 +20,14 @@
 #define BACKHAUL_OUT_OF_LINE [[gnu::noinline]] inline
 #endif
 
-// The client has to take few registers, and there are two ways to get there.
+// The client must use few registers. How it does so depends on the build.
 //
 // In relocatable code, which OpenMP's always is, each out-of-line function
-// begins with limitRegisters(). The phases of a call are inline, for speed.
+// begins with limitRegisters(). The phases of a call are inlined, for speed.
 //
-// Where nvcc compiles a whole program, there are no limits, and a function's
-// registers come on top of those that its callers hold. So each phase is a
-// small function, their state stays on the stack, and one function calls them
+// When nvcc compiles a whole program, such limits are not available, and a
+// function's registers add to those that its callers hold. So each phase is a
+// small function, the state stays on the stack, and one function calls them
 // all.
 #if defined(__CUDACC__) && !defined(__CUDACC_RDC__)
 #define BACKHAUL_WHOLE_PROGRAM
@@ -58,11 +58,11 @@ BACKHAUL_DEVICE void limitRegisters() {
 #endif
 }
 
-/// The lanes that reached its construction together.
+/// The group of lanes that were converged when the object was constructed.
 class WarpTy {
 public:
-  /// The lane's own bit is in the mask already. Adding it again makes ptxas
-  /// treat the mask as each lane's own value; Channel.h says why it must.
+  /// The lane's own bit is already in the active mask. Adding it again makes
+  /// ptxas treat the mask as a per-lane value; Channel.h says why it must.
   BACKHAUL_DEVICE WarpTy() {
     asm volatile("{ .reg .b32 own; mov.u32 own, %%lanemask_eq;"
                  "  activemask.b32 %0; or.b32 %0, %0, own; }"
@@ -113,7 +113,7 @@ private:
   uint32_t Mask = 0;
 };
 
-/// Tends to differ between warps that run at the same time.
+/// Returns a number that tends to differ between concurrent warps.
 BACKHAUL_DEVICE uint32_t getWarpHint() {
   uint32_t Multiprocessor = 0;
   uint32_t Warp = 0;
@@ -141,8 +141,8 @@ BACKHAUL_DEVICE uint32_t loadIntoCache(uint64_t Address, bool IsWanted) {
   return Byte;
 }
 
-/// Stores four results of loadIntoCache(), which ptxas would otherwise drop.
-/// Unlike arithmetic on them, a store stays behind all the loads.
+/// Stores four results of loadIntoCache(), so that ptxas does not drop the
+/// loads. Unlike arithmetic on the results, a store stays behind all the loads.
 BACKHAUL_DEVICE void discard(void *Cell, const uint32_t *Bytes) {
   asm volatile("st.volatile.v4.u32 [%0], {%1, %2, %3, %4};"
                :
@@ -180,8 +180,8 @@ BACKHAUL_DEVICE uint64_t loadFromHost(const void *Word) {
   return Value;
 }
 
-/// Unlike loadFromHost(), this orders nothing, and so leaves the cache of the
-/// multiprocessor's other warps alone.
+/// A relaxed load. Unlike loadFromHost(), it does not invalidate the cache that
+/// the multiprocessor's other warps use.
 BACKHAUL_DEVICE uint64_t peekAtHost(const void *Word) {
   uint64_t Value = 0;
   asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(Value) : "l"(Word));
@@ -202,7 +202,7 @@ BACKHAUL_DEVICE void fenceForHost() {
   asm volatile("membar.sys;" ::: "memory");
 }
 
-// The rest order memory within the device.
+// The remaining operations have device scope.
 
 BACKHAUL_DEVICE uint32_t loadAcquire(const void *Word) {
   uint32_t Value = 0;
@@ -237,7 +237,7 @@ BACKHAUL_DEVICE uint32_t fetchOrAcquire(uint32_t *Word, uint32_t Bits) {
   return Bits;
 }
 
-/// With acquire and release order.
+/// Has acquire and release order.
 BACKHAUL_DEVICE int32_t fetchSubtract(int32_t *Word, int32_t Amount) {
   int32_t Old = 0;
   asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %2;"
@@ -291,7 +291,7 @@ inline void storeForHost(uint32_t *Word, uint32_t Value) {
 inline void storeForHost(void *Word, uint64_t Value) {
   __atomic_store_n(static_cast<uint64_t *>(Word), Value, __ATOMIC_RELEASE);
 }
-// The release that follows covers the one lane's stores.
+// A CPU warp has one lane, so the release that follows covers all its stores.
 inline void fenceForHost() {}
 inline uint32_t loadAcquire(const void *Word) {
   return __atomic_load_n(static_cast<const uint32_t *>(Word), __ATOMIC_ACQUIRE);
@@ -300,7 +300,7 @@ inline uint32_t loadRelaxed(const void *Word) { return loadAcquire(Word); }
 inline void storeRelease(void *Word, uint32_t Value) {
   __atomic_store_n(static_cast<uint32_t *>(Word), Value, __ATOMIC_RELEASE);
 }
-// Release order is free here.
+// Release order costs nothing on x86-64.
 inline void storeRelaxed(void *Word, uint32_t Value) {
   storeRelease(Word, Value);
 }

@@ -19,23 +19,25 @@ struct ScratchTy {
   uint32_t Address = 0;
   /// A multiple of CellSize. Zero if there is none.
   uint32_t Size = 0;
-  /// Null if the memory is the thread's own. Otherwise it is its block's loan,
-  /// and this is the ControlTy::LockTy::Loan that guards it.
+  /// Null if the thread has the memory to itself. Otherwise the whole block
+  /// shares it, and this points to the ControlTy::LockTy::Loan that guards it.
   uint32_t *Lock = nullptr;
 };
 
-/// With less, a copy through registers is as fast.
+/// With less scratch memory, a copy through registers is as fast.
 constexpr uint32_t MinScratchSize = 512;
 
 #if defined(__CUDACC__) || defined(__NVPTX__)
 
 #ifndef __CUDACC__
-/// Clang 19 takes the builtin of this name for one that does not return.
+/// Declared under another name, since clang 19 treats the builtin
+/// __nvvm_reflect as noreturn.
 int askBackend(const char *Question) noexcept asm("__nvvm_reflect");
 #endif
 
-/// The instructions need sm_90 and PTX 8.0. A caller has to keep them under a
-/// branch on this, in the same function, so that other targets never see them.
+/// Whether the bulk copy instructions exist, which need sm_90 and PTX 8.0. Each
+/// use must be under a branch on this in the same function, so that it is
+/// removed for other targets.
 BACKHAUL_DEVICE bool hasBulkInstructions() {
 #ifndef __CUDACC__
   // The clang plugin answers zero where the module's PTX is too old.
@@ -51,7 +53,7 @@ BACKHAUL_DEVICE bool hasBulkInstructions() {
 
 /// The usable part of the \p Size bytes at the generic address \p Begin.
 BACKHAUL_DEVICE ScratchTy makeScratch(const void *Begin, uint64_t Size) {
-  // More gains next to nothing.
+  // More scratch memory gains next to nothing.
   constexpr uint64_t MaxSize = 8192 + ScratchOverhead;
   uint32_t IsShared = 0;
   uint64_t Address = 0;
@@ -76,12 +78,12 @@ BACKHAUL_OUT_OF_LINE void copyThroughShared(uint64_t To, uint64_t From,
   platform::limitRegisters();
   if (!hasBulkInstructions())
     return;
-  // The barrier comes first, and whole lines behind it hold the data.
+  // The barrier comes first, and whole 128-byte lines after it hold the data.
   constexpr uint32_t LineSize = 128;
   uint32_t Barrier = Scratch;
   uint32_t Buffer = (Scratch + ScratchOverhead + LineSize - 1) & -LineSize;
   uint32_t Capacity = (Scratch + ScratchSize - Buffer) & -LineSize;
-  // The copy unit is not ordered with ordinary accesses but by a proxy fence.
+  // Only a proxy fence orders bulk copies with ordinary accesses.
   asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;"
                :
                : "r"(Barrier)
@@ -127,8 +129,8 @@ inline void copyThroughShared(uint64_t, uint64_t, uint32_t, uint32_t,
 
 #endif
 
-/// Makes \p Scratch this thread's alone. If that returns false, the memory is
-/// no loan after all, but the program's.
+/// Gives this thread exclusive use of \p Scratch. Returns false if the runtime
+/// does not provide scratch memory, in which case the memory is the program's.
 BACKHAUL_DEVICE bool lockScratch(const ScratchTy &Scratch) {
   if (!Scratch.Lock)
     return true;

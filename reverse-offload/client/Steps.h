@@ -11,8 +11,8 @@ BACKHAUL_DEVICE int32_t countChunks(uint64_t Size) {
   return static_cast<int32_t>((Size + BulkChunkSize - 1) / BulkChunkSize);
 }
 
-/// The \p Count chunks that were claimed by counting BulkJobTy::Unclaimed down
-/// from \p Claim, or as many of them as exist.
+/// Returns the range of the \p Count chunks that were claimed by counting
+/// BulkJobTy::Unclaimed down from \p Claim, or of as many of them as exist.
 BACKHAUL_DEVICE RangeTy getChunks(const CopyTy &Copy, int32_t Claim,
                                   int32_t Count) {
   RangeTy Range = {Copy.Destination, Copy.Source,
@@ -33,12 +33,13 @@ struct CopierTy {
   uint32_t NumLeft;
 
   CopyTy Copy;
-  /// The part of Copy that is next.
+  /// The part of Copy to be copied next.
   RangeTy Range;
   BulkJobTy *Job;
   /// How many of the job's chunks Range holds.
   int32_t NumClaimed;
-  /// The job's Unclaimed, if no helper has claimed since the lane last looked.
+  /// The value that the job's Unclaimed has if no helper has claimed a chunk
+  /// since the lane last read it.
   int32_t Expected;
 };
 
@@ -67,8 +68,8 @@ BACKHAUL_DEVICE void copyRange(CopierTy &Copier) {
   unlockScratch(Copier.Scratch);
 }
 
-/// Takes the next copy. A bulk copy is offered to helper kernels, and yields no
-/// range but by claimRange().
+/// Starts the next copy. A bulk copy is published for helper kernels, and the
+/// lane then gets its ranges from claimRange().
 BACKHAUL_PHASE void beginCopy(CopierTy &Copier) {
   CopyTy Copy = *Copier.Next++;
   --Copier.NumLeft;
@@ -96,9 +97,9 @@ BACKHAUL_PHASE bool claimRange(CopierTy &Copier) {
   if (Copier.NumClaimed)
     platform::fetchSubtract(&Job.Unfinished, Copier.NumClaimed);
 
-  // One thread is so much slower than the helpers that its share would hold up
-  // the job. It claims only while nobody else does, and only what it can copy
-  // in some tens of microseconds.
+  // One thread is so much slower than the helpers that its share would delay
+  // the job. So the lane claims chunks only while no helper does, and only as
+  // many as it can copy in some tens of microseconds.
   int32_t Share = 2 + (hasBulkInstructions() ? Copier.Scratch.Size / 32 : 0);
   for (int32_t Left = 0; (Left = static_cast<int32_t>(
                               platform::loadAcquire(&Job.Unclaimed))) > 0;) {
@@ -131,8 +132,8 @@ BACKHAUL_RARE_PHASES void makeCopies(CopierTy &Copier) {
   }
 }
 
-/// A helper's part in \p Job: all lanes of \p Warp copy one chunk, if there is
-/// one.
+/// Has all lanes of a helper's \p Warp copy one chunk of \p Job. Returns false
+/// if no chunk was left.
 BACKHAUL_DEVICE bool helpWithJob(const platform::WarpTy &Warp, BulkJobTy &Job) {
   constexpr uint32_t CellsInFlight = 8;
   int32_t Claim = 0;

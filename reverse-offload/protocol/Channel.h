@@ -58,21 +58,29 @@ BACKHAUL_ANYWHERE uint32_t countCells(uint64_t Begin, uint64_t Size) {
 
 /// Bits that the client adds to ItemTy::Type.
 enum ClientItemFlags : uint64_t {
-  /// The item's data travels in the cells.
+  /// The item's data is carried in the cells.
   ItemInline = 1ULL << 32,
-  /// The item is in local or shared memory, which no host mapping can be.
+  /// The item is in local or shared memory, and so cannot be in a host mapping.
   ItemOnChip = 1ULL << 33,
 };
 constexpr uint32_t MaxInlineSize = 512;
-/// As many as the mask in a reply has bits.
+/// Limited by the 64-bit mask in row 0 of a reply.
 constexpr uint32_t MaxInlineItems = 64;
 
-/// Row 0 of a lane's request. Each item follows in two rows, and behind it, if
-/// it is ItemInline and ItemTo, its data. If the items do not fit, NumItems is
+/// Row 0 of a lane's request. Each item follows in two rows, and then its data,
+/// if it is ItemInline and ItemTo. If the items do not fit, NumItems is
 /// ItemsElsewhere and row 1 holds their address and number.
 ///
 /// In the reply, row 0 is a mask of the items whose data the lane is to store.
-/// Stored or not, the data of each ItemInline and ItemFrom item follows.
+/// Each ItemInline and ItemFrom item then has rows for its data, stored or not.
+///
+/// For example, with one `tofrom` int at address 0x1004:
+///
+///   Row  Request                   Reply
+///   0    this header, NumRows = 4  the mask 0b1
+///   1    Base, Begin               the int, in bytes 4 to 7
+///   2    Size, Type
+///   3    the int, in bytes 4 to 7
 struct alignas(16) CallHeaderTy {
   /// A region's id, or for image 0, a registered function's.
   uint64_t Id;
@@ -97,10 +105,11 @@ struct alignas(16) CopyTy {
   uint64_t BulkJob;
 };
 
-/// What the server says last about a slot.
+/// The server's latest message for a slot: a step, or the final answer.
 struct alignas(8) AnswerTy {
   uint32_t Sequence;
-  /// Zero when the request is done. Otherwise it differs from the step before.
+  /// Zero when the request is done. Otherwise it differs from the previous
+  /// step's number, and asks Lane to make the slot's first NumCopies copies.
   uint16_t Step;
   uint8_t Lane;
   uint8_t NumCopies;
@@ -108,7 +117,7 @@ struct alignas(8) AnswerTy {
 
 struct SlotTy {
   alignas(128) AnswerTy Answer;
-  /// The client repeats a step's Answer here when it has made the copies.
+  /// The client echoes a step's Answer here when it has made the copies.
   alignas(128) AnswerTy StepDone;
   alignas(128) RequestHeaderTy Header;
   /// Row R of the lane with rank L is at R * NumLanes + L, so that a warp's
@@ -135,8 +144,9 @@ constexpr uint32_t SequenceShift = 2;
 constexpr uint32_t SequenceMask = UINT32_MAX >> SequenceShift;
 
 /// A large copy, which the calling lane shares with any helper kernel that
-/// happens to run. Both claim chunks by counting Unclaimed down. A claim keeps
-/// the job from ending, so a late helper can only find the current job or none.
+/// happens to run. Both claim chunks by counting Unclaimed down. The job cannot
+/// end while a claimed chunk is unfinished, so a late helper finds either the
+/// current job or none.
 struct alignas(128) BulkJobTy {
   CopyTy Copy;
   int32_t Unclaimed;
@@ -145,37 +155,39 @@ struct alignas(128) BulkJobTy {
 constexpr uint32_t NumBulkJobs = 2;
 constexpr uint32_t BulkChunkSize = 4096;
 
-/// Hopper can copy kilobytes with one instruction, but only through shared
-/// memory. So the runtime may launch an OpenMP kernel with a loan: dynamic
-/// shared memory that the program has not asked for. A loan's size is odd, and
-/// the runtime makes every other size even in an image that has the client.
+/// Whether a kernel's dynamic shared memory is scratch memory. Hopper can copy
+/// kilobytes with one instruction, but only through shared memory. So the
+/// runtime may launch an OpenMP kernel with dynamic shared memory that the
+/// program has not asked for. The size of such scratch memory is odd, and in an
+/// image that has the client, the runtime makes every other size even.
 BACKHAUL_ANYWHERE bool isLoan(uint32_t DynamicSharedSize) {
   return DynamicSharedSize % 2;
 }
-/// A kernel asks for a loan with a global of its own name and this suffix.
+/// A kernel asks for scratch memory through a global that has the kernel's name
+/// and this suffix.
 constexpr char BorrowerSuffix[] = "_backhaul_borrows";
-/// The part of such memory that holds a barrier instead of data.
+/// The part of the scratch memory that holds a barrier instead of data.
 constexpr uint32_t ScratchOverhead = CellSize;
 
 enum LoanLockBits : uint32_t {
   LoanLocked = 1,
-  /// Set from the start by a runtime that makes loans. Under any other, an odd
-  /// size means nothing.
+  /// Set from the start by a runtime that provides scratch memory. Under any
+  /// other runtime, an odd size means nothing.
   LoansAreMade = 2,
 };
 
-/// A shorter copy is not worth a BulkJobTy, or a loan.
+/// A shorter copy is not worth a BulkJobTy, or scratch memory.
 constexpr uint32_t MinBulkSize = 2 * ExchangeSize;
 
-/// The device's own side of the channel. It starts as zeros, but for
-/// LoansAreMade.
+/// The part of the channel that is in device memory. It starts as zeros, except
+/// for LoansAreMade.
 struct ControlTy {
   struct alignas(32) LockTy {
     uint32_t Word;
     /// A hint: how many cycles to let pass before the first poll.
     uint32_t AnswerTime;
-    /// Not about the slot: it guards the loans of the blocks whose number,
-    /// modulo NumSlots, is this lock's index.
+    /// Unrelated to the slot: guards the scratch memory of the blocks whose
+    /// number, modulo NumSlots, is this lock's index.
     uint32_t Loan;
   } Locks[NumSlots];
   BulkJobTy BulkJobs[NumBulkJobs];

@@ -12,8 +12,9 @@
 
 namespace backhaul::reverse {
 
-/// Covers everything in this folder. A change that an existing binary could
-/// notice needs a new number, and the server must go on serving the old one.
+/// The version of everything in this folder. A change that an existing binary
+/// could notice needs a new number, and the server must go on serving the old
+/// one.
 constexpr uint32_t ProtocolVersion = 1;
 
 /// Bits of ItemTy::Type. Those that OpenMP has keep clang's values.

@@ -33,7 +33,7 @@ Error BulkJobsTy::start(GenericDeviceTy &Device, TransportTy &Transport,
       }))
     return Err;
 
-  // The other transport is DMA already. A device that needs no gate has no
+  // The copy transport already uses DMA. A device that needs no gate has no
   // driver, and so no copy engine.
   if (Transport.isMapped() && Device.getInfo().NeedsGate)
     for (auto [Engine, Buffers] :
@@ -67,7 +67,8 @@ void BulkJobsTy::launchOnDemand(GenericDeviceTy &Device, ControlTy *Control) {
     IsHelpWanted.wait(false);
     IsHelpWanted = false;
     process::ActivityTy Activity;
-    // The caller goes on without help, and a fault is its launcher's to report.
+    // Errors are ignored: the calling lane copies without help, and the thread
+    // that launched its kernel reports any fault.
     if (process::getPhase() == process::PhaseTy::Running)
       llvm::consumeError(Device.runOnStream([&](GenericStreamTy &Stream) {
         return Stream.launch(*Kernel, HelperGeometry, {Control});

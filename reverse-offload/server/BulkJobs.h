@@ -7,14 +7,17 @@
 
 namespace backhaul::reverse {
 
+/// Hands out the device's few BulkJobTy to requests with large copies, and owns
+/// the copy engines and the helper kernel that speed those up.
 class BulkJobsTy {
 public:
-  /// Prepares \p Control, and starts whatever help the device can give. Loads
-  /// the helper kernel, so the gate has to be quiet.
+  /// Initialises \p Control, and starts the copy engines and the helper
+  /// kernel's thread where the device supports them. Loads the helper kernel,
+  /// so the gate must be quiet.
   Error start(GenericDeviceTy &Device, TransportTy &Transport,
               ControlTy *Control);
 
-  /// The index of a job that nobody else is using, if there is one.
+  /// Acquires a free job and returns its index, or nothing if all are in use.
   std::optional<unsigned> tryAcquire();
   void release(unsigned Job) {
     InUse[Job].store(false, std::memory_order_release);
@@ -23,8 +26,8 @@ public:
   /// Only for the holder of \p Job.
   CopyEngineTy &getEngine(unsigned Job) { return Engines[Job]; }
 
-  /// Has the helper kernel launched soon, by a thread that can afford to be
-  /// stuck in the driver.
+  /// Asks a background thread to launch the helper kernel. The launch may block
+  /// in the driver, which a thread that serves a request must not do.
   void callForHelp();
 
 private:

@@ -18,8 +18,9 @@ struct ColumnTy {
   size_t Stride;
 };
 
-/// A call, decoded from a column that a stray kernel may have written anything
-/// to. One object serves many calls, and so allocates nothing for small ones.
+/// One lane's call, decoded from a column. The column is validated, since a
+/// faulty kernel may have overwritten it. One object is reused for many calls,
+/// so that small calls allocate nothing.
 class CallTy {
 public:
   /// Half a gigabyte of items, which only a mapper could come near.
@@ -29,7 +30,7 @@ public:
     return std::bit_cast<CallHeaderTy>(Column[0]);
   }
 
-  /// Copies all that it needs, so that the reply can go into the same column.
+  /// Copies the request out of \p Column, so that the reply can overwrite it.
   Error decode(ColumnTy Column, CallerTy &Caller);
 
   const CallHeaderTy &getHeader() const { return Header; }

@@ -96,7 +96,8 @@ Error CallDataTy::resolve(ArrayRef<ItemTy> Items,
 }
 
 Error CallDataTy::allocateTemporaries(ArrayRef<ItemTy> Items) {
-  // Shifts first lead to offsets in a buffer, whose size is not yet known.
+  // The buffer's size is not yet known, so each Shift first yields an offset in
+  // the buffer. The buffer's address is added at the end.
   size_t Used = 0;
   auto PlaceAfterAll = [&](uintptr_t Begin) {
     return Used + (Begin - Used) % KeptAlignment - Begin;
@@ -147,7 +148,7 @@ std::optional<CallDataTy::StorageTy> CallDataTy::findStorage(uintptr_t Device) {
   return std::nullopt;
 }
 
-/// The storage that \p Pointer leads into, or else the one that ends there.
+/// The storage that \p Pointer points into, or else the one that ends there.
 std::optional<CallDataTy::StorageTy>
 CallDataTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
   if (std::optional<StorageTy> Holder = findStorage(Pointer))
@@ -156,8 +157,9 @@ CallDataTy::findPointee(uintptr_t Pointer, ArrayRef<ItemTy> Items) {
       Pointer ? findStorage(Pointer - 1) : std::nullopt;
   if (!Before || !Before->IsOriginal || Pointer % MemoryPoolTy::Alignment)
     return Before;
-  // Memory from omp_target_alloc may start here, and a pointer to that has to
-  // stay as it is. An end pointer comes with the rest of its range.
+  // Pointer is at the end of a mapping, but could also be the start of memory
+  // from omp_target_alloc, which must not be translated. Treat it as an end
+  // pointer only if another item of the call refers to that mapping.
   bool IsRangeInCall = llvm::any_of(Items, [&](const ItemTy &Item) {
     uintptr_t Begin =
         Item.Type & ItemAttach ? Item.Base + Item.Size : Item.Begin;
@@ -177,7 +179,8 @@ void CallDataTy::attachPointers(ArrayRef<ItemTy> Items) {
       continue;
     void *HostPointer = Pointer->toHost(Item.Begin);
     uintptr_t Wanted = Item.Base + Pointee->Shift;
-    // Temporary storage is copied back with the device's value in it.
+    // A pointer in temporary storage gets the device's value again before it is
+    // copied back. One in an original object gets its host value again.
     uintptr_t Afterwards = Item.Base;
     if (Pointer->IsOriginal) {
       std::memcpy(&Afterwards, HostPointer, sizeof(void *));

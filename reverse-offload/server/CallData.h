@@ -13,13 +13,15 @@
 
 namespace backhaul::reverse {
 
-/// One object serves many calls, one at a time.
+/// The host storage of a call's items. One object is reused for many calls, one
+/// at a time.
 class CallDataTy {
 public:
-  /// \p Scratch supplies temporary storage beyond the first few kilobytes.
+  /// \p Scratch supplies temporary host storage beyond the first few kilobytes.
   CallDataTy(HostEnvironmentTy &Host, MemoryPoolTy &Scratch)
       : Host(Host), Scratch(Scratch) {}
 
+  /// Gives the items storage, copies their data in, and builds the arguments.
   /// \p ItemNames is only for messages.
   Error enter(CallTy &Call, CallerTy &Caller, ArrayRef<const char *> ItemNames);
 
@@ -28,7 +30,7 @@ public:
 
   Error leave(CallTy &Call, CallerTy &Caller);
 
-  /// In both directions, since enter().
+  /// The bytes copied in both directions since enter() began.
   size_t getCopiedBytes() const { return CopiedBytes; }
 
 private:
@@ -43,7 +45,7 @@ private:
     void *toHost(uintptr_t Device) const { return toPointer(Device + Shift); }
   };
 
-  /// A host pointer that was changed for the length of the call.
+  /// A host pointer that is changed for the duration of the call.
   struct AttachmentTy {
     void *Pointer;
     uintptr_t ValueAfterwards;
@@ -64,15 +66,16 @@ private:
   HostEnvironmentTy &Host;
   MemoryPoolTy &Scratch;
 
-  /// For each item; empty for those that have no storage.
+  /// The storage of each item; an empty range for items that have none.
   SmallVector<StorageTy, 8> Storages;
   /// The indices of mapped items that need temporary storage, by address.
   SmallVector<uint32_t, 8> Temporaries;
-  /// The ranges that they form where they overlap or touch, by address.
+  /// The ranges that those items form where they overlap or touch, by address.
   SmallVector<StorageTy, 8> Blocks;
-  /// The device addresses of the call's ItemAttach pointers, in order.
+  /// The device addresses of the call's ItemAttach pointers, sorted.
   SmallVector<uintptr_t, 4> AttachedAddresses;
-  /// The pointers in one original object that neither side's copy may change.
+  /// The device addresses of the attached pointers in one original object.
+  /// Copies in either direction skip them.
   SmallVector<uintptr_t, 4> FixedPointers;
   SmallVector<AttachmentTy, 4> Attachments;
   SmallVector<void *, 8> Arguments;

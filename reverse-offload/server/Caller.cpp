@@ -25,7 +25,7 @@ SlotCallerTy::TransferTy SlotCallerTy::TransferTy::takeFront(size_t Room) {
 
 Error SlotCallerTy::transfer(TransferTy Transfer) {
   while (Transfer.Size) {
-    // While others have all the bulk buffers, the slot's own has to do.
+    // While all bulk jobs are in use, copy through the slot's exchange buffer.
     if (std::optional<unsigned> Job =
             Transfer.Size >= MinBulkSize ? BulkJobs.tryAcquire() : std::nullopt)
       return transferBulk(Transfer, *Job);
@@ -63,8 +63,8 @@ Error SlotCallerTy::transferBulk(TransferTy Transfer, unsigned Job) {
   if (Error Err = flush())
     return Err;
 
-  // An engine that was late gets another chance as soon as it is idle. One that
-  // has refused this transfer would do so again.
+  // An engine that timed out is tried again as soon as it is idle. One that has
+  // refused this transfer would refuse again.
   CopyEngineTy &Engine = BulkJobs.getEngine(Job);
   for (bool IsRefused = false; Transfer.Size;) {
     if (Engine.isIdle()) {
@@ -85,7 +85,7 @@ Error SlotCallerTy::transferBulk(TransferTy Transfer, unsigned Job) {
   return Error::success();
 }
 
-// The engine fills one buffer while the host empties the one before.
+// The engine fills one buffer while the host empties the previous one.
 void SlotCallerTy::readByEngine(TransferTy &Transfer, CopyEngineTy &Engine) {
   TransferTy Unstarted = Transfer;
   auto Begin = [&](unsigned Turn) {
@@ -104,10 +104,10 @@ void SlotCallerTy::readByEngine(TransferTy &Transfer, CopyEngineTy &Engine) {
   }
 }
 
-// A late copy into the program's memory would overwrite newer data. So the
-// engine only takes each piece to a buffer on the device, and the lane moves it
-// on from there. The host, the engine and the lane work on three pieces at
-// once.
+// An engine copy that timed out still happens later, and in the program's
+// memory it could overwrite newer data. So the engine only copies each piece to
+// a staging buffer on the device, and the lane moves it on from there. The
+// host, the engine and the lane work on three pieces at once.
 Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
                                   unsigned Job) {
   BulkJobs.callForHelp();
@@ -123,7 +123,7 @@ Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
 
     if (Uploading && !Engine.await())
       break;
-    // This frees the device buffer that the new piece goes to.
+    // Ending the lane's step frees the device buffer that the new piece needs.
     if (Error Err = IsLaneBusy ? endStep() : Error::success())
       return Err;
     if (Uploading) {
@@ -142,8 +142,8 @@ Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
   return IsLaneBusy ? endStep() : Error::success();
 }
 
-// The device works on one piece while the host empties the piece before or
-// fills the one after.
+// The device copies one piece while the host empties the previous piece or
+// fills the next.
 Error SlotCallerTy::transferByLane(TransferTy &Transfer, unsigned Job,
                                    function_ref<bool()> ShouldPause) {
   std::optional<TransferTy> InFlight;

@@ -8,7 +8,7 @@
 
 namespace backhaul::reverse {
 
-/// The device memory that one waiting thread can reach.
+/// Access to the device memory that one waiting device thread can reach.
 class CallerTy {
 public:
   /// Copies happen in order, and are complete after flush().
@@ -20,7 +20,7 @@ protected:
   ~CallerTy() = default;
 };
 
-/// The warp that holds a slot, for the length of one request.
+/// Copies data through the warp that holds a slot, during one request.
 class SlotCallerTy final : public CallerTy {
 public:
   SlotCallerTy(TransportTy &Transport, BulkJobsTy &BulkJobs, SlotTy &Slot,
@@ -41,7 +41,7 @@ public:
     return Queued.empty() ? Error::success() : exchangeQueued();
   }
 
-  /// Lets the warp go on. The slot is no longer the server's.
+  /// Lets the warp continue. The server must not touch the slot afterwards.
   Error answer();
 
 private:
@@ -53,7 +53,7 @@ private:
     uintptr_t Device;
     size_t Size;
     bool IsRead;
-    /// Where the bytes pass through the shared memory.
+    /// The staging buffer, in SharedMemoryTy, that the bytes pass through.
     char *Buffer = nullptr;
   };
 
@@ -61,8 +61,8 @@ private:
   Error transferBulk(TransferTy Transfer, unsigned Job);
   Error exchangeQueued();
 
-  // These three take what they have completed off the front of the transfer.
-  // The first two stop where the engine is late, or refuses.
+  // These three functions remove what they have copied from the front of the
+  // transfer. The first two stop early if the engine times out or refuses.
   static void readByEngine(TransferTy &Transfer, CopyEngineTy &Engine);
   Error writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine, unsigned Job);
   Error transferByLane(TransferTy &Transfer, unsigned Job,

@@ -9,12 +9,13 @@
 
 namespace backhaul::reverse {
 
-/// Several times what a piece takes on a slow bus, and less than a GPU thread
-/// needs for it without scratch memory.
+/// How long a request waits for a copy: several times what a piece takes on a
+/// slow bus, and less than a GPU thread needs for it without scratch memory.
 static constexpr DurationTy EnginePatience = std::chrono::milliseconds(4);
 
-/// Longer than the pause between two pieces of one transfer. Waking the thread
-/// takes half as long as copying a piece.
+/// How long the engine's thread spins before it sleeps, which is longer than
+/// the pause between two pieces of one transfer. Waking the thread takes half
+/// as long as copying a piece.
 static constexpr DurationTy EngineSpinTime = std::chrono::microseconds(500);
 
 static void doWithoutEngine(Error Err) {
@@ -61,14 +62,15 @@ void CopyEngineTy::serveOrders() {
   }
 }
 
-// The caller goes on without the engine, and a fault is its launcher's to
-// report.
+// Errors are only logged: the request goes on without the engine, and the
+// thread that launched the kernel reports any fault.
 bool CopyEngineTy::carryOut() const {
   process::ActivityTy Activity;
   if (process::getPhase() != process::PhaseTy::Running)
     return false;
-  // The pool gives nothing back while a calling kernel runs, so the copy counts
-  // as one. A late order's memory may have gone before this.
+  // The pool frees nothing while a calling kernel runs, so the copy registers
+  // as one. A late order's memory may already have been freed, so check it
+  // again.
   KernelGateTy::CallingKernelTy KeepsMemory(Owner->getGate());
   if (Order.IsDownload && !canDownload(toAddress(Order.From), Order.Size))
     return false;

@@ -1,15 +1,16 @@
 //===- CopyEngine.h - DMA that a request can do without ---------*- C++ -*-===//
 //
-// A GPU's copy engine works while kernels fill the GPU. But asking for it is a
-// driver call, which may not return until the calling kernel has ended, and a
-// copy cannot be taken back. So a thread of its own asks, a request waits for
-// it only so long, and each copy writes only to a buffer that belongs to this
-// class. Nobody uses the buffers again before that copy has ended.
+// A GPU's copy engine works even while kernels fill the GPU. But using it takes
+// a driver call, which may block until the calling kernel has ended, and a copy
+// cannot be cancelled. So a dedicated thread calls the driver, and a request
+// waits for it only for a limited time. A copy that misses this deadline is
+// "late". Each copy writes only to a buffer of this class, and the buffers are
+// not reused before the copy has ended.
 //
-// A late copy must not read freed memory either, which would ruin the context.
-// The driver does not see to that: cudaFree on another thread may overtake a
-// copy that it has held up. So the engine reads only the runtime's own memory,
-// and keeps that from being given back meanwhile.
+// A late copy must not read freed memory either, which would make the context
+// unusable. The driver does not prevent that: cudaFree on another thread may
+// overtake a copy that it has blocked. So the engine reads only memory from the
+// runtime's pool, and keeps the pool from freeing it meanwhile.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,7 @@ namespace backhaul::reverse {
 /// destroyed once started, since its thread never ends.
 class CopyEngineTy {
 public:
-  /// \p HostBuffers are page-locked.
+  /// \p HostBuffers must be pinned host memory.
   Error start(GenericDeviceTy &Device,
               SharedMemoryTy::BufferRingTy &HostBuffers);
 
@@ -33,7 +34,8 @@ public:
     return Staging && State.load(std::memory_order_acquire) != StateTy::Busy;
   }
 
-  /// Each side has at least two buffers, which \p Turn takes in turn.
+  /// The host and the device each have at least two buffers, which successive
+  /// pieces of a transfer use in rotation.
   char *getHostBuffer(unsigned Turn) const {
     return (*HostBuffers)[Turn % HostBuffers->size()].Bytes;
   }
@@ -53,7 +55,8 @@ public:
     begin({toPointer(Device), Buffer, Size, /*IsDownload=*/false});
   }
 
-  /// Returns whether the copy was made. If not, it is late or was refused.
+  /// Waits a limited time for the copy. Returns false if it is late or was
+  /// refused.
   bool await();
   bool hasRefused() const {
     return State.load(std::memory_order_acquire) == StateTy::Refused;
@@ -76,8 +79,8 @@ private:
   GenericDeviceTy *Owner = nullptr;
   SharedMemoryTy::BufferRingTy *HostBuffers = nullptr;
   AllocationTy Staging;
-  /// The order and the buffers that it names are the thread's while State is
-  /// Busy. Both sides change State with release order, and read it with
+  /// While State is Busy, the engine's thread owns Order and the buffers that
+  /// it names. Both sides write State with release order, and read it with
   /// acquire order.
   OrderTy Order = {};
   std::atomic<StateTy> State = StateTy::Done;

@@ -19,8 +19,8 @@ static void prefetchRequest(const SlotTy &Slot) {
 }
 
 bool DispatcherTy::poll() {
-  // A lone caller uses the same slot again, and its request arrives most of a
-  // microsecond before its doorbell.
+  // Prefetch the last slot served. A single caller reuses its slot, and its
+  // request arrives most of a microsecond before its doorbell.
   prefetchRequest(
       Server.Transport->getView().Window.Slots[(NextSlot - 1) % NumSlots]);
   Expected<uint32_t *> Rung = Server.Transport->readDoorbells(Doorbells);
@@ -54,7 +54,7 @@ Error DispatcherTy::serve(DoorbellsTy::ClaimTy Claim) {
 }
 
 Error DispatcherTy::pullRequest(SlotTy &Slot) {
-  // One go does for the lanes' headers, and for most whole requests.
+  // One pull of this many cells covers all lanes' headers, and most requests.
   constexpr size_t FirstCells = 8 * size_t{MaxLanes};
   prefetchRequest(Slot);
   if (Error Err = Server.Transport->pull(&Slot.Header,
@@ -123,14 +123,15 @@ Error DispatcherTy::serveCalls(SlotTy &Slot, SlotCallerTy &Caller) {
     if (Error Err = Server.Transport->push(
             Slot.Cells, NumReplyRows * Request.NumLanes * CellSize))
       return Err;
-  // Once answered, the kernel may end and its library be closed.
+  // Forget the target first: after the answer, the kernel may end and its
+  // library be closed.
   setTarget({});
   return Caller.answer();
 }
 
 static profile::LabelTy makeLabel(StringRef What, const TargetTy &Target,
                                   int Device, size_t Bytes) {
-  // describeCall() names the byte before its argument.
+  // describeCall() takes a return address, and describes the byte before it.
   std::string Site =
       Target.Region ? trace::SourceLocationTy(Target.Region->Location).str()
                     : profile::describeCall(advance(

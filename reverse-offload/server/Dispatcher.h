@@ -32,7 +32,8 @@ private:
   alignas(CacheLineSize) TransportTy::DoorbellsTy Doorbells = {};
 
   RequestHeaderTy Request = {};
-  /// The lanes of a request mostly have the same target.
+  /// The image and id of Target, cached since the lanes of a request usually
+  /// call the same function.
   std::optional<std::pair<uint32_t, uint64_t>> TargetKey;
   TargetTy Target;
   CallTy Call;

@@ -8,8 +8,9 @@ static uint32_t following(uint32_t Sequence) {
   return (Sequence + 1) & SequenceMask;
 }
 
-/// Whether any of GroupSize slots differs. The time for a scan is part of every
-/// call's latency, so it takes two slots at a time and branches seldom.
+/// mayHaveRung() tells whether any of GroupSize doorbells differs from its
+/// claimed number. The scan is part of every call's latency, so it compares two
+/// slots at a time and rarely branches.
 static constexpr uint32_t GroupSize = 16;
 static bool mayHaveRung(uint32_t *Rung, uint32_t *Claimed) {
   auto LoadPair = [](uint32_t *Words) {
@@ -32,7 +33,8 @@ std::optional<DoorbellsTy::ClaimTy> DoorbellsTy::claim(uint32_t *Rung,
       Next += Group + GroupSize - 1 - Slot;
       continue;
     }
-    // Asking for the very next number makes a stale doorbell harmless.
+    // Only the very next sequence number is accepted, so a stale copy of a
+    // doorbell is harmless.
     uint32_t Sequence =
         std::atomic_ref(Rung[Slot]).load(std::memory_order_acquire);
     std::atomic_ref Latest(Claimed[Slot]);

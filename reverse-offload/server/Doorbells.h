@@ -9,7 +9,8 @@
 
 namespace backhaul::reverse {
 
-/// The host's account of each slot. Safe from any thread.
+/// Tracks which requests have been claimed, and which posts are still running.
+/// Safe from any thread.
 class DoorbellsTy {
 public:
   struct ClaimTy {
@@ -20,7 +21,8 @@ public:
   /// Claims the first waiting request from slot \p Start on, wrapping round.
   std::optional<ClaimTy> claim(uint32_t *Rung, uint32_t Start);
 
-  /// Every claim is followed by one of these two, as soon as its kind is known.
+  /// Each claim must be followed by noteCall() or beginPost(), as soon as the
+  /// request's kind is known.
   void noteCall(ClaimTy Claim) {
     Sorted[Claim.Slot].store(Claim.Sequence, std::memory_order_release);
   }
@@ -28,7 +30,7 @@ public:
   uint64_t beginPost(ClaimTy Claim);
   void endPost(uint64_t Ticket);
 
-  /// Tells when the posts that had been made at its construction are finished.
+  /// Tells when all posts that were made before its construction have finished.
   class PostBarrierTy {
   public:
     PostBarrierTy(DoorbellsTy &Doorbells, uint32_t *Rung);
@@ -43,7 +45,8 @@ public:
 private:
   /// The sequence number of each slot's latest claimed request.
   alignas(CacheLineSize) std::array<uint32_t, NumSlots> Claimed = {};
-  /// And of the latest that is known to be a call, or is in RunningPosts.
+  /// The sequence number of each slot's latest request that is known to be a
+  /// call, or has been added to RunningPosts.
   std::array<std::atomic<uint32_t>, NumSlots> Sorted = {};
 
   std::mutex PostsLock;

@@ -9,15 +9,15 @@
 
 namespace backhaul::reverse {
 
-/// Device storage that stands for a host object.
+/// The device storage to which a host object is mapped.
 struct HostMappingTy {
   uintptr_t Device;
   uintptr_t Host;
   size_t Size;
 };
 
-/// What the server needs from the interface above it. No member may call the
-/// driver, or wait for a thread that does.
+/// What the server needs from the API layer above it. No member function may
+/// call the driver, or wait for a thread that does.
 class HostEnvironmentTy {
 public:
   /// The first mapping whose storage overlaps the range.
@@ -29,7 +29,7 @@ public:
   virtual void listAttachedPointers(uintptr_t DeviceBegin, size_t Size,
                                     SmallVectorImpl<uintptr_t> &Pointers) = 0;
 
-  /// A request cannot be served, and its kernel will wait for ever.
+  /// Reports a request that cannot be served, whose kernel would wait for ever.
   [[noreturn]] virtual void fail(Error Err) = 0;
 
 protected:

@@ -58,7 +58,8 @@ Error unregisterFunction(backhaul_function_t Function) {
   Server->getTargets().removeFunction(Function.id);
   auto &Registrations = immortal<RegistrationsTy>();
   std::unique_lock Guard(Registrations.Lock);
-  // Its end runs what the gate has put off, which must not hold the lock.
+  // Destroying the registration runs the gate's deferred actions, so it must
+  // happen after the lock is released.
   auto Registration = Registrations.ById.extract(Function.id);
   Guard.unlock();
   return Error::success();

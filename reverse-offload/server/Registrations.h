@@ -8,8 +8,8 @@
 
 namespace backhaul::reverse {
 
-/// From now on, kernels on the server's device may call \p Function at any
-/// time.
+/// Registers \p Function, which kernels on the server's device may then call at
+/// any time.
 backhaul_function_t registerFunction(ServerTy &Server,
                                      backhaul_host_function_t Function,
                                      void *Context);
@@ -17,7 +17,8 @@ backhaul_function_t registerFunction(ServerTy &Server,
 /// Runs the posts made so far, and then ends the registration.
 Error unregisterFunction(backhaul_function_t Function);
 
-/// Waits for the work on a stream of the program's own, and for its posts.
+/// Waits for the work on one of the program's own streams, and then for the
+/// posts made so far.
 Error awaitStream(backhaul_function_t Function, void *Stream);
 
 /// Calls the function directly, for a target region that runs on the host.

@@ -17,7 +17,7 @@ void *ReservedHeapTy::allocate(size_t Size) {
       llvm::find_if(Gaps, [Size](auto &Gap) { return Gap.second >= Size; });
   if (Gap == Gaps.end())
     return nullptr;
-  // From the gap's end, which leaves its key as it is.
+  // Allocate from the gap's end, so that its key stays the same.
   Size = llvm::alignTo(Size, MemoryPoolTy::Alignment);
   Gap->second -= Size;
   uintptr_t Address = Gap->first + Gap->second;

@@ -11,7 +11,7 @@ namespace backhaul::reverse {
 /// without the driver. First fit; safe from any thread.
 class ReservedHeapTy {
 public:
-  /// Call once, before anything else.
+  /// Gives the heap its memory. Call it once, before any other member function.
   void reserve(AllocationTy Block, size_t Size);
 
   /// Null if no gap is large enough.
@@ -23,7 +23,7 @@ public:
 private:
   AllocationTy Memory;
   std::mutex Lock;
-  /// Both hold sizes by address. No two gaps touch.
+  /// The free and the allocated ranges, as sizes by address. No two gaps touch.
   std::map<uintptr_t, size_t> Gaps;
   std::map<uintptr_t, size_t> Used;
 };

@@ -6,11 +6,13 @@
 
 namespace backhaul::reverse {
 
-/// A thread copies about 3 GB/s for each KiB, up to the larger of these.
+/// The bounds on a block's scratch memory. A thread copies about 3 GB/s for
+/// each KiB of it, up to the upper bound.
 static constexpr size_t SmallestLoan = KiB;
 static constexpr size_t LargestLoan = 8 * KiB;
 
-/// Shared memory is taken from the cache, which keeps three quarters.
+/// Shared memory is taken from the L1 cache. This limit leaves the cache three
+/// quarters of its size.
 static constexpr size_t LoansPerMultiprocessor = 64 * KiB;
 
 ScratchPolicyTy::ScratchPolicyTy(const DeviceInfoTy &Device,
@@ -24,7 +26,8 @@ ScratchPolicyTy::ScratchPolicyTy(const DeviceInfoTy &Device,
 }
 
 static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
-  // If the driver cannot tell, the launch will say what is wrong.
+  // If the query fails, add no scratch memory. The launch will report the
+  // error.
   auto CountBlocks = [&](size_t SharedMemory) {
     return llvm::expectedToStdOptional(
                Kernel.queryResidentBlocks(NumThreads, SharedMemory))
@@ -42,7 +45,8 @@ static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
 void ScratchPolicyTy::apply(GenericKernelTy &Kernel,
                             LaunchGeometryTy &Geometry) const {
   uint32_t &Size = Geometry.DynamicSharedMemory;
-  // The largest size must not wrap round. No device grants it.
+  // Round the program's own odd size up, so that it is not taken for scratch
+  // memory. UINT32_MAX would wrap to zero, and no device grants it anyway.
   if (isLoan(Size) && Size != UINT32_MAX)
     ++Size;
   if (Size || !IsWanted)

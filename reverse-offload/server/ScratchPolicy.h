@@ -1,5 +1,4 @@
-//===- ScratchPolicy.h - Shared memory for a kernel's bulk copies -*- C++
-//-*-===//
+//===- ScratchPolicy.h - Sizes a kernel's scratch memory --------*- C++ -*-===//
 
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_SCRATCHPOLICY_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_SCRATCHPOLICY_H
@@ -8,22 +7,23 @@
 
 namespace backhaul::reverse {
 
-/// Decides on one kernel's loan, which protocol/Channel.h describes. Every
-/// launch of a kernel from an image that has the client has to pass apply().
+/// Decides how much scratch memory one kernel gets; see isLoan() in
+/// protocol/Channel.h. Every launch of a kernel from an image that has the
+/// client must go through apply().
 class ScratchPolicyTy {
 public:
   ScratchPolicyTy() = default;
   ScratchPolicyTy(const DeviceInfoTy &Device, const DeviceImageTy &Image,
                   StringRef KernelName);
 
-  /// Changes the dynamic shared memory of \p Geometry. A loan never lowers the
-  /// number of blocks that run at once.
+  /// Adjusts the dynamic shared memory of \p Geometry. Scratch memory never
+  /// lowers the number of blocks that run at once.
   void apply(GenericKernelTy &Kernel, LaunchGeometryTy &Geometry) const;
 
 private:
   bool IsWanted = false;
-  /// The latest block size that had a loan chosen, above that loan's size. Any
-  /// thread reads and writes it atomically, and it orders nothing.
+  /// Caches the last choice: the block size in the upper half, and the size of
+  /// the scratch memory in the lower. Accessed atomically, with relaxed order.
   mutable uint64_t LastChoice = 0;
 };
 

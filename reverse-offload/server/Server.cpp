@@ -8,10 +8,12 @@
 
 namespace backhaul::reverse {
 
-/// Given back when the calls pause.
+/// The most temporary host storage that stays cached. It is freed when the
+/// calls pause.
 static constexpr size_t MaxIdleScratch = 256 * MiB;
 
-/// Heads a list that only grows. The release on adding a server publishes it.
+/// The head of a list of servers that only grows. A server is published by the
+/// release that adds it.
 static std::atomic<ServerTy *> NewestServer = nullptr;
 
 ServerTy *findServer(const GenericDeviceTy &Device) {
@@ -68,7 +70,8 @@ ChannelTy ServerTy::getChannel(uint32_t Image) const {
           static_cast<ControlTy *>(Control.get())};
 }
 
-/// A request does not say which launch it comes from, so there is one at a
+/// The launcher lock. A request does not say which launch it comes from, so
+/// when launching threads serve the calls, only one calling kernel may run at a
 /// time.
 static std::mutex LauncherTurn;
 
@@ -78,7 +81,7 @@ std::unique_lock<std::mutex> ServerTy::takeLauncherTurn() {
 }
 
 Error ServerTy::waitFor(function_ref<Expected<bool>()> IsDone) {
-  // A kernel that is in the middle of a burst of calls is not done.
+  // Skip IsDone() during a burst of calls, since the kernel is still running.
   constexpr DurationTy BurstGap = std::chrono::microseconds(10);
   if (!servesOnLauncher())
     return pollUntilDone(IsDone);
@@ -111,12 +114,13 @@ Error ServerTy::finishPosts() {
 }
 
 bool ServerTy::finishPostsAtExit(DurationTy Patience) {
-  // Whoever has the turn finishes the posts, and exit waits for that thread.
+  // A thread that holds the launcher lock finishes the posts itself, and exit
+  // waits for that thread.
   std::unique_lock Turn(LauncherTurn, std::try_to_lock);
   if (!Turn)
     return true;
   ClockTy::time_point Start = ClockTy::now();
-  // Once the device has gone, so have its posts.
+  // An error means that the device is gone, and its posts with it.
   return llvm::expectedToStdOptional(
              awaitPosts([&] { return ClockTy::now() - Start >= Patience; }))
       .value_or(true);

@@ -18,13 +18,14 @@ class ServerTy;
 struct CurrentCallTy : process::HostCallTy {
   ServerTy &Server;
   const TargetTy &Target;
-  /// Null for a post, whose thread has gone on.
+  /// Null for a post, whose device thread is no longer waiting.
   CallerTy *Caller;
   /// Guards Caller, which the function's parallel regions share.
   mutable std::mutex CallerLock = {};
 };
 
-/// Safe from any thread. Never destroyed, since its threads never end.
+/// Serves the reverse calls of one device. Safe from any thread. Never
+/// destroyed, since its threads never end.
 class ServerTy final : public CallServerTy {
 public:
   /// \p DeviceNumber is for traces.
@@ -37,7 +38,7 @@ public:
   TargetTableTy &getTargets() { return Targets; }
   ReservedHeapTy &getHeap() { return Heap; }
 
-  /// What the client of \p Image, a number from the table, has to be told.
+  /// The channel for the client of \p Image, a number from TargetTableTy.
   ChannelTy getChannel(uint32_t Image) const;
 
   /// Whether requests are served only inside waitFor(), by its caller.
@@ -49,7 +50,8 @@ public:
   Error waitFor(function_ref<Expected<bool>()> IsDone) override;
   Error finishPosts() override;
 
-  /// Takes the turn itself. Returns false if posts are left after \p Patience.
+  /// Like finishPosts(), but takes the launcher lock itself. Returns false if
+  /// posts are left after \p Patience.
   bool finishPostsAtExit(DurationTy Patience);
 
 private:
@@ -72,9 +74,11 @@ private:
   BulkJobsTy BulkJobs;
   TargetTableTy Targets;
   ReservedHeapTy Heap;
-  /// Always open, as no kernel stands in the way of freeing host memory.
+  /// The gate of Scratch. It is always quiet, as freeing ordinary host memory
+  /// waits for no kernel.
   KernelGateTy ScratchGate;
-  /// Temporary host storage. Fresh pages would cost more than filling them.
+  /// Temporary host storage for calls. It is pooled, since faulting in fresh
+  /// pages would cost more than filling them.
   MemoryPoolTy Scratch;
   WorkerPoolTy Workers;
 };

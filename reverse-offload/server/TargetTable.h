@@ -25,8 +25,9 @@ struct TargetTy {
   void *Context = nullptr;
 };
 
-/// Safe from any thread. A target may be removed only when no kernel that might
-/// call it is running, so a copy of it needs no lock while it is served.
+/// Maps a request's image number and id to its host function. Safe from any
+/// thread. A target may be removed only when no kernel that might call it is
+/// running, so a copy of it needs no lock while it is served.
 class TargetTableTy {
 public:
   /// Returns the number by which the image's kernels name their regions.
@@ -41,7 +42,8 @@ public:
 
 private:
   mutable std::shared_mutex Lock;
-  /// The image is widened so that no key can be one of DenseMap's own.
+  /// Keyed by image and id. The image number is widened so that no key can
+  /// equal DenseMap's empty or tombstone key.
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, TargetTy> Targets;
   uint32_t LastImage = 0;
 };

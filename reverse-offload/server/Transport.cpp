@@ -39,7 +39,8 @@ public:
   }
 
   Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) override {
-    // A polling thread would take the turn again before a sleeper could wake.
+    // Let waiting threads go first. A polling thread would otherwise retake the
+    // lock before a sleeping one could wake.
     waitUntil([this] { return Down.NumWaiting == 0; },
               std::chrono::microseconds(200));
     if (Error Err =
@@ -59,7 +60,8 @@ public:
   }
 
 private:
-  /// The workers take turns, as calling kernels may hold all other streams.
+  /// One stream for each direction, which the workers share under a lock, as
+  /// calling kernels may hold all other streams.
   struct DirectionTy {
     Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
                size_t Size) {

@@ -16,20 +16,22 @@ struct SharedMemoryTy {
   struct alignas(4 * KiB) BulkBufferTy {
     char Bytes[BulkPieceSize];
   };
-  /// The host works on one while the device has the other.
+  /// The host works on one buffer while the device works on the other.
   using BufferPairTy = std::array<BulkBufferTy, 2>;
-  /// DMA into lines that the cores still cache from their last use runs at half
-  /// the rate. Four buffers, with ordinary stores behind them, push those out.
+  /// DMA into lines that are still in the CPU caches runs at half the rate.
+  /// Cycling through four buffers, with ordinary stores in between, evicts
+  /// them.
   using BufferRingTy = std::array<BulkBufferTy, 4>;
 
   WindowTy Window;
-  /// For each bulk job: those that its lane reaches, and its copy engine's.
+  /// For each bulk job, the buffers of its lane and those of its copy engine.
   BufferPairTy LaneBuffers[NumBulkJobs];
   BufferRingTy EngineBuffers[NumBulkJobs];
 };
 
-/// The server works on a host view of the shared memory, and says which parts
-/// have to agree with the device's. Safe from any thread, for distinct parts.
+/// The server works on a host view of SharedMemoryTy, and calls pull() and
+/// push() to keep parts of it consistent with the device's. Safe from any
+/// thread, for distinct parts.
 class TransportTy {
 public:
   using DoorbellsTy = std::array<uint32_t, NumSlots>;
@@ -45,16 +47,17 @@ public:
     return advance(DeviceBase, toAddress(InView) - toAddress(View));
   }
 
-  /// Whether the view is page-locked, and the device works on it directly.
+  /// Whether the view is pinned host memory that the device accesses directly.
   bool isMapped() const { return IsMapped; }
 
-  /// Returns the doorbells, which may be in \p Scratch, for atomic reads.
+  /// Returns the doorbells, to be read atomically. They may be a copy in \p
+  /// Scratch.
   virtual Expected<uint32_t *> readDoorbells(DoorbellsTy &Scratch) = 0;
 
   /// Brings the device's stores into the view.
   virtual Error pull(void *InView, size_t Size) = 0;
 
-  /// Has the device see the view, before any later push.
+  /// Makes the range visible to the device, ahead of any later push.
   virtual Error push(const void *InView, size_t Size) = 0;
 
 protected:

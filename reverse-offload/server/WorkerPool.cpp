@@ -14,13 +14,14 @@ namespace backhaul::reverse {
 
 /// How long a spare thread goes on polling, in case it is needed again.
 static constexpr DurationTy LingerTime = 200us;
-/// What the first call after a quiet spell may have to wait.
+/// The longest sleep between polls, and so the most that the first call after
+/// an idle period has to wait.
 static constexpr DurationTy MaxNap = 400us;
-/// The watchdog's period while nobody polls, and otherwise.
+/// The watchdog's period while no worker is free to poll, and at other times.
 static constexpr DurationTy UrgentPeriod = 50us;
 static constexpr DurationTy RelaxedPeriod = 500us;
 static constexpr unsigned QuietPeriodsBeforeSleep = 20;
-/// Threads that are blocked do not count towards this.
+/// The most workers that run at once. Blocked workers do not count.
 static constexpr unsigned MaxRunningThreads = 8;
 
 void WorkerTy::beginRequest() {
@@ -69,7 +70,7 @@ Error WorkerPoolTy::addThread() {
 }
 
 void WorkerPoolTy::wakeOne() {
-  // Without another thread, requests wait for one of those that there are.
+  // If no thread can be started, requests wait for an existing worker.
   if (NumAsleep == 0 && Workers.size() - 1 < MaxThreads)
     llvm::consumeError(addThread());
   if (NumAsleep == 0)
@@ -185,7 +186,7 @@ void WorkerPoolTy::watch() {
           QuietPeriods == 0 && NumAwake < NumBlocked + MaxRunning)
         wakeOne();
     }
-    // Hundreds of warps tend to stall together, and one report does for all.
+    // Hundreds of warps tend to stall together, so limit the rate of warnings.
     if (Stalled && Now >= NextReport) {
       reportStall(*Stalled);
       NextReport = Now + StallTime;

@@ -1,8 +1,9 @@
 //===- WorkerPool.h - The server's threads ----------------------*- C++ -*-===//
 //
-// The thread that finds a request serves it, as a hand-over would cost more
-// than the whole round trip. A watchdog adds a thread whenever nobody is left
-// to poll, and a thread that is not needed goes back to sleep.
+// The thread that finds a request also serves it, as handing it over would cost
+// more than the whole round trip. A watchdog thread wakes or starts a worker
+// whenever none is left to poll, and a worker that is not needed goes back to
+// sleep.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,26 +35,28 @@ protected:
 
   void beginRequest();
   void endRequest();
-  /// Names what is being run, in case it stalls.
+  /// Records the running host function, for the warning if it stalls.
   void setTarget(const TargetTy &Running);
 
 private:
   friend WorkerPoolTy;
   WorkerPoolTy &Pool;
 
-  /// Odd during a request.
+  /// Incremented when a request begins and when it ends, so it is odd during
+  /// one.
   std::atomic<uint64_t> Progress = 0;
   /// Guards Target.
   std::mutex TargetLock;
   TargetTy Target;
 
-  // The watchdog's notes.
+  // Only the watchdog uses these fields.
   uint64_t SeenProgress = 0;
   ClockTy::time_point SeenAt;
   bool HasStalled = false;
 };
 
-/// Never destroyed, since its threads never end.
+/// The threads that poll for requests, and their watchdog. Never destroyed,
+/// since its threads never end.
 class WorkerPoolTy {
 public:
   using FactoryTy = unique_function<std::unique_ptr<WorkerTy>(WorkerPoolTy &)>;
@@ -70,7 +73,7 @@ public:
   void addListener();
   void removeListener() { --NumListeners; }
 
-  /// The worker for threads that are not the pool's, one at a time.
+  /// The worker that threads outside the pool use, one thread at a time.
   WorkerTy &getGuest() { return *Guest; }
 
 private:
@@ -106,8 +109,8 @@ private:
 
   std::atomic<unsigned> NumListeners = 0;
   std::atomic<unsigned> NumAwake = 0;
-  /// Sequentially consistent with NumServing: a request that begins either is
-  /// seen by the watchdog or sees it asleep.
+  /// Sequentially consistent with NumServing: either the watchdog sees a new
+  /// request, or that request's worker sees that the watchdog is asleep.
   std::atomic<bool> IsWatchdogAsleep = false;
   alignas(CacheLineSize) std::atomic<unsigned> NumServing = 0;
   /// Whether any poll has found nothing since the watchdog last looked.
