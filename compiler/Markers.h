@@ -1,17 +1,20 @@
 //===- Markers.h - What the plugin's stages leave for each other *- C++ -*-===//
 //
-// Clang knows nothing of reverse offload, so a region travels through it in
-// disguise:
+// Clang does not implement reverse offload, so the plugin passes each reverse
+// region through clang in other forms. A marker is a call to a function that is
+// never defined, by which one stage hands information to a later one.
 //
-//  1. Directives finds the directive, and Carrier turns it into `parallel`.
-//     Clang then parses the body, finds its captures and instantiates it in
-//     templates. BodyScope has clang check that body as host code.
-//  2. Analysis reads the carrier and applies OpenMP's data rules.
-//  3. RegionLowerer replaces the carrier, before clang generates code, with the
-//     ordinary statements and marker calls of DeviceLowering or HostLowering.
-//  4. DevicePass and HostPass turn those calls into what Region.h describes.
+//  1. Directives.cpp finds the directive, and Carrier.cpp rewrites it as a
+//     `parallel` directive, the carrier. Clang then parses the body, finds its
+//     captures and instantiates it in templates. BodyScope.cpp makes clang
+//     check that body as host code.
+//  2. Analysis.cpp reads the carrier and applies OpenMP's data rules.
+//  3. Before clang generates code, RegionLowerer replaces the carrier with the
+//     statements and markers from DeviceLowering.cpp or HostLowering.cpp.
+//  4. DevicePass.cpp and HostPass.cpp turn the markers into the calls and
+//     tables that reverse-offload/protocol/Region.h describes.
 //
-// No marker reaches an object file.
+// No marker reaches an object file. frontend/Carrier.h has a worked example.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +29,9 @@
 
 namespace backhaul::plugin {
 
-/// A function's name carries numbers from one compilation or stage to another.
+/// Appends \p Numbers to \p Prefix in hexadecimal, as in "prefix_1F_2". A
+/// function with such a name passes the numbers to another compilation or
+/// stage.
 inline std::string nameWithNumbers(llvm::StringRef Prefix,
                                    llvm::ArrayRef<uint64_t> Numbers) {
   std::string Name = Prefix.str();
@@ -35,8 +40,9 @@ inline std::string nameWithNumbers(llvm::StringRef Prefix,
   return Name;
 }
 
-/// Empty for any other function. In C++ the \p Name is mangled, and goes on
-/// with a letter that is no digit.
+/// Returns the numbers that nameWithNumbers put after \p Prefix, or none if
+/// \p Name lacks that prefix. In C++, \p Name is mangled, and the letter that
+/// follows the last number is not a hexadecimal digit.
 inline std::vector<uint64_t> numbersInName(llvm::StringRef Prefix,
                                            llvm::StringRef Name) {
   std::vector<uint64_t> Numbers;
@@ -54,36 +60,40 @@ constexpr int64_t DefaultDeviceNumber = -1;
 /// not have. The outermost call is the carrier's num_threads expression.
 constexpr char SyntaxMarker[] = "__backhaul_ancestor";
 
-/// The first argument of SyntaxMarker, and what follows it.
+/// The first argument of SyntaxMarker. Each comment lists the further
+/// arguments.
 enum class SyntaxKind {
   Region,     ///< ancestor number, clauses..., the definition of BodyTag
   If,         ///< condition
   Defaultmap, ///< DefaultRule, Category
   Map,        ///< ItemFlags, "mapper", addresses of the list items...
-  Iterator,   ///< its address, begin, end, step, an Iterator or a Map
-  Section,    ///< lower bound[, length]; the call stands in a subscript
+  Iterator,   ///< variable's address, begin, end, step, next Iterator or Map
+  Section,    ///< lower bound[, length]; the call is used as a subscript
 };
 
 enum class Category { Scalar, Pointer, Aggregate, All };
 
-/// What defaultmap says: one of these, or the ItemFlags of a map type.
+/// The behaviour in a `defaultmap` clause: one of these values, or the
+/// ItemFlags of a map type.
 enum DefaultRule : uint64_t {
   RuleDefault = 1U << 16,
   RuleNone,
   RuleFirstprivate,
 };
 
-/// A local enumeration that is defined just before each body. Clang reports
-/// that definition to plugins, both when it parses and when it instantiates.
+/// The name of a local enumeration that a carrier defines just before the
+/// region's body. Clang reports the definition to plugins both when it parses
+/// and when it instantiates, which tells BodyTracker that a body begins.
 constexpr char BodyTag[] = "backhaul_ancestor_body";
 
-/// `void CallMarker(RegionId, {Base, Begin, Size, Type}...)` in device code.
+/// `void CallMarker(RegionId, {Base, Begin, Size, Type}...)` is a reverse call
+/// in device code, with four operands for each ItemTy.
 constexpr char CallMarker[] = "__backhaul_call_for_fpass_plugin";
 enum CallOperand { BaseOperand, BeginOperand, SizeOperand, TypeOperand };
 constexpr unsigned OperandsPerItem = 4;
 
-/// `void EntryMarker(EntryOperand...)` in the host function that is to become
-/// RegionTy::Entry.
+/// `void EntryMarker(EntryOperand...)` identifies the host function that is to
+/// become RegionTy::Entry, and holds the other contents of its RegionTy.
 constexpr char EntryMarker[] = "__backhaul_entry_for_fpass_plugin";
 enum EntryOperand {
   IdOperand,

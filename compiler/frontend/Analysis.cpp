@@ -1,8 +1,8 @@
 //===- Analysis.cpp - Apply OpenMP's data rules to a carrier --------------===//
 //
-// Decides, for each variable that a region names, whether it is the device's or
-// the host's, and how the device's reach the body.
-// docs/reverse-offload-language.md states the rules.
+// Decides, for each variable that a reverse region names, whether the body
+// means the device's object or the host's, and how each device object is passed
+// to the body. docs/reverse-offload-language.md states the rules.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,12 +36,13 @@ Category categoryOf(QualType Type) {
   return Type->isScalarType() ? Category::Scalar : Category::Aggregate;
 }
 
-/// The operand of `__builtin_addressof`.
+/// Returns the operand of \p Address, a call of `__builtin_addressof`.
 Expr *objectOf(Expr *Address) {
   return cast<CallExpr>(Address->IgnoreImplicit())->getArg(0);
 }
 
-/// \p Operands are those of an Iterator marker.
+/// Checks the iterator that the \p Operands of an Iterator marker describe, and
+/// adds it to \p Clause.
 void addIterator(ASTContext &Context, MapClause &Clause,
                  ArrayRef<Expr *> Operands) {
   DiagnosticsEngine &Diags = Context.getDiagnostics();
@@ -71,11 +72,12 @@ void addIterator(ASTContext &Context, MapClause &Clause,
 enum class Home {
   Device,
   Host,
-  /// A declare-target variable, whose device storage resolves to the host's, or
-  /// a constant.
+  /// A declare-target variable, whose device copy resolves to the host's
+  /// object, or a constant that has the same value on both sides.
   Both,
 };
 
+/// Builds the Region for one carrier.
 class RegionAnalyzer {
 public:
   RegionAnalyzer(OMPParallelDirective &Carrier, const Surroundings &Where,
@@ -171,7 +173,8 @@ private:
       for (const Expr *E : Clause->getVarRefs())
         Variables.insert(
             cast<VarDecl>(cast<DeclRefExpr>(E)->getDecl()->getCanonicalDecl()));
-      // Clang stands a variable of its own in for each privatised member.
+      // Clang represents each privatised member by an artificial variable,
+      // whose initialiser names the member.
       const auto *PreInit = OMPClauseWithPreInit::get(Clause);
       if (PreInit && PreInit->getPreInitStmt())
         for (Decl *D : cast<DeclStmt>(PreInit->getPreInitStmt())->decls())
@@ -210,7 +213,8 @@ private:
     MapClause Clause;
     for (; Map.is(SyntaxKind::Iterator); Map = Marker(Map.operands().back()))
       addIterator(Context, Clause, Map.operands());
-    // Clang drops the statement in an iterator that it found an error in.
+    // If clang found an error in an iterator, it has dropped the statement that
+    // holds the Map marker.
     if (!Map.is(SyntaxKind::Map))
       return;
     StringRef MapperName =
@@ -266,12 +270,14 @@ private:
     return Type.isConstant(Context) && !(Class && Class->hasMutableFields());
   }
 
-  /// Adds \p Item and whatever it implies.
+  /// Adds \p Item to \p Clause with its mapper, if any. For a closure, also
+  /// adds items for its captures.
   void addItem(MapClause &Clause, ListItem Item, SourceLocation Loc,
                StringRef MapperName = "") {
     if (!Mappers.apply(Item, MapperName, Where, Loc))
       return;
-    // Constant data has not changed, and may lie in read-only memory.
+    // Constant data is not copied back: it cannot have changed, and may lie in
+    // read-only memory.
     if (!Item.Expansion && !(Item.Flags & ItemAlways) && isReadOnly(Item.Type))
       Item.Flags &= ~uint64_t(ItemFrom);
     Clause.Items.push_back(Item);
@@ -282,7 +288,8 @@ private:
         addCapture(Clause, Item, Capture, *Field, Loc);
   }
 
-  /// Lets a mapped pointer lead to its pointee, if that is on the host.
+  /// Adds a zero-length item for the pointee of the mapped \p Pointer, so that
+  /// the pointer is attached if its pointee is available on the host.
   void addPointee(MapClause &Clause, ListItem Pointer) {
     if (!Pointer.Type->isObjectPointerType())
       return;
@@ -292,7 +299,8 @@ private:
     Clause.Items.push_back(Pointer);
   }
 
-  /// A closure brings along what it has captured by reference.
+  /// Adds the items for one capture of the closure \p Item. Whatever a closure
+  /// captures by reference is mapped along with it.
   void addCapture(MapClause &Clause, ListItem Item,
                   const LambdaCapture &Capture, const FieldDecl &Field,
                   SourceLocation Loc) {
@@ -348,12 +356,15 @@ private:
 
   //===--- Members that only the body names -------------------------------===//
 
-  /// How many pointers lie between the root of \p A and its object.
+  /// The number of pointers between the root of \p A and the object whose
+  /// members are mapped: one for a pointer variable, and otherwise zero.
   static size_t depthOf(const Argument &A) {
     return A.Variable && A.Kind == Argument::Pointer;
   }
 
-  /// The part of the object at \p Depth that \p Item is in or is reached by.
+  /// The bytes that \p Item uses in the object \p Depth pointers from its root:
+  /// the item itself, the pointer that leads to it, or the array that holds
+  /// either.
   ByteRange partOf(const ListItem &Item, size_t Depth) {
     bool IsLast = Depth >= Item.Pointers.size();
     const Place &P = IsLast ? Item.Last : Item.Pointers[Depth];
@@ -369,8 +380,9 @@ private:
     Expr *Text;
   };
 
-  /// The longest chains of members that the body applies to \p A, larger ones
-  /// first.
+  /// Returns the longest member accesses, such as `s.a.b`, that the body
+  /// applies to \p A, ordered by decreasing size. Sets \p UsesThisWhole if \p A
+  /// is `this` and the body also uses it in some other way.
   std::vector<MemberUse> findMemberUses(const Argument &A,
                                         bool &UsesThisWhole) {
     std::vector<MemberUse> Uses;
@@ -402,8 +414,8 @@ private:
     return Uses;
   }
 
-  /// Of `*this`, or of a structure that is mapped in part, maps the members
-  /// that the body names and no clause does.
+  /// Maps the members of \p A that the body names and no clause lists. \p A is
+  /// `this`, or a structure that clauses map at least in part.
   void addMembers(const Argument &A) {
     std::vector<ByteRange> Listed, Followed, Added;
     for (const ListItem *Item : listedItemsOf(A.Variable)) {
@@ -512,7 +524,8 @@ private:
     if (Type->isScalarType() && Context.getTypeSize(Type) <= 64) {
       A.Kind = Argument::Literal;
     } else if (asClosure(Type)) {
-      // Its captures have to be attached, and that takes mapped storage.
+      // A closure's captures have to be attached, which needs mapped storage
+      // instead of a private copy.
       addWhole(A, ItemTo);
       A.IsCopiedByBody = IsListed;
     } else {
@@ -531,8 +544,8 @@ private:
     if (Variable->hasLocalStorage() || Captures.count(Variable) ||
         Private.contains(Variable))
       return false;
-    // The runtime does not know of a static local, so mapping one gives
-    // temporary storage.
+    // The runtime has no mapping for a static local, so one that a clause lists
+    // gets temporary storage, which the body must use.
     Home Storage = homeOf(Variable);
     return Storage == Home::Device ||
            (Storage == Home::Both && Variable->isStaticLocal() &&
@@ -566,7 +579,8 @@ private:
     });
   }
 
-  /// Whether \p Variable is a pointer of which clauses map only the pointee.
+  /// Whether \p Variable is a pointer that clauses use only to reach its
+  /// pointee, as in `map(p[0:n])`.
   bool isOnlyBasePointer(const VarDecl *Variable) {
     return Variable->getType().getNonReferenceType()->isPointerType() &&
            llvm::none_of(listedItemsOf(Variable), [](const ListItem *Item) {
@@ -574,7 +588,10 @@ private:
            });
   }
 
-  /// Such a pointer needs no storage on the host, unless it already has some.
+  /// Makes the items of each pointer that is passed by value start at the
+  /// pointee. Such a pointer needs no host storage and no attachment. A
+  /// declare-target pointer already has host storage, so its items stay as they
+  /// are.
   void startAtPointees() {
     llvm::DenseMap<const VarDecl *, bool> IsByValue;
     for (const Argument &A : Result.Arguments)
@@ -600,9 +617,11 @@ private:
   MapperTable &Mappers;
 
   Expr *This = nullptr;
-  /// Each captured variable, and how to name it outside the body.
+  /// Each captured variable, with the expression that names it outside the
+  /// body.
   llvm::MapVector<VarDecl *, Expr *> Captures;
-  /// Global aggregates that the enclosing constructs do not pass on to here.
+  /// Global aggregates whose captures BodyScope removed from the enclosing
+  /// constructs. The body uses the host's objects.
   llvm::DenseSet<const VarDecl *> Released;
   llvm::DenseSet<const VarDecl *> Private;
   llvm::DenseSet<const VarDecl *> Firstprivate;

@@ -7,8 +7,8 @@
 
 namespace backhaul::plugin {
 
-/// Reports whatever is wrong with the region. The result is meaningful only if
-/// there was no error.
+/// Applies OpenMP's data rules to the region of \p Carrier, and reports any
+/// errors in it. The result is meaningful only if there were none.
 Region analyzeRegion(clang::OMPParallelDirective &Carrier,
                      const Surroundings &Where, MapperTable &Mappers);
 

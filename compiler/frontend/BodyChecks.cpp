@@ -20,8 +20,9 @@ bool isDeviceConstruct(Stmt *S) {
           isOpenMPTargetDataManagementDirective(Directive->getDirectiveKind()));
 }
 
-/// Clang chooses a variant as if the body were a `parallel` region inside the
-/// device's constructs. Those are never `simd` or `dispatch`.
+/// Whether \p Function has a `declare variant` that clang could choose wrongly.
+/// Clang chooses as if the body were a `parallel` region inside the device's
+/// constructs, which are never `simd` or `dispatch`.
 bool hasVariantForConstruct(const FunctionDecl &Function) {
   using llvm::omp::TraitSelector;
   for (const auto *Variant : Function.specific_attrs<OMPDeclareVariantAttr>())
@@ -36,8 +37,9 @@ bool hasVariantForConstruct(const FunctionDecl &Function) {
   return false;
 }
 
-/// Whether \p Type has a virtual table, or a part that has one. With
-/// \p Followed, which keeps the search finite, so does what it points at.
+/// Whether \p Type, or one of its bases or members, has a virtual table. If
+/// \p Followed is given, the search also follows pointers and references, and
+/// records the visited classes there so that it terminates.
 bool hasVirtualTable(QualType Type,
                      llvm::DenseSet<const Decl *> *Followed = nullptr) {
   const clang::Type *Element = Type->getBaseElementTypeUnsafe();
@@ -60,6 +62,7 @@ bool leadsToVirtualTable(QualType Type) {
   return hasVirtualTable(Type, &Followed);
 }
 
+/// The checks that checkBody runs on one region.
 class BodyChecker {
 public:
   BodyChecker(const Region &R, const Surroundings &Where)
@@ -90,7 +93,9 @@ public:
     });
   }
 
-  /// Temporary storage is a copy of the device's bytes.
+  /// Reports a body that may use the virtual table of a mapped object.
+  /// Temporary host storage is a bitwise copy, and so points to the device's
+  /// table.
   void checkVirtualTables() {
     for (const MapClause &Clause : R.Clauses)
       for (const ListItem &Item : Clause.Items) {
@@ -107,8 +112,9 @@ public:
       }
   }
 
-  /// A function pointer keeps its value, which is right only if the host made
-  /// it.
+  /// Reports a call through a function pointer that may hold a device address.
+  /// Function pointers are not translated, so only those that the host created
+  /// can be called.
   void checkFunctionPointers() {
     llvm::DenseSet<const Type *> OfDevice;
     collectAddressedFunctions(deviceCode(), OfDevice);
@@ -143,7 +149,8 @@ private:
     });
   }
 
-  /// What is left of `*this` round its listed members is only a range of bytes.
+  /// The type of the object that \p Item maps. The parts of `*this` around its
+  /// listed members are plain byte ranges, so for them this returns the class.
   QualType objectTypeOf(const ListItem &Item) {
     bool IsRestOfThis = !Item.Root && !R.Arguments.empty() &&
                         R.Arguments.front().isThis() && Item.Pointers.empty() &&
@@ -180,8 +187,9 @@ private:
     });
   }
 
-  /// The first place where the body does more with an argument that leads to a
-  /// virtual table than to name a plain data member.
+  /// Finds the first use of an argument from which a virtual table can be
+  /// reached, other than an access to a plain data member. Returns null if
+  /// there is none.
   Stmt *findUseOfVirtualTable() {
     Stmt *Found = nullptr;
     walk(Body, [&](Stmt *S) {
@@ -198,15 +206,16 @@ private:
     return Found;
   }
 
-  /// A copy constructor gives its object the host's table.
+  /// Whether \p Name is a firstprivate argument. Its copy constructor runs on
+  /// the host, and so gives the copy the host's virtual table.
   bool isCopied(Expr *Name) {
     return llvm::any_of(R.Arguments, [&](const Argument &A) {
       return A.Kind == Argument::Private && A.Variable == variableUsedBy(Name);
     });
   }
 
-  /// Adds the type of each function that device code turns into a pointer
-  /// without calling it.
+  /// Adds to \p Types the type of each function whose address is taken in the
+  /// device code \p Code, including by converting a lambda to a pointer.
   static void collectAddressedFunctions(Stmt *Code,
                                         llvm::DenseSet<const Type *> &Types) {
     llvm::DenseSet<Stmt *> Callees;

@@ -7,8 +7,9 @@
 
 namespace backhaul::plugin {
 
-/// Reports what cannot run on the host, or not as part of a reverse call, or
-/// would get there the device's code in place of the host's.
+/// Reports whatever in the body of \p R cannot run on the host, is not allowed
+/// in a reverse call, or would make the host call the device's version of a
+/// function.
 void checkBody(const Region &R, const Surroundings &Where);
 
 } // namespace backhaul::plugin

@@ -1,7 +1,8 @@
 //===- BodyScope.cpp - Have clang check a body as host code ---------------===//
 //
-// A body stands in device code but runs on the host. While clang analyses one,
-// this file hides the device context from it.
+// The body of a reverse region is written inside device code but runs on the
+// host. While clang analyses a body, this file changes Sema's state so that the
+// rules for device code do not apply.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,8 @@
 using namespace clang;
 using namespace backhaul::plugin;
 
-/// Lasts from just before a carrier's body to just after it.
+/// The changes to Sema's state for one body. They last from just before a
+/// carrier's body to just after it.
 class backhaul::plugin::BodyScope {
 public:
   explicit BodyScope(Sema &S) : S(S), Context(S.CurContext) {
@@ -47,7 +49,8 @@ public:
     });
   }
 
-  /// \p Captures is the carrier's record, with one field for each capture.
+  /// Restores Sema's state at the end of the body. \p Captures is the carrier's
+  /// record, with one field for each capture.
   void finish(const RecordDecl &Captures) {
     if (!Captures.isInvalidDecl())
       for (FieldDecl *Field : Captures.fields())
@@ -74,8 +77,9 @@ private:
       S.OpenMP().ActOnStartOpenMPDeclareTargetContext(Directive);
   }
 
-  /// Clang drops its complaints about what a device lacks (exceptions,
-  /// thread-locals, x86 assembly) in a `device_type(host)` function.
+  /// Makes the current function `device_type(host)` until the body ends. In
+  /// such a function, clang does not report what a device lacks: exceptions,
+  /// thread-local variables and x86 assembly.
   void markFunctionHostOnly() {
     FunctionDecl *Function = S.getCurFunctionDecl();
     if (!Function)
@@ -88,10 +92,11 @@ private:
       Declaration->addAttr(HostOnly);
   }
 
-  /// An enclosing `target` would map a global aggregate that the body names,
-  /// and at its end overwrite the body's changes with the stale device copy. So
-  /// take back the captures that the body caused. The region then uses the
-  /// host's object, which is what the device copy would have resolved to.
+  /// Removes the captures of a global aggregate that the body caused in
+  /// enclosing constructs. Otherwise an enclosing `target` would map the
+  /// aggregate, and at its end overwrite the body's changes with the stale
+  /// device copy. The region then uses the host's object, to which the device
+  /// copy would have resolved anyway.
   void releaseHostAggregate(FieldDecl &Field) {
     for (auto [Scope, OldSize] : Enclosing) {
       auto *Found =
@@ -115,14 +120,16 @@ private:
         (Variable->isStaticLocal() &&
          isa<CapturedDecl>(Variable->getDeclContext())))
       return false;
-    // This asks every enclosing construct, and so notices privatisation.
+    // setOpenMPCaptureKind looks at every enclosing construct, and so notices
+    // if one of them privatises the variable.
     Field.dropAttr<OMPCaptureKindAttr>();
     S.OpenMP().setOpenMPCaptureKind(&Field, Variable, /*Level=*/0);
     auto *Kind = Field.getAttr<OMPCaptureKindAttr>();
     return Kind && Kind->getCaptureKind() == llvm::omp::OMPC_map;
   }
 
-  /// Analysis takes `shared` to mean that the capture was released.
+  /// Analysis.cpp takes the kind `shared` to mean that releaseHostAggregate has
+  /// removed the enclosing captures.
   void setCaptureKind(FieldDecl &Field, OpenMPClauseKind Kind) {
     Field.dropAttr<OMPCaptureKindAttr>();
     Field.addAttr(OMPCaptureKindAttr::CreateImplicit(
@@ -144,7 +151,8 @@ private:
   DeclContext *Context;
   SmallVector<SemaOpenMP::DeclareTargetContextInfo, 1> DeclareTargets;
   Attr *HostOnly = nullptr;
-  /// Enclosing constructs and lambdas, and how much each had captured before.
+  /// The enclosing constructs and lambdas, each with the number of captures
+  /// that it had before the body.
   SmallVector<std::pair<sema::CapturingScopeInfo *, size_t>> Enclosing;
 };
 
@@ -179,7 +187,9 @@ void BodyTracker::noteDefinition(Sema &S, const TagDecl &Tag) {
       error(S.getDiagnostics(), Record->getLocation(),
             "reverse offload is not supported in a block");
   }
-  // Clang checks a captured variable again at the end of each construct.
+  // Clang checks a captured variable again at the end of each enclosing
+  // construct, so the host's features must stay enabled until the last one
+  // ends.
   IsPassingHostVariable &= llvm::any_of(
       S.FunctionScopes, llvm::IsaPred<sema::CapturedRegionScopeInfo>);
   if (Open.empty() && !IsPassingHostVariable)

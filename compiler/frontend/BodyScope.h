@@ -17,7 +17,8 @@ namespace backhaul::plugin {
 
 class BodyScope;
 
-/// Notices each region's body, as it is parsed or instantiated.
+/// Detects where each reverse region's body begins and ends, as clang parses or
+/// instantiates it, and has clang check the body as host code.
 class BodyTracker {
 public:
   BodyTracker();

@@ -1,14 +1,9 @@
-//===- Carrier.cpp - Write the directive that carries a region ------------===//
+//===- Carrier.cpp - Rewrite a reverse region as `parallel` ---------------===//
 //
-//   target device(ancestor: 1) map(to: a[2:n]) firstprivate(x)
-//
-// becomes, with M for SyntaxMarker,
-//
-//   parallel num_threads(M(Region, 1, M(Map, ItemTo, "", &a[M(Section, 2, n)]),
-//                          ({ enum BodyTag {...}; 0; }))) firstprivate(x)
-//
-// Expressions keep their own tokens, and clang checks them where the user wrote
-// them.
+// Each clause that `parallel` lacks becomes a nested call of SyntaxMarker in
+// the carrier's num_threads clause; Carrier.h has an example. The user's
+// expressions keep their own tokens, so clang's diagnostics point at the
+// original source.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,8 +33,8 @@ std::optional<uint64_t> parseMapType(StringRef Word) {
       .Default(std::nullopt);
 }
 
-/// `close` and `ompx_hold` concern device storage, which a region never
-/// creates.
+/// `close` and `ompx_hold` are accepted and ignored: they concern device
+/// storage, which a reverse region never creates.
 std::optional<uint64_t> parseMapModifier(StringRef Word) {
   return llvm::StringSwitch<std::optional<uint64_t>>(Word)
       .Case("always", ItemAlways)
@@ -273,7 +268,8 @@ private:
     return true;
   }
 
-  /// \p Definition is `[type] name = begin : end [: step]`.
+  /// Declares an iterator in a statement expression and begins its marker. The
+  /// caller closes both. \p Definition is `[type] name = begin : end [: step]`.
   bool openIterator(TokenWriter &Out, const Phrase &Clause, Tokens Definition) {
     auto Sides = split(Definition, tok::equal);
     auto Range = split(Sides.back(), tok::colon);
@@ -332,7 +328,7 @@ private:
   TokenWriter Number;
   /// Clauses that become arguments of the marker.
   TokenWriter Marked;
-  /// Clauses that `parallel` has as well.
+  /// The clauses that `parallel` also accepts, which are copied unchanged.
   TokenWriter Kept;
   llvm::StringSet<> Seen;
   /// One bit for each Category that has a defaultmap clause.

@@ -11,8 +11,8 @@ namespace {
 
 using Component = OMPClauseMappableExprCommon::MappableComponent;
 
-/// A directive keeps its clauses in a block of fixed size, which only a
-/// subclass can allocate or replace.
+/// Gives access to a directive's clause storage. The clauses are in a block of
+/// fixed size, which only a subclass can allocate or replace.
 struct ClauseStorage : OMPExecutableDirective {
   ClauseStorage()
       : OMPExecutableDirective(NoStmtClass, llvm::omp::OMPD_unknown, {}, {}) {}

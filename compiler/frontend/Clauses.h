@@ -1,4 +1,9 @@
 //===- Clauses.h - Change the clauses of a finished directive ---*- C++ -*-===//
+//
+// Helpers for adding and replacing the clauses of an OpenMP directive after
+// Sema has built it, for which clang has no interface.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_COMPILER_FRONTEND_CLAUSES_H
 #define BACKHAUL_COMPILER_FRONTEND_CLAUSES_H
@@ -17,24 +22,26 @@ void appendClause(clang::ASTContext &Context,
                   clang::OMPExecutableDirective &Directive,
                   clang::OMPClause *Clause);
 
-/// The clause, as something that may be changed. Null if there is none.
+/// Returns the directive's clause of this kind as a mutable pointer, or null if
+/// it has none.
 template <typename ClauseTy>
 ClauseTy *findClause(clang::OMPExecutableDirective &Directive) {
   return const_cast<ClauseTy *>(Directive.getSingleClause<ClauseTy>());
 }
 
-/// Has the construct call `long Marker(long Device, Operands...)` for its
-/// device number. Clang evaluates that just before it calls the runtime, and
-/// inside the construct's task if it has one.
+/// Wraps the device number of \p Directive in a call of
+/// `long Marker(long Device, Operands...)`, by which a pass can find the
+/// construct's runtime call. Clang evaluates the number just before it calls
+/// the runtime, and inside the construct's task if there is one.
 void hookDeviceNumber(CodeBuilder &B, clang::OMPExecutableDirective &Directive,
                       llvm::StringRef Marker,
                       llvm::ArrayRef<clang::Expr *> Operands);
 
 /// A list item of a `map`, `to` or `from` clause, as code generation reads it.
 struct ClauseItem {
-  /// The variable where it starts; null for `this` and its members.
+  /// The variable that the item starts at; null for `this` and its members.
   clang::ValueDecl *Root = nullptr;
-  /// From the whole item down to the root.
+  /// The item's subexpressions, from the whole item down to the root.
   clang::OMPClauseMappableExprCommon::MappableExprComponentList Components;
   clang::ValueDecl *Mapper = nullptr;
 
@@ -43,7 +50,7 @@ struct ClauseItem {
   }
 };
 
-/// The item that is all of the variable that \p Name names.
+/// The item for the whole variable that \p Name refers to.
 ClauseItem itemForVariable(clang::Expr *Name);
 
 /// The item `Pointer[0 : Length]`. \p Pointer is `this` or names a variable.
@@ -60,12 +67,13 @@ std::vector<ClauseItem> itemsOf(const ClauseTy &Clause) {
   return Items;
 }
 
-/// A `to` clause for one item, or a `from` clause.
+/// Creates a `from` clause for \p Item if \p IsFrom, and otherwise a `to`
+/// clause.
 clang::OMPClause *
 createUpdateClause(CodeBuilder &B, const ClauseItem &Item, bool IsFrom,
                    llvm::ArrayRef<clang::OpenMPMotionModifierKind> Modifiers);
 
-/// A `map` clause for one item that counts as not written by the user.
+/// Creates a `map` clause for \p Item that clang treats as implicit.
 clang::OMPClause *
 createImplicitMap(CodeBuilder &B, const ClauseItem &Item,
                   clang::OpenMPMapClauseKind Type,

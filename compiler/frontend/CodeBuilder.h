@@ -1,8 +1,8 @@
 //===- CodeBuilder.h - Write statements straight into the AST ---*- C++ -*-===//
 //
-// Lowering runs after semantic analysis has left the function, so it makes
-// nodes directly. They only have to satisfy code generation: references are
-// fine in C, and one node may be used in several places.
+// Lowering runs after Sema has finished with a function, so it creates AST
+// nodes directly. The nodes only have to satisfy code generation: reference
+// types are fine in C, and one node may be used in several places.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +21,8 @@
 
 namespace backhaul::plugin {
 
-/// Collects the statements of one block. All numbers are `long`.
+/// Builds expressions, and collects the statements of one block. All numbers
+/// have the type `long`.
 class CodeBuilder {
   using Expr = clang::Expr;
   using QualType = clang::QualType;
@@ -71,8 +72,8 @@ public:
         clang::VK_PRValue, clang::OK_Ordinary);
   }
 
-  /// The bounds of variable-length arrays are not evaluated again: clang
-  /// remembers each by its expression.
+  /// The size of \p Type in bytes. The bounds of a variable-length array are
+  /// not evaluated again, as clang caches each value by its expression.
   Expr *sizeOf(QualType Type) {
     if (Type->isConstantSizeType())
       return number(Context.getTypeSizeInChars(Type).getQuantity());
@@ -90,7 +91,7 @@ public:
                                            clang::VK_PRValue, {});
   }
 
-  /// Between any integer and pointer types.
+  /// Converts \p E between any integer and pointer types.
   Expr *convert(Expr *E, QualType Type) {
     using namespace clang;
     if (!E->getType()->isPointerType())
@@ -117,9 +118,10 @@ public:
     return convert(value(Pointer), bytePointerType());
   }
 
-  /// On a GPU, clang moves a variable to the heap if it sees its address taken,
-  /// in case another thread is to use it. Only the caller uses these addresses,
-  /// and clang's search does not look inside an opaque value.
+  /// The address of \p LValue as a `char *`. On a GPU, clang moves a variable
+  /// to the heap if it sees its address taken, in case another thread uses it.
+  /// Only the calling thread uses these addresses, so they are wrapped in an
+  /// OpaqueValueExpr, which clang's escape analysis does not look into.
   Expr *addressOf(Expr *LValue) {
     Expr *Address = bytePointer(unary(
         clang::UO_AddrOf, LValue, Context.getPointerType(LValue->getType())));
@@ -162,7 +164,8 @@ public:
           clang::ArraySizeModifier::Normal, /*Qualifiers=*/0));
     if (A.Kind == Argument::Pointer)
       return bytePointer(A.Source);
-    // The source of a private bit-field is not an object.
+    // The source of a privatised bit-field has no address, so it is copied into
+    // a variable first.
     Expr *Object = A.Source->isGLValue() && !A.Source->refersToBitField()
                        ? A.Source
                        : variable(value(A.Source));
@@ -188,7 +191,7 @@ public:
     add(new (Context) clang::DeclStmt(clang::DeclGroupRef(Variable), Loc, Loc));
   }
 
-  /// A variable that no statement declares yet.
+  /// Creates a variable without adding a statement that declares it.
   clang::VarDecl *createVariable(QualType Type,
                                  llvm::StringRef Name = "backhaul") {
     auto *Variable = clang::VarDecl::Create(Context, Owner, Loc, Loc,
@@ -208,10 +211,11 @@ public:
 
   Expr *variable(Expr *Init) { return variable(Init->getType(), Init); }
 
-  /// Evaluates \p E now, for use any number of times.
+  /// Evaluates \p E once, at this point, and returns an expression for the
+  /// result that may be used any number of times.
   Expr *once(Expr *E) { return constantOf(E) ? E : value(variable(E)); }
 
-  /// A new array of \p Count numbers.
+  /// Declares an array of \p Count numbers.
   Expr *words(size_t Count) {
     return variable(Context.getConstantArrayType(
         Context.LongTy, llvm::APInt(64, Count), nullptr,
@@ -248,8 +252,9 @@ public:
 
   //===--- Functions ------------------------------------------------------===//
 
-  /// A function of C linkage, or a static one that the caller gives a body. It
-  /// lets no exception out, and returns nothing unless \p Result is given.
+  /// Declares a function: with SC_Extern one of C linkage, and with SC_Static
+  /// one to which the caller gives a body. The function is `noexcept` in C++,
+  /// and returns void unless \p Result is given.
   clang::FunctionDecl *function(const llvm::Twine &Name,
                                 llvm::ArrayRef<QualType> Parameters,
                                 clang::StorageClass Storage,
@@ -327,7 +332,8 @@ public:
 
   void add(clang::Stmt *S) { Statements.push_back(S); }
 
-  /// The block of the statements that \p AddBody adds.
+  /// Calls \p AddBody, and returns the statements that it adds as a separate
+  /// block.
   clang::CompoundStmt *block(llvm::function_ref<void()> AddBody) {
     llvm::SmallVector<clang::Stmt *> Outer = std::exchange(Statements, {});
     AddBody();

@@ -1,12 +1,23 @@
 //===- DeviceLowering.cpp - Compute a region's items on the device --------===//
 //
-// List items form a tree of objects: a variable, and below it the pointee of
-// each pointer that some item follows. The ranges in one object get an item
-// that spans them, so that the host keeps them in one piece, and each pointee
-// gets an item that attaches it.
+// A region's list items form trees of objects. Each root is a variable, and an
+// object's children are the pointees of those of its pointers that some item
+// follows. If an object has several ranges, an extra item spans them, so that
+// the host keeps them in one piece. Each pointee gets an item that attaches it.
 //
-// Positions are integer offsets from an object's base. Comparing or subtracting
-// the addresses would stop LLVM from moving the variable back to the stack.
+// For `struct { long n; int *p; } s` and `map(to: s.n) map(from: s.p[2:3])`:
+//
+//   Base  Begin    Size  Type
+//   s.p   s.p + 2  12    From          the pointee's only range
+//   s.p   &s.p     8     Attach        Size is the offset of s.p[2]
+//   &s    &s.n     8     To
+//   &s    &s.p     8     To, Implicit  storage for the attached pointer
+//   &s    &s       16    Parameter,    spans the two ranges of s
+//                        Implicit
+//
+// Positions are computed as integer offsets from an object's base. Comparing or
+// subtracting addresses would stop LLVM from moving a variable that clang put
+// on the device heap back to the stack.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +35,7 @@ using namespace backhaul::reverse;
 
 namespace {
 
+/// The expressions for the members of one ItemTy.
 struct Item {
   Expr *Base;
   Expr *Begin;
@@ -31,6 +43,7 @@ struct Item {
   Expr *Type;
 };
 
+/// Bytes to map, at an offset from the base of their Object.
 struct Range {
   Expr *Offset;
   Expr *Size;
@@ -50,20 +63,22 @@ struct Range {
   }
 };
 
+/// A variable or a pointee in the tree of objects, with its mapped ranges.
 struct Object {
   Expr *Base = nullptr;
-  /// Which place of its parent points here.
+  /// Identifies the pointer in the parent object that points to this one.
   llvm::FoldingSetNodeID Key;
-  /// The offset of that place.
+  /// The offset of that pointer in the parent.
   Expr *Slot = nullptr;
   std::list<Object> Pointees;
   std::vector<Range> Ranges;
-  /// Variables that bound the ranges which a loop or a mapper has sent already.
+  /// Variables that hold the lowest and highest offset of the ranges that have
+  /// been sent already, for example from inside an iterator loop.
   Expr *Low = nullptr;
   Expr *High = nullptr;
   /// How many iterator loops enclose the computation of Base.
   unsigned LoopDepth = 0;
-  /// The name and ItemImplicit, for the item that spans the ranges.
+  /// The name bits and ItemImplicit flag of the item that spans the ranges.
   uint64_t SpanFlags = 0;
 };
 
@@ -73,8 +88,9 @@ FunctionDecl *getMapperFunction(const Mapper &M, SourceLocation Loc,
 /// Writes the code for the clauses of one region or of one mapper.
 class ItemWriter {
 public:
-  /// With a \p List, items are pushed as they arise. In a mapper, \p Outer is
-  /// the type of the item that is being expanded.
+  /// If \p List is not null, each item is pushed onto that ItemListTy at run
+  /// time. In a mapper, \p Outer is the ItemTy::Type of the item being
+  /// expanded.
   ItemWriter(CodeBuilder &B, SourceLocation Loc, MapperFunctions &Functions,
              Expr *List, Expr *Outer = nullptr)
       : B(B), Loc(Loc), Functions(Functions), List(List), Outer(Outer) {}
@@ -97,14 +113,16 @@ public:
     addLoops(Clause, Clause.Iterators);
   }
 
-  /// Sends everything below \p O and returns the item that stands for it.
+  /// Sends the items of \p O and of its pointees, except for the item that
+  /// spans \p O, which is returned.
   Item close(Object &O) {
     closePointees(O);
     Range Whole = spanOf(O);
     return {O.Base, at(O, Whole.Offset), Whole.Size, Whole.Type};
   }
 
-  /// For the structure of a mapper, which its own item spans.
+  /// As close, but without a spanning item. In a mapper, the item being
+  /// expanded already spans the structure.
   void closeWithoutSpan(Object &O) {
     closePointees(O);
     for (const Range &R : O.Ranges)
@@ -122,7 +140,7 @@ public:
   }
 
   std::deque<std::pair<const VarDecl *, Object>> Roots;
-  /// The items so far, if there is no list.
+  /// The items that have been sent, if there is no run-time list.
   std::vector<Item> Collected;
 
 private:
@@ -134,8 +152,9 @@ private:
     send({O.Base, at(O, R.Offset), R.Size, R.Type});
   }
 
-  /// A mapper's map types decay by that of the item it expands, whose name and
-  /// modifiers they inherit.
+  /// The ItemTy::Type for \p Flags. In a mapper, OpenMP's map-type decay
+  /// applies: To and From remain only if the item being expanded has them too.
+  /// That item's name and modifiers are inherited.
   Expr *typeOf(uint64_t Flags) {
     if (!Outer)
       return B.number(Flags);
@@ -153,12 +172,13 @@ private:
                                              : B.addressOf(I.RootExpr));
   }
 
-  /// The offset of \p P, and the distance from the first element that its
-  /// sections take to the end of the last.
+  /// Returns the offset of \p P, and the size in bytes from the first element
+  /// that it selects to the end of the last.
   std::pair<Expr *, Expr *> measure(const Place &P, QualType Type) {
     Expr *Offset = B.number(P.Offset);
     Expr *Size = B.sizeOf(Type);
-    // Working outwards, each section repeats what the later ones take.
+    // Go from the innermost subscript outwards. Each section repeats the extent
+    // that the subscripts after it select.
     for (const Subscript &S : llvm::reverse(P.Subscripts)) {
       Expr *Stride = B.sizeOf(S.Element);
       Expr *Skipped = B.once(
@@ -175,7 +195,8 @@ private:
     return {B.once(Offset), B.once(Size)};
   }
 
-  /// The last row of \p Taken ends after \p Inner, not after \p Stride.
+  /// The extent of a section that covers \p Taken bytes in rows of \p Stride
+  /// bytes. Only the first \p Inner bytes of the last row count.
   Expr *repeat(Expr *Inner, Expr *Taken, Expr *Stride) {
     Expr *Zero = B.number(0);
     Expr *Size = B.binary(B.binary(Taken, BO_Sub, Stride), BO_Add, Inner);
@@ -223,7 +244,9 @@ private:
       return addRange(*O, {Offset, Size, typeOf(I.Flags)}, I.Flags);
     B.call(getMapperFunction(*I.Expansion, Loc, Functions),
            {List, at(*O, Offset), Size, typeOf(I.Flags)});
-    // The mapper may have left out members when the host mapped this too.
+    // Add a range without To or From for the whole item. It is implicit, and so
+    // may be mapped in part, since the mapper may also have left out members
+    // when the host mapped this object.
     uint64_t Storage = (I.Flags & NameBits) | ItemImplicit;
     addRange(*O, {Offset, Size, B.number(Storage)}, Storage);
   }
@@ -240,7 +263,8 @@ private:
 
   //===--- Iterators ------------------------------------------------------===//
 
-  /// Objects that are the same in every iteration are found before the loops.
+  /// Computes, ahead of the iterator loops, the objects on the path of \p I
+  /// that are the same in every iteration.
   void hoistInvariantObjects(const ListItem &I, ArrayRef<Iterator> Iterators) {
     auto Varies = [&](const Subscript &S) {
       return S.Lower && llvm::any_of(Iterators, [&](const Iterator &It) {
@@ -256,7 +280,8 @@ private:
     declareBounds(*O);
   }
 
-  /// Gives \p It a local variable. Clang makes a mapper's iterator a global.
+  /// Declares a local counter for \p It, and makes the list items of \p Clause
+  /// use it. Clang's own variable for a mapper's iterator is a global.
   Expr *declareCounter(const MapClause &Clause, const Iterator &It) {
     auto *Counter = cast<DeclRefExpr>(B.variable(It.Variable->getType()));
     for (Expr *Written : Clause.Written)
@@ -334,7 +359,8 @@ private:
     });
   }
 
-  /// A range that covers all of \p O's. The others are sent.
+  /// Returns one range that covers all the ranges of \p O. Sends the individual
+  /// ranges, unless there is only one and it is the result.
   Range spanOf(Object &O) {
     Expr *Zero = B.number(0);
     if (!O.Low && O.Ranges.empty())
@@ -362,8 +388,9 @@ private:
   unsigned LoopDepth = 0;
 };
 
-/// `void (List, Begin, Size, Type)` pushes the items of each structure in the
-/// Size bytes at Begin.
+/// Returns the device function for \p M, creating it if needed. The function is
+/// `void (List, Begin, Size, Type)`, and pushes the items of each structure in
+/// the Size bytes at Begin.
 FunctionDecl *getMapperFunction(const Mapper &M, SourceLocation Loc,
                                 MapperFunctions &Functions) {
   if (FunctionDecl *Known = Functions.lookup(&M))
@@ -386,7 +413,8 @@ FunctionDecl *getMapperFunction(const Mapper &M, SourceLocation Loc,
     Object &Structure = Writer.addRoot(
         nullptr, B.binary(Parameter(1), BO_Add, B.value(Offset)));
     if (M.Variable) {
-      // As a reference, it serves the clauses' own bounds, such as `v.size`.
+      // Make the mapper's variable a reference to the current structure, so
+      // that bounds in the clauses, such as `v.size`, can be evaluated.
       M.Variable->setType(Context.getLValueReferenceType(M.Type));
       M.Variable->setInit(B.objectAt(Structure.Base, M.Type));
       B.declare(M.Variable);
@@ -414,7 +442,7 @@ bool needsList(const Region &R) {
   });
 }
 
-/// An empty ItemListTy.
+/// Declares an empty ItemListTy, and returns its address.
 Expr *declareList(CodeBuilder &B) {
   constexpr size_t NumWords = sizeof(ItemListTy) / sizeof(uint64_t);
   Expr *List = B.once(B.addressOf(B.words(NumWords)));
@@ -434,7 +462,8 @@ Stmt *backhaul::plugin::lowerForDevice(const Region &R, uint64_t Id,
   Expr *List = needsList(R) ? declareList(B) : nullptr;
   ItemWriter Writer(B, Loc, Functions, List);
 
-  // The roots start with the arguments that are mapped, in their order.
+  // The first roots are those of the translated arguments, in argument order.
+  // The loop over the arguments below relies on that.
   for (const Argument &A : R.Arguments)
     if (A.isTranslated())
       Writer.addRoot(A.Variable, B.untranslated(A)).SpanFlags = A.Name;

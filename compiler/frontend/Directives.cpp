@@ -1,7 +1,8 @@
 //===- Directives.cpp - Rewrite directives before clang parses them -------===//
 //
-// Only the inside of the directive changes, so the same rewriting serves
-// #pragma, _Pragma and [[omp::directive]].
+// A token watcher on the preprocessor replaces the tokens of OpenMP directives.
+// Only the tokens inside a directive change, so the same code handles #pragma,
+// _Pragma and [[omp::directive]].
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,7 +39,8 @@ public:
   void operator()(const Token &T) {
     if (IsReadingAhead)
       return;
-    // The parser lags by a token, so only now has it reached that directive.
+    // The parser is one token behind, so only now is its scope that of the
+    // `requires` directive just rewritten.
     if (SourceLocation Loc = std::exchange(Requirement, {});
         Loc.isValid() && !Context.isAtFileScope())
       error(Diags, Loc, "'requires' must be at file or namespace scope");
@@ -49,8 +51,9 @@ public:
   }
 
 private:
-  /// Follows `[[ ... omp ... directive (`, which covers `using omp:` and
-  /// `omp::sequence` too.
+  /// Whether \p T is the parenthesis in `[[ ... omp ... directive (`. That
+  /// pattern also matches `using omp:` and `omp::sequence`. Must see every
+  /// token.
   bool opensAttributeDirective(const Token &T) {
     bool Opens = Position == AfterDirective && T.is(tok::l_paren);
     if (T.is(tok::l_square))
@@ -71,7 +74,8 @@ private:
     for (unsigned Depth = 0;;) {
       Token &T = Input.emplace_back();
       PP.Lex(T);
-      // A parser that backtracks must not meet the old tokens again.
+      // Remove the token from the preprocessor's cache, so that a parser that
+      // backtracks sees only the rewritten directive.
       if (PP.IsPreviousCachedToken(T))
         PP.ReplacePreviousCachedToken({});
       if (T.is(tok::eof) || (T.is(Terminator) && !Depth))
@@ -122,8 +126,8 @@ private:
 
     Clauses.erase(Found);
     if (Clauses.empty()) {
-      // A directive has begun, so some directive must follow. This one is
-      // allowed at file scope and has no effect.
+      // The parser has already seen the start of a directive, so one must
+      // follow. This one is allowed at file scope and has no effect.
       Out.writeSpelled("assumes holds(1)");
       Requirement = Directive.front().getLocation();
       return;

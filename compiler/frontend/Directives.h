@@ -9,12 +9,12 @@ class Preprocessor;
 
 namespace backhaul::plugin {
 
-/// What rewriting tokens needs from semantic analysis.
+/// The services of semantic analysis that the token rewriting needs.
 class DirectiveContext {
 public:
   /// Makes SyntaxMarker visible, if it is not yet.
   virtual void declareSyntaxMarker() = 0;
-  /// Whether a precompiled header required reverse offload.
+  /// Whether a precompiled header has `requires reverse_offload`.
   virtual bool isRequiredByHeader() = 0;
   virtual bool isAtFileScope() = 0;
   /// Makes DecoyVariable visible. Returns false, and does nothing, if no
@@ -25,9 +25,9 @@ protected:
   ~DirectiveContext() = default;
 };
 
-/// From now on, \p PP hands the parser a carrier for each `target
-/// device(ancestor: ...)`, and hides `requires reverse_offload` from it. Other
-/// directives get the disguises of mends/Disguises.h.
+/// Makes \p PP give the parser a carrier for each later
+/// `target device(ancestor: ...)`, and remove `reverse_offload` from `requires`
+/// directives. Other directives are changed as mends/Disguises.h describes.
 void rewriteDirectives(clang::Preprocessor &PP, DirectiveContext &Context);
 
 } // namespace backhaul::plugin

@@ -1,4 +1,4 @@
-//===- EnclosingMaps.cpp - Keep what regions write on the host ------------===//
+//===- EnclosingMaps.cpp - Preserve regions' writes to host data ----------===//
 
 #include "compiler/frontend/EnclosingMaps.h"
 
@@ -10,8 +10,9 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Which side names each variable and each member of `*this`. Null stands for
-/// all of `*this`.
+/// Records which variables and members of `*this` a `target` names in its
+/// device code, and which in its reverse regions. Null stands for all of
+/// `*this`.
 class NamesBySide {
 public:
   explicit NamesBySide(OMPExecutableDirective &Target) {
@@ -69,8 +70,8 @@ OpenMPMapClauseKind withoutCopyBack(OpenMPMapClauseKind Type) {
   return Type == OMPC_MAP_from ? OMPC_MAP_alloc : Type;
 }
 
-/// What \p Target captures by reference and has no clause for. Clang maps that
-/// `tofrom`.
+/// Returns what \p Target captures by reference without a clause. Clang maps
+/// such items `tofrom`.
 std::vector<ClauseItem> findUnlisted(CodeBuilder &B,
                                      OMPExecutableDirective &Target) {
   llvm::DenseSet<const ValueDecl *> Listed;

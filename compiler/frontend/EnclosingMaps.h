@@ -1,4 +1,4 @@
-//===- EnclosingMaps.h - Keep what regions write on the host ----*- C++ -*-===//
+//===- EnclosingMaps.h - Preserve regions' host writes ----------*- C++ -*-===//
 
 #ifndef BACKHAUL_COMPILER_FRONTEND_ENCLOSINGMAPS_H
 #define BACKHAUL_COMPILER_FRONTEND_ENCLOSINGMAPS_H
@@ -7,9 +7,9 @@
 
 namespace backhaul::plugin {
 
-/// A region writes to the original host object of what \p Target maps, so a
-/// copy back from the device would undo that write. This takes the copy back
-/// out of the implicit maps of whatever only the regions in \p Target name.
+/// Stops \p Target from copying back the implicitly mapped data that only its
+/// reverse regions name. A reverse region writes to the original host object,
+/// so copying the device's version back would undo the write.
 void keepWritesOfRegions(clang::OMPExecutableDirective &Target,
                          clang::FunctionDecl &Function);
 

@@ -7,7 +7,8 @@
 
 namespace backhaul::plugin {
 
-/// Always returns false, so that a check can `return error(...)`.
+/// Reports an error at \p Loc. Always returns false, so that a check can
+/// `return error(...)`.
 template <unsigned N, typename... ArgumentTys>
 bool error(clang::DiagnosticsEngine &Diags, clang::SourceLocation Loc,
            const char (&Format)[N], const ArgumentTys &...Arguments) {

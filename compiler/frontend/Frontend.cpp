@@ -1,8 +1,8 @@
 //===- Frontend.cpp - The plugin's entry point for -fplugin= --------------===//
 //
 // Connects the stages that Markers.h and mends/Mender.h list to clang. Each
-// function with OpenMP constructs is mended, and has its regions lowered, just
-// before code generation can see it.
+// function with OpenMP constructs has the mends applied and its reverse regions
+// lowered just before code generation sees it. Carrier.h has a worked example.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,8 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Runs ahead of clang's own consumer.
+/// Receives each declaration before clang's code generator does, and changes
+/// the functions that are complete by then.
 class BackhaulConsumer final : public ASTConsumer,
                                ASTMutationListener,
                                DirectiveContext {
@@ -54,7 +55,8 @@ public:
   }
 
 private:
-  /// Each construct that the plugin changes has a record of its captures.
+  /// Finds the functions to process: clang completes a record of captures for
+  /// each construct that the plugin changes.
   void CompletedTagDefinition(const TagDecl *Tag) override {
     if (!CI.hasSema())
       return;
@@ -94,7 +96,8 @@ private:
     return true;
   }
 
-  /// Mends come first, as they apply to the bodies of regions too.
+  /// Applies the mends to \p Functions, and then lowers their reverse regions.
+  /// The mends come first because they also apply inside the bodies of regions.
   void process(ArrayRef<FunctionDecl *> Functions) {
     for (FunctionDecl *Function : Functions)
       Mends.mendFunction(*Function);
@@ -103,8 +106,9 @@ private:
       return;
     if (!Lowerer)
       Lowerer.emplace(CI);
-    // A region in a lambda depends on the constructs round that lambda, so it
-    // is lowered with them. That misses only lambdas in default arguments.
+    // A region in a lambda depends on the constructs around the lambda, so it
+    // is lowered with the outermost function. The second insertion adds the
+    // only lambdas that this misses, those in default arguments.
     llvm::SetVector<FunctionDecl *> Ordered;
     for (FunctionDecl *Function : Functions)
       Ordered.insert(outermostFunctionOf(Function));
@@ -121,6 +125,7 @@ private:
   std::optional<RegionLowerer> Lowerer;
 };
 
+/// Installs BackhaulConsumer if OpenMP is enabled.
 class BackhaulAction : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {

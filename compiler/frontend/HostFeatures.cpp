@@ -12,7 +12,7 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Only a subclass can name these.
+/// Exposes two protected fields of TargetInfo, which only a subclass can name.
 struct FeatureFields : TargetInfo {
   static constexpr auto ThreadLocals = &FeatureFields::TLSSupported;
   static constexpr auto WideFloats = &FeatureFields::HasFloat128;

@@ -1,7 +1,8 @@
 //===- HostFeatures.h - Allow a body what NVPTX lacks -----------*- C++ -*-===//
 //
-// For NVPTX, clang refuses each use of a thread-local variable or of a
-// floating-point type of 128 bits, although a body is not compiled for it.
+// When compiling for NVPTX, clang rejects each use of a thread-local variable
+// or of a 128-bit floating-point type. It does so even in the body of a reverse
+// region, for which no device code is generated.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +13,8 @@
 
 namespace backhaul::plugin {
 
-/// While one exists, clang takes the device to have both.
+/// While an instance exists, clang believes that the device supports
+/// thread-local variables and 128-bit floating-point types.
 class HostFeatures {
 public:
   explicit HostFeatures(clang::ASTContext &Context);
@@ -24,11 +26,11 @@ private:
   bool HadThreadLocals, HadWideFloats;
 };
 
-/// Whether a GPU lacks what \p Variable needs.
+/// Whether \p Variable is thread-local or has a 128-bit floating-point type.
 bool needsHostFeatures(const clang::ValueDecl &Variable);
 
-/// In a compilation for NVPTX, reports where the device's own code in \p Target
-/// needs those features, which clang may have let pass.
+/// In a compilation for NVPTX, reports uses of those two features in the device
+/// code of \p Target. Clang may have missed them while a HostFeatures existed.
 void checkDeviceFeatures(clang::OMPExecutableDirective &Target,
                          clang::ASTContext &Context);
 

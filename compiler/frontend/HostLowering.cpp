@@ -1,6 +1,7 @@
 //===- HostLowering.cpp - Give a region's body a function of its own ------===//
 //
-// The body moves out of its function, which the host may never emit, into
+// The host may never emit the function that contains a reverse region, so the
+// body moves into a new one:
 //
 //   static void Definition(char *Arguments) noexcept {
 //     captured(Arguments) {     // clang outlines this: RegionTy::Entry
@@ -10,9 +11,10 @@
 //     }
 //   }
 //
-// The captured statement is there because only its record can give clang a
-// `this` and the bounds of variable-length arrays. HostPass hands it the
-// arguments for that record, and turns the parallel region into a call.
+// The captured statement is needed because only its record can give clang a
+// `this` and the bounds of variable-length arrays. HostPass.cpp passes the
+// argument array as that record, and turns the parallel region into a plain
+// call.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,6 +30,7 @@ using namespace backhaul::plugin;
 
 namespace {
 
+/// Builds the captured statement that the file's header comment shows.
 class EntryWriter {
 public:
   EntryWriter(const Region &R, FunctionDecl *Definition)
@@ -91,7 +94,9 @@ private:
     return Found == R.Arguments.end() ? nullptr : &*Found;
   }
 
-  /// Most copies exist before the body starts, and need no second one.
+  /// The clauses for the new `parallel`: all `private` clauses, and those
+  /// `firstprivate` items that the body itself must copy. The other items are
+  /// already copies when the body starts.
   SmallVector<OMPClause *> keptClauses() {
     SmallVector<OMPClause *> Clauses;
     SmallVector<Expr *> Originals, Copies, Inits;
@@ -120,7 +125,7 @@ private:
     return Clauses;
   }
 
-  /// The object that the body is to take for \p Variable.
+  /// The object to which \p Variable refers inside the body.
   Expr *objectFor(VarDecl *Variable) {
     const Argument *A = argumentFor(Variable);
     if (!A)
@@ -159,8 +164,9 @@ private:
                                 Body.getCapturedDecl(), Record);
   }
 
-  /// `try { S } catch (...) { throw; }`. Clang skips destructors where it takes
-  /// an exception to end the process, as it does in a parallel region.
+  /// Wraps \p S in `try { S } catch (...) { throw; }`, so that an exception
+  /// runs the body's destructors. Clang omits them where it assumes that an
+  /// exception ends the process, as in a parallel region.
   Stmt *unwinding(Stmt *S) {
     if (!Context.getLangOpts().CXXExceptions)
       return S;
@@ -171,7 +177,7 @@ private:
         Context, Loc, CompoundStmt::Create(Context, S, {}, Loc, Loc), Handler);
   }
 
-  /// Makes the names of a global \p Variable in \p S lead to its new capture.
+  /// Makes each use of the global \p Variable in \p S refer to its new capture.
   void redirect(Stmt &S, VarDecl *Variable) {
     forEachChild(S, [&](Stmt *&Child) {
       if (variableUsedBy(Child) == Variable)
@@ -212,8 +218,9 @@ Expr *copyOf(CodeBuilder &B, Expr *Address, QualType Type) {
   return Copy;
 }
 
-/// Stands in for the runtime: mapped data is already where the body needs it,
-/// so only private data is copied.
+/// The code for a region that the host itself reaches, which calls
+/// \p Definition directly. Mapped data is already on the host, so only private
+/// data is copied.
 Stmt *callInPlace(const Region &R, FunctionDecl *Definition) {
   CodeBuilder B(R.Function, R.Carrier->getBeginLoc());
   if (R.Condition)

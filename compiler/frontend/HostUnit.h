@@ -1,9 +1,9 @@
 //===- HostUnit.h - What only the host compilation knows --------*- C++ -*-===//
 //
-// A name that must be unique in a library needs facts that the device
-// compilation does not have in full. The host puts their hash into the name of
-// a function, and the device reads it from the host's bitcode, which clang
-// gives it anyway.
+// A name that must be unique within a library depends on facts that only the
+// host compilation has in full. The host puts a hash of them into the name of a
+// function. The device compilation reads that name from the host's bitcode,
+// which clang passes to it anyway.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,9 +20,10 @@
 
 namespace backhaul::plugin {
 
-/// Tells this translation unit from the others in its library. One source file
-/// may be compiled several ways for one library, and one path may be reused
-/// for several generated files.
+/// Returns a text that distinguishes this translation unit from the others in
+/// its library. The path is not enough: one source file may be compiled several
+/// ways for one library, and one path may be reused for several generated
+/// files.
 inline std::string describeUnit(clang::CompilerInstance &CI) {
   llvm::SmallString<128> Path(CI.getFrontendOpts().Inputs.front().getFile());
   CI.getFileManager().makeAbsolutePath(Path);
@@ -33,8 +34,9 @@ inline std::string describeUnit(clang::CompilerInstance &CI) {
   return Text + Sources.getBufferData(Sources.getMainFileID()).str();
 }
 
-/// The numbers of each host function that nameWithNumbers has named with
-/// \p Prefix. Clang itself reports a host file that cannot be read.
+/// Returns the numbers of each host function that nameWithNumbers has named
+/// with \p Prefix. Returns none if the host's bitcode cannot be read, which
+/// clang itself reports.
 inline std::vector<std::vector<uint64_t>>
 readHostNumbers(clang::CompilerInstance &CI, llvm::StringRef Prefix) {
   auto File = llvm::MemoryBuffer::getFile(CI.getLangOpts().OMPHostIRFile);

@@ -11,8 +11,8 @@ class Sema;
 
 namespace backhaul::plugin {
 
-/// The declaration at file scope, which may come from a precompiled header.
-/// Null if there is none.
+/// Returns the declaration of \p Name at file scope, which may come from a
+/// precompiled header, or null if there is none.
 clang::NamedDecl *findImplicitName(clang::ASTContext &Context,
                                    llvm::StringRef Name);
 

@@ -1,7 +1,8 @@
 //===- ListItems.cpp - Read the list items of map clauses -----------------===//
 //
-// A region's own list items arrive as ordinary lvalues with Section markers for
-// subscripts. Those of a mapper arrive as clang's array sections.
+// The list items of a reverse region arrive as ordinary lvalues, with a Section
+// marker as the subscript of each array section. The items of a
+// `declare mapper` arrive with clang's own ArraySectionExpr nodes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +24,7 @@ bool isSectionMarker(Stmt *S) {
   return isa<CallExpr>(S) && Marker(cast<Expr>(S)).is(SyntaxKind::Section);
 }
 
-/// Follows an lvalue from its root outwards.
+/// Builds a ListItem by following an lvalue from its root variable outwards.
 class ItemReader {
 public:
   ItemReader(ASTContext &Context, bool IsListed)
@@ -90,7 +91,7 @@ private:
     return refuseForm(E);
   }
 
-  /// Moves to what \p E points at.
+  /// Reads the pointer expression \p E, and moves the item on to its pointee.
   bool readPointer(Expr *E) {
     E = E->IgnoreParens();
     QualType Pointee = E->getType()->getPointeeType();
@@ -121,7 +122,7 @@ private:
                         QualType());
   }
 
-  /// Moves from an array or a pointer to its first element.
+  /// Moves the item from an array or a pointer to its first element.
   bool enter(Expr *E) {
     if (const ArrayType *Array = Context.getAsArrayType(Item.Type)) {
       if (Item.Last.Subscripts.empty()) {
@@ -228,7 +229,9 @@ private:
         return refuse(&Whole, "this array section needs a length");
       New.RestOf = Array;
     }
-    // Code may run past the last member of a structure, or past a parameter.
+    // Do not check the bounds of a member or a parameter. Code may legitimately
+    // index past the declared size of a structure's last member or of a
+    // parameter.
     auto *Name = dyn_cast<DeclRefExpr>(Base->IgnoreParenImpCasts());
     bool IsBounded = Name ? Name->getType()->isArrayType()
                           : !isa<MemberExpr>(Base->IgnoreParenImpCasts());
@@ -259,8 +262,8 @@ private:
     return true;
   }
 
-  /// Once a dimension takes several elements, all later ones must be whole.
-  /// Bounds that are known only at run time get the benefit of the doubt.
+  /// Once a dimension selects several elements, all later dimensions must be
+  /// whole. Bounds that are known only at run time are assumed to be right.
   bool checkContiguous(Expr *E) {
     bool MustBeWhole = false;
     QualType Array;
@@ -283,11 +286,13 @@ private:
   }
 
   ASTContext &Context;
-  /// Whether the user wrote the item in a clause.
+  /// Whether the user wrote the item in a clause. Errors are reported only
+  /// then.
   bool IsListed;
   ListItem Item;
 };
 
+/// Prints a Section marker as the `lower:length` that the user wrote.
 class SectionPrinter : public PrinterHelper {
 public:
   explicit SectionPrinter(const PrintingPolicy &Policy) : Policy(Policy) {}

@@ -25,7 +25,7 @@ std::optional<ListItem> readMemberUse(clang::ASTContext &Context,
 /// The item as the user wrote it.
 std::string spellListItem(clang::ASTContext &Context, clang::Expr *Item);
 
-/// In bytes.
+/// The size of \p Type in bytes.
 int64_t sizeOf(clang::ASTContext &Context, clang::QualType Type);
 int64_t offsetOfBase(clang::ASTContext &Context,
                      const clang::RecordDecl *Derived,
@@ -34,8 +34,8 @@ int64_t offsetOfBase(clang::ASTContext &Context,
 /// `char[Size]`, the type of an item that is only a range of bytes.
 clang::QualType bytesType(clang::ASTContext &Context, int64_t Size);
 
-/// The parts of \p Whole, which has a constant place and size, that are in none
-/// of \p Holes.
+/// Returns the parts of \p Whole that lie outside all of \p Holes. \p Whole
+/// must have a constant offset and size.
 std::vector<ListItem> carveOut(clang::ASTContext &Context,
                                const ListItem &Whole,
                                std::vector<ByteRange> Holes);

@@ -10,15 +10,18 @@ namespace backhaul::plugin {
 /// The function that expands each mapper in device code.
 using MapperFunctions = llvm::DenseMap<const Mapper *, clang::FunctionDecl *>;
 
-/// The statement that sends the region's items to the host and waits. The body
-/// is not part of it. Adds to \p Functions the ones that it needs.
+/// Returns the device code that sends the items of \p R to the host and waits
+/// for the answer. The region's body is not part of it. Adds the mapper
+/// functions that the code calls to \p Functions.
 clang::Stmt *lowerForDevice(const Region &R, uint64_t Id,
                             MapperFunctions &Functions);
 
+/// What lowerForHost makes of a region.
 struct HostCode {
   /// A new function that holds the body and the EntryMarker.
   clang::FunctionDecl *Definition;
-  /// The statement that runs the body where the region stands.
+  /// The statement that replaces the carrier, for when the host itself reaches
+  /// the region.
   clang::Stmt *InPlace;
 };
 

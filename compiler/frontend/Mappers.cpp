@@ -46,7 +46,8 @@ std::vector<Iterator> iteratorsOf(OMPMapClause &Clause) {
   return Iterators;
 }
 
-/// Finds \p Name, which may be qualified, in \p Scope and what that uses.
+/// Adds to \p Found the mappers called \p Name, which may be qualified, in
+/// \p Scope and in the namespaces of its using-directives.
 void collectMappers(const DeclContext *Scope, StringRef Name,
                     SmallVectorImpl<OMPDeclareMapperDecl *> &Found,
                     llvm::SmallPtrSet<const DeclContext *, 4> Visited = {}) {
@@ -96,7 +97,8 @@ OMPDeclareMapperDecl *MapperTable::lookUp(StringRef Name, QualType Type,
   for (OMPDeclareMapperDecl *Local : llvm::reverse(Where.Mappers))
     if (Local->getName() == Name)
       Candidates.push_back(Local);
-  // The type's own scopes stand for argument-dependent lookup.
+  // Searching the scopes around the type approximates argument-dependent
+  // lookup.
   for (const DeclContext *Scope :
        {cast<DeclContext>(Where.Function), cast<DeclContext>(Record)})
     for (; Scope; Scope = Scope->getParent())
@@ -172,7 +174,8 @@ const Mapper *MapperTable::getDeclared(OMPDeclareMapperDecl &Declaration,
       if (!Item)
         continue;
       Item->Flags = flagsOf(Map);
-      // In its own mapper, the structure itself stands for its plain members.
+      // Where a mapper lists its own variable, that means the structure's
+      // members, and does not apply the same mapper again.
       if (variableUsedBy(E->IgnoreParens()))
         Item->Expansion = getImplied(New.Type, Where, E->getExprLoc());
       else

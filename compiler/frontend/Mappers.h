@@ -9,13 +9,14 @@
 
 namespace backhaul::plugin {
 
-/// The mappers of one translation unit.
+/// Looks up the mappers of one translation unit, and owns their models.
 class MapperTable {
 public:
   explicit MapperTable(clang::ASTContext &Context) : Context(Context) {}
 
-  /// Gives \p Item the mapper called \p Name, or else its type's default one if
-  /// it has any. Returns false after an error.
+  /// Sets the Expansion of \p Item to the mapper called \p Name. If \p Name is
+  /// empty or "default", uses the type's default mapper, if any. Returns false
+  /// after reporting an error.
   bool apply(ListItem &Item, llvm::StringRef Name, const Surroundings &Where,
              clang::SourceLocation Loc);
 

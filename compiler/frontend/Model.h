@@ -1,7 +1,8 @@
 //===- Model.h - A region after the data rules are applied ------*- C++ -*-===//
 //
-// Analysis builds the same model in the host and device compilations, which is
-// why the two lowerings agree on arguments and names.
+// The description of a reverse region that Analysis.cpp produces and the two
+// lowerings consume. It is the same in the host and device compilations, which
+// is why both sides agree on the arguments and on the names of items.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,7 @@ namespace backhaul::plugin {
 
 constexpr uint64_t ItemToFrom = reverse::ItemTo | reverse::ItemFrom;
 
-/// The part of ItemTy::Type that names the item.
+/// The bits of ItemTy::Type that select the item's name in RegionTy::ItemNames.
 constexpr uint64_t NameBits = ~uint64_t(0) << reverse::ItemNameShift;
 
 /// `[Lower]`, `[Lower:Length]` or `[Lower:]`.
@@ -38,7 +39,7 @@ struct Subscript {
   /// Set for `*(p - Lower)`.
   bool IsNegated = false;
   clang::Expr *Length = nullptr;
-  /// The array to whose end a section without a length runs.
+  /// For `[Lower:]`, the type of the array to whose end the section runs.
   clang::QualType RestOf = {};
 
   bool isSection() const { return Length || !RestOf.isNull(); }
@@ -56,11 +57,12 @@ struct ByteRange {
   bool operator==(const ByteRange &) const = default;
 };
 
-/// A position within one object: members give the offset.
+/// A position within one object: a constant offset, which comes from member
+/// accesses, plus any subscripts.
 struct Place {
   int64_t Offset = 0;
   std::vector<Subscript> Subscripts;
-  /// The array that the first subscript selects from.
+  /// The bytes of the array to which the first subscript applies.
   ByteRange Array = ByteRange::everything();
 
   bool hasSection() const {
@@ -80,15 +82,16 @@ struct ListItem {
   bool StartsAtPointee = false;
   std::vector<Place> Pointers;
   Place Last;
-  /// Of one element, if the item is a section.
+  /// The item's type, or that of one element if the item is an array section.
   clang::QualType Type;
-  /// ItemFlags and the item's name.
+  /// ItemFlags and name bits, as in ItemTy::Type.
   uint64_t Flags = 0;
   const Mapper *Expansion = nullptr;
 
   void followPointer() { Pointers.push_back(std::exchange(Last, {})); }
 };
 
+/// One iterator of a map clause's `iterator` modifier.
 struct Iterator {
   clang::VarDecl *Variable;
   clang::Expr *Begin;
@@ -109,7 +112,8 @@ struct MapClause {
 /// with default mappers. Every item starts at the structure being mapped.
 struct Mapper {
   clang::QualType Type;
-  /// What the clauses call that structure; null for an implied mapper.
+  /// The variable by which the clauses name the structure; null for an implied
+  /// mapper.
   clang::VarDecl *Variable = nullptr;
   std::vector<MapClause> Clauses;
 };
@@ -119,7 +123,7 @@ struct Argument {
   enum KindTy {
     /// The bits of a scalar.
     Literal,
-    /// The value of a pointer, translated.
+    /// The value of a pointer, translated to the corresponding host address.
     Pointer,
     /// The address of mapped storage.
     Mapped,
@@ -136,12 +140,13 @@ struct Argument {
   /// The name bits of ItemTy::Type.
   uint64_t Name = 0;
 
-  /// Otherwise the host gets a copy.
+  /// Whether the argument is a device address translated for the host.
+  /// Otherwise the host gets a copy of the value.
   bool isTranslated() const { return Kind == Pointer || Kind == Mapped; }
   bool isThis() const { return !Variable && !BoundOf; }
 };
 
-/// What encloses a carrier.
+/// The context of a carrier, as far as the data rules depend on it.
 struct Surroundings {
   clang::FunctionDecl *Function = nullptr;
   /// The `target` construct, if it is in the same function.
@@ -152,12 +157,14 @@ struct Surroundings {
   std::vector<clang::OMPDeclareMapperDecl *> Mappers;
 };
 
+/// One `target device(ancestor: 1)` region.
 struct Region {
   clang::OMPParallelDirective *Carrier = nullptr;
   clang::FunctionDecl *Function = nullptr;
-  /// Evaluated for its side effects only.
+  /// The `if` clause's condition, or null. It is evaluated only for its side
+  /// effects, since the region runs on the host either way.
   clang::Expr *Condition = nullptr;
-  /// `this` comes first.
+  /// If `this` is an argument, it is the first.
   std::vector<Argument> Arguments;
   std::vector<MapClause> Clauses;
   std::vector<std::string> ItemNames;

@@ -12,11 +12,12 @@
 using namespace clang;
 using namespace backhaul::plugin;
 
-/// A precompiled header keeps its functions as they were written. It lists them
-/// in annotations of this function, for the compilation that uses it.
+/// Functions are stored unchanged in a precompiled header. The header lists the
+/// pending ones in annotations on a function of this name, so that the
+/// compilation that uses the header can process them.
 static constexpr char PendingList[] = "__backhaul_pending_functions";
 
-/// Null in a class or a namespace.
+/// The function that contains \p Scope, or null in a class or a namespace.
 static FunctionDecl *functionOf(DeclContext *Scope) {
   while (isa<CapturedDecl, BlockDecl>(Scope))
     Scope = Scope->getParent();

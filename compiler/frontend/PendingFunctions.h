@@ -17,10 +17,13 @@ class CompilerInstance;
 
 namespace backhaul::plugin {
 
-/// A lambda is part of the function round it, unless it is instantiated on its
-/// own.
+/// For the call operator of a lambda, returns the outermost function around the
+/// lambda. Returns \p Function itself if there is none, or if it is not a
+/// lambda or is an instantiation of a generic one.
 clang::FunctionDecl *outermostFunctionOf(clang::FunctionDecl *Function);
 
+/// The functions that the plugin still has to process. While a precompiled
+/// header is being built, none is handed out.
 class PendingFunctions {
 public:
   explicit PendingFunctions(clang::CompilerInstance &CI) : CI(CI) {}
@@ -28,10 +31,12 @@ public:
   /// Adds the function that \p Scope is in, unless that is a template.
   void add(clang::DeclContext *Scope);
 
-  /// Removes the functions whose outermost function is complete.
+  /// Removes and returns the functions that have been parsed completely, along
+  /// with their outermost function.
   std::vector<clang::FunctionDecl *> takeComplete();
 
-  /// At the end of the translation unit. A lambda in a default argument may
+  /// Removes all functions, and returns those that have a body. Called at the
+  /// end of the translation unit, because a lambda in a default argument may
   /// belong to a function that never gets a body.
   std::vector<clang::FunctionDecl *> takeRest();
 

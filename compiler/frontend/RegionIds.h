@@ -1,10 +1,13 @@
 //===- RegionIds.h - Agree on ids between host and device -------*- C++ -*-===//
 //
-// A key tells a region from the others in its translation unit, and comes out
-// the same in the host and device compilations. An id must be unique in a whole
-// library. The host puts both into the name of the region's function, where the
-// device looks the id up as HostUnit.h describes. A region that the host did
-// not compile, or compiled with other variables, is not there.
+// Each reverse region has two hashes. Its key distinguishes it within its
+// translation unit, and both the host and the device compilation can compute
+// it. Its id must be unique in a whole library, and only the host computes it.
+//
+// The host names the region's function `__backhaul_region_KEY_ID`, and the
+// device compilation looks up the id by the key, as HostUnit.h describes. The
+// lookup fails if the host did not compile the region, or compiled it with
+// other variables.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +27,7 @@
 
 namespace backhaul::plugin {
 
+/// Computes or looks up the ids of one translation unit's regions.
 class RegionIds {
 public:
   explicit RegionIds(clang::CompilerInstance &CI) : CI(CI) {}
@@ -35,7 +39,8 @@ public:
 
   HostName nameForHost(const Region &R) {
     auto [Key, Portable] = describe(R);
-    // Copies of an inline function or a template share their regions.
+    // The copies of an inline function or a template in different translation
+    // units must give a region the same id.
     clang::GVALinkage Linkage =
         CI.getASTContext().GetGVALinkageForFunction(R.Function);
     bool IsShared =
@@ -45,10 +50,11 @@ public:
     return {Id, nameWithNumbers(Prefix, {Key, Id})};
   }
 
-  /// Nothing if the host lacks the region.
+  /// Returns the id that the host gave \p R, or nothing if the host lacks the
+  /// region.
   std::optional<uint64_t> findForDevice(const Region &R) {
     uint64_t Key = describe(R).first;
-    // Without a host compilation, nothing will run.
+    // Without a host compilation the code can never run, so any id will do.
     if (CI.getLangOpts().OMPHostIRFile.empty())
       return Key;
     if (!HostIds)
@@ -61,7 +67,7 @@ public:
 private:
   static constexpr char Prefix[] = "__backhaul_region";
 
-  /// The key, and a description that does not depend on paths.
+  /// Returns the key of \p R, and a description that does not depend on paths.
   std::pair<uint64_t, std::string> describe(const Region &R) {
     clang::ASTContext &Context = CI.getASTContext();
     std::string Portable, Printed;
@@ -76,7 +82,8 @@ private:
         OS << Context.getTypeSize(Type);
     }
     OS << ',' << R.ItemNames.size();
-    // This tells apart instantiations for unnamed types, by their locations.
+    // The printed name includes the locations of unnamed types, and so
+    // distinguishes instantiations for them.
     R.Function->getNameForDiagnostic(PrintedOS, Context.getPrintingPolicy(),
                                      /*Qualified=*/true);
     OS << '#' << Occurrences[Portable + Printed]++;

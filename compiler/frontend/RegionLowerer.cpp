@@ -29,8 +29,9 @@ void collectDeviceVariables(Stmt *S,
   });
 }
 
-/// Must run before any region is lowered, as a `target` may reach one through a
-/// lambda that stands before it.
+/// Adjusts the maps of each `target` in \p Function for the host, or checks its
+/// code for the device. Must run before any region is lowered, as a `target`
+/// may reach a region through a lambda that is defined earlier.
 void adaptTargets(FunctionDecl &Function) {
   ASTContext &Context = Function.getASTContext();
   walk(Function.getBody(), [&](Stmt *S) {
@@ -110,11 +111,13 @@ void RegionLowerer::visit(Stmt *&S) {
   OMPParallelDirective *Carrier = asCarrier(S);
   if (!Carrier)
     return visitChildren(*S);
-  // A transformed loop shares its body with the original.
+  // A transformed loop shares its body with the original loop, so one carrier
+  // may be visited twice.
   auto [Entry, IsNew] = Replacements.try_emplace(Carrier);
   if (IsNew)
     Entry->second = lower(*Carrier);
-  // After an error, clang's later checks would take the body for device code.
+  // After an error, drop the region. Clang's later checks would treat its body
+  // as device code.
   S = Entry->second ? Entry->second
                     : new (CI.getASTContext()) NullStmt(Carrier->getBeginLoc());
 }
@@ -127,7 +130,7 @@ Stmt *RegionLowerer::lower(OMPParallelDirective &Carrier) {
           "reverse offload is not supported in a module, or with "
           "-fopenmp-enable-irbuilder");
   Region R = analyzeRegion(Carrier, Where, Mappers);
-  // Clang generates no code after such an error either.
+  // Skip the lowering: clang generates no code after such an error.
   if (CI.getDiagnostics().hasUnrecoverableErrorOccurred())
     return nullptr;
 

@@ -9,7 +9,8 @@
 
 namespace backhaul::plugin {
 
-/// Serves one translation unit.
+/// Analyses each carrier in one translation unit, and replaces it with the code
+/// for the host or for the device.
 class RegionLowerer {
 public:
   explicit RegionLowerer(clang::CompilerInstance &CI)
@@ -17,8 +18,9 @@ public:
 
   void lowerFunction(clang::FunctionDecl &Function);
 
-  /// Hands over the functions that lowering has made. Only now is it known
-  /// which of the functions with regions are used.
+  /// Passes the new host functions to code generation, and reports regions that
+  /// the host lacks. Called at the end of the translation unit, when it is
+  /// known which of the functions with regions are used.
   void finish();
 
 private:
@@ -27,7 +29,7 @@ private:
   void visitTarget(clang::OMPExecutableDirective &Target);
   void visitChildren(clang::Stmt &S);
   void visit(clang::Stmt *&S);
-  /// Null after an error.
+  /// Returns the statement that replaces \p Carrier, or null after an error.
   clang::Stmt *lower(clang::OMPParallelDirective &Carrier);
 
   clang::CompilerInstance &CI;

@@ -11,12 +11,14 @@
 
 namespace backhaul::plugin {
 
-/// A call of SyntaxMarker, or nothing.
+/// Views an expression as a call of SyntaxMarker. For any other expression,
+/// is() returns false.
 class Marker {
 public:
   explicit Marker(clang::Expr *E) {
     E = E->IgnoreParens()->IgnoreImplicit();
-    // An iterator is declared in a statement expression round its marker.
+    // An iterator is declared in a statement expression that ends with its
+    // marker.
     if (auto *Block = dyn_cast<clang::StmtExpr>(E))
       E = dyn_cast_or_null<clang::Expr>(Block->getSubStmt()->body_back());
     auto *Candidate =
@@ -76,21 +78,23 @@ inline clang::CXXRecordDecl *asClosure(clang::QualType Type) {
   return Class && Class->isLambda() ? Class : nullptr;
 }
 
-/// The loops that clang generates code for in place of a `tile` or the like,
-/// which are not among its children. Null for any other statement.
+/// For a loop transformation such as `tile`, returns the loops that clang
+/// actually generates code for, which are not among the directive's children.
+/// Returns null for any other statement.
 inline clang::Stmt *transformedLoopOf(clang::Stmt *S) {
   auto *Loops = dyn_cast<clang::OMPLoopTransformationDirective>(S);
   return Loops ? Loops->getTransformedStmt() : nullptr;
 }
 
-/// Where a captured statement keeps its body: after the captures' initialisers.
+/// The pointer in which \p Captured stores its body. CapturedStmt has no setter
+/// for it, but keeps it right after the captures' initialisers.
 inline clang::Stmt *&bodySlotOf(clang::CapturedStmt &Captured) {
   return *reinterpret_cast<clang::Stmt **>(Captured.capture_init_end());
 }
 
-/// Passes \p Visit the place of each child that the user wrote. Unlike
-/// Stmt::children, that includes clauses and the bodies of constructs, and
-/// leaves out captures that merely make a variable reachable.
+/// Calls \p Visit with a replaceable reference to each child of \p S that the
+/// user wrote. Unlike Stmt::children, this includes clauses and the bodies of
+/// constructs, and leaves out captures that merely make a variable reachable.
 inline void forEachChild(clang::Stmt &S,
                          llvm::function_ref<void(clang::Stmt *&)> Visit) {
   using namespace clang;
@@ -123,7 +127,8 @@ inline void forEachChild(clang::Stmt &S,
   VisitAll(S.children());
 }
 
-/// Visits \p S and, wherever \p Visit returns true, the children.
+/// Visits \p S and its descendants in pre-order, skipping the children of each
+/// statement for which \p Visit returns false.
 inline void walk(clang::Stmt *S,
                  llvm::function_ref<bool(clang::Stmt *)> Visit) {
   if (Visit(S))
@@ -148,7 +153,8 @@ inline bool isBroken(clang::Stmt *S) {
   });
 }
 
-/// What \p S names, if it is a name that needs the storage or the code.
+/// Returns the declaration that \p S names, if \p S is an odr-use, and
+/// otherwise null.
 inline clang::ValueDecl *declarationUsedBy(clang::Stmt *S) {
   if (auto *Name = dyn_cast<clang::DeclRefExpr>(S);
       Name && !Name->isNonOdrUse())

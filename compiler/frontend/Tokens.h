@@ -100,7 +100,8 @@ struct Phrase {
   }
 };
 
-/// A comma before each phrase is optional.
+/// Splits \p Input into clauses or modifiers. The commas between them are
+/// optional.
 inline llvm::SmallVector<Phrase> splitPhrases(Tokens Input) {
   llvm::SmallVector<Phrase> Phrases;
   while (!Input.empty()) {
@@ -114,10 +115,10 @@ inline llvm::SmallVector<Phrase> splitPhrases(Tokens Input) {
   return Phrases;
 }
 
-/// Collects the user's tokens and tokens that are given as text.
+/// Builds a token sequence from the user's tokens and from pieces of text.
 class TokenWriter {
 public:
-  /// Diagnostics about text will point at \p Loc.
+  /// Diagnostics about tokens that were given as text will point at \p Loc.
   TokenWriter(clang::Preprocessor &PP, clang::SourceLocation Loc)
       : PP(PP), Loc(Loc) {}
 
@@ -129,13 +130,16 @@ public:
   TokenWriter &operator<<(const llvm::Twine &Text) {
     size_t First = Output.size();
     writeSpelled(Text);
-    // The scratch buffer would show up in diagnostics as a macro expansion.
+    // A location in the preprocessor's scratch buffer would show up in
+    // diagnostics as a macro expansion.
     for (clang::Token &T : llvm::drop_begin(Output, First))
       T.setLocation(Loc);
     return *this;
   }
 
-  /// For names of directives and clauses, which clang reads at their location.
+  /// Appends \p Text with locations at which its spelling can be read. Use this
+  /// for the names of directives and clauses, which clang reads from their
+  /// location.
   void writeSpelled(const llvm::Twine &Text) {
     std::string Buffer = Text.str();
     clang::Lexer Lexer({}, PP.getLangOpts(), Buffer.data(), Buffer.data(),

@@ -1,8 +1,9 @@
-//===- Borrowers.cpp - Kernels that ask for a loan of shared memory -------===//
+//===- Borrowers.cpp - Find the kernels that need scratch memory ----------===//
 //
-// A loan, which Channel.h describes, speeds up large copies. It
-// is taken from the multiprocessor's cache, so only those kernels ask for one
-// that can be seen to reach a call with such a copy.
+// Scratch memory, which Channel.h describes, is shared memory that speeds up
+// the large copies of reverse calls. It comes out of the multiprocessor's
+// cache, so a kernel requests it only if the kernel visibly reaches a call that
+// may make such a copy. The request is a global named after the kernel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +35,8 @@ SetVector<Function *> findBulkMovers(Module &M) {
       if (mayMoveBulk(operandOf(*Marker, Item, SizeOperand),
                       operandOf(*Marker, Item, TypeOperand)))
         Movers.insert(Marker->getFunction());
-  // These take a list, and then the operands of one item.
+  // A push has the list and then the operands of one item, so its indices are
+  // those of a CallMarker's first item.
   for (CallBase *Push : callsOf(M, "__backhaul_reverse_push"))
     if (mayMoveBulk(Push->getArgOperand(indexOf(0, SizeOperand)),
                     Push->getArgOperand(indexOf(0, TypeOperand))))
@@ -63,7 +65,8 @@ bool backhaul::plugin::hasBulkCopyPTX(const Module &M) {
 bool backhaul::plugin::markBorrowers(Module &M) {
   if (!hasBulkCopyPTX(M))
     return false;
-  // Any mention counts as a call, since parallel regions go by address.
+  // Find all transitive callers. Any use of a function counts as a call, since
+  // parallel regions are passed to the device runtime by address.
   SetVector<Function *> Reaching = findBulkMovers(M);
   for (size_t Index = 0; Index < Reaching.size(); ++Index)
     for (User *Mention : Reaching[Index]->users())

@@ -23,7 +23,7 @@ inline llvm::Value *operandOf(const llvm::CallBase &Marker, unsigned Item,
   return Marker.getArgOperand(indexOf(Item, Operand));
 }
 
-/// Whether the ItemTy::Type \p Type has a bit of \p Flag, or is not known yet.
+/// Whether \p Type, an ItemTy::Type, has a bit of \p Flag or is not a constant.
 inline bool mayHaveFlag(const llvm::Value *Type, uint64_t Flag) {
   auto *Known = llvm::dyn_cast<llvm::ConstantInt>(Type);
   return !Known || (Known->getZExtValue() & Flag);

@@ -1,5 +1,6 @@
 //===- ClientLinker.cpp - Link the device client into device code ---------===//
 //
+// The client is the bitcode library that makes reverse calls on the device.
 // Each module gets internal copies of the client's functions, so a program
 // needs no link flags. The client's variables are weak, and so exist once per
 // image.
@@ -30,7 +31,7 @@ bool mayBeInClient(const Function &F) {
          F.getName().ltrim('_').starts_with("backhaul_");
 }
 
-/// The client lies beside the plugin.
+/// The client's bitcode is installed in the same directory as this plugin.
 SmallString<128> pathOfClient(const Triple &Target) {
   Dl_info Plugin;
   dladdr(reinterpret_cast<void *>(&pathOfClient), &Plugin);
@@ -50,8 +51,9 @@ std::unique_ptr<Module> loadClient(const Module &For, LLVMContext &Context) {
   return Client;
 }
 
-/// One file serves every processor of its architecture and every set of
-/// options.
+/// Makes \p Client match the target and options of \p Host, the module that it
+/// is linked into. One client file serves every processor of its architecture
+/// and every set of options.
 void adaptTo(const Module &Host, Module &Client) {
   Client.setTargetTriple(Host.getTargetTriple());
   Client.setDataLayout(Host.getDataLayout());
@@ -62,7 +64,8 @@ void adaptTo(const Module &Host, Module &Client) {
   for (Function &F : Client)
     for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
       F.removeFnAttr(Name);
-  // The client asks for the architecture only to choose such instructions.
+  // The client calls __nvvm_reflect only to choose bulk-copy instructions. If
+  // this PTX version lacks them, answer zero so that they are not chosen.
   if (!hasBulkCopyPTX(Host))
     for (CallBase *Question : callsOf(Client, "__nvvm_reflect")) {
       Question->replaceAllUsesWith(Constant::getNullValue(Question->getType()));
@@ -76,7 +79,7 @@ void keepToModule(Module &M, const StringSet<> &Linked) {
       F.setLinkage(GlobalValue::InternalLinkage);
       F.setComdat(nullptr);
     }
-  // The runtime finds these by name and fills them in.
+  // The runtime finds the client's variables by name and initialises them.
   for (GlobalVariable &Variable : M.globals())
     if (Linked.contains(Variable.getName()) && Variable.hasWeakLinkage()) {
       Variable.setExternallyInitialized(true);
@@ -89,7 +92,9 @@ void keepToModule(Module &M, const StringSet<> &Linked) {
 bool backhaul::plugin::linkClient(Module &M) {
   if (!M.getModuleFlag("openmp-device") || none_of(M, mayBeInClient))
     return false;
-  // Merely loading the client leaves traces in a context's bitcode.
+  // Check in a temporary context whether the client is needed. Merely loading
+  // it into the module's context would change the bitcode written for the
+  // module.
   LLVMContext Scratch;
   std::unique_ptr<Module> Offered = loadClient(M, Scratch);
   if (!Offered || none_of(M, [&](const Function &F) {
@@ -103,7 +108,8 @@ bool backhaul::plugin::linkClient(Module &M) {
   // The linker reports its own errors.
   Linker::linkModules(M, std::move(Client), Linker::LinkOnlyNeeded,
                       keepToModule);
-  // The client finds out for itself which lanes have come.
+  // The call need not be convergent, as the client determines which lanes are
+  // active.
   if (Function *Entry = M.getFunction("__backhaul_reverse_call"))
     Entry->setNotConvergent();
   return true;

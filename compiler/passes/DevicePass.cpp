@@ -1,9 +1,10 @@
 //===- DevicePass.cpp - Lower the device's half of regions ----------------===//
 //
-// A region stays one opaque call while OpenMPOpt runs. Its operands are not
-// captured, so variables that clang put on the device heap return to the stack,
-// and it may let a generic kernel become SPMD. Only afterwards are the
-// addresses stored into items.
+// A reverse region stays one opaque CallMarker while OpenMPOpt runs. The
+// marker's pointer operands are declared as not captured, so variables that
+// clang put on the device heap move back to the stack, and a generic kernel may
+// still become SPMD. Only afterwards are the addresses stored into an array of
+// items.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@ using namespace backhaul::reverse;
 
 namespace {
 
-/// The operands are in the order of ItemTy's members.
+/// Stores the operands of \p Marker in a new array of ItemTy on the stack. They
+/// are already in the order of ItemTy's members.
 Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
   IRBuilder<> AtEntry(&Marker.getFunction()->getEntryBlock().front());
   AllocaInst *Items = AtEntry.CreateAlloca(
@@ -30,7 +32,8 @@ Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
   Items->setAlignment(Align(alignof(ItemTy)));
   B.CreateLifetimeStart(Items);
   for (auto [Index, Operand] : enumerate(drop_begin(Marker.args()))) {
-    // A variable that the body only assigns may have no value yet.
+    // Freeze the operand, since a variable that the body only assigns to may be
+    // uninitialised.
     Value *Word =
         B.CreateFreeze(B.CreateBitOrPointerCast(Operand, B.getInt64Ty()));
     B.CreateAlignedStore(
@@ -78,9 +81,11 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
   for (CallBase *Call : Calls) {
     addAssumptions(*Call, {NoOpenMP});
     Call->setDoesNotThrow();
-    // A call takes microseconds, so the path around it is the one to favour.
+    // A reverse call takes microseconds, so optimise for the path that skips
+    // it.
     Call->addFnAttr(Attribute::Cold);
-    // The lowering reads each call's own constants.
+    // Merging two calls would turn their constant operands, which the lowering
+    // reads, into variables.
     Call->setCannotMerge();
     for (unsigned I = 1; I < Call->arg_size(); ++I) {
       Call->removeParamAttr(I, Attribute::NoUndef);
@@ -89,8 +94,8 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
     }
   }
   allowSpmdMode(M);
-  // Any lanes may call together, and LLVM does little with a loop that holds a
-  // convergent call.
+  // The call need not be convergent, as any set of lanes may make it together.
+  // LLVM barely optimises a loop that contains a convergent call.
   M.getFunction(CallMarker)->setNotConvergent();
   for (CallBase *Call : Calls)
     if (!mayBeRunByTeam(*Call))
@@ -98,8 +103,9 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
   return true;
 }
 
-/// The host gets a copy of mapped data and never learns its address. But it
-/// gets a pointer that leads to nothing mapped as it is, and may keep it.
+/// Removes `nocapture` from the base of each item of size zero. The host gets a
+/// copy of mapped data and never learns its device address. But a pointer to
+/// unmapped memory reaches the host unchanged, and the host may keep it.
 bool backhaul::plugin::exposeDevicePointers(Module &M) {
   SmallVector<CallBase *> Calls = callsOf(M, CallMarker);
   for (CallBase *Call : Calls)

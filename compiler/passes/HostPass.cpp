@@ -1,6 +1,8 @@
-//===- HostPass.cpp - Finish and announce the host's half of regions ------===//
+//===- HostPass.cpp - Finish and register regions' host functions ---------===//
 //
-// HostLowering.cpp shows the code that arrives here.
+// Turns each function with an EntryMarker into a RegionTy::Entry, and emits the
+// RegionTy and the offload entry by which the runtime finds it.
+// HostLowering.cpp shows the code that this pass starts from.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,8 +35,9 @@ SmallVector<CallBase *> callsIn(Function &F,
   return Calls;
 }
 
-/// Whether anything is read through \p Pointer, in code that is not optimised
-/// yet: that keeps each parameter in a variable, and with -g passes it on.
+/// Whether anything may be read through \p Pointer. Expects unoptimised code,
+/// which spills each parameter to a variable and, with -g, passes it on to an
+/// inner function.
 bool isRead(Value &Pointer) {
   return any_of(Pointer.uses(), [](Use &U) {
     if (auto *Spill = dyn_cast<StoreInst>(U.getUser()))
@@ -48,8 +51,9 @@ bool isRead(Value &Pointer) {
   });
 }
 
-/// Clang ends the process if an exception reaches the end of a parallel region.
-/// Its handler has not caught the exception yet, so that can be raised anew.
+/// Lets an exception propagate out of \p Body. Clang ends the process if an
+/// exception reaches the end of a parallel region. At the call that does so,
+/// the exception has not been caught yet, so it can be rethrown.
 void letExceptionsEscape(Function &Body) {
   Body.removeFnAttr(Attribute::NoUnwind);
   for (CallBase *Terminate : callsIn(Body, [](StringRef Name) {
@@ -98,8 +102,8 @@ void callBodyDirectly(Function &Entry) {
   append_range(Arguments, drop_begin(Fork->args(), ForkFirstCapture));
 
   B.SetInsertPoint(Fork);
-  // A body with OpenMP constructs of its own needs a team that they can bind
-  // to. Any other runs without libomp.
+  // A body that reads its thread id has OpenMP constructs of its own, which
+  // need a team to bind to. Any other body runs without calling libomp.
   if (isRead(*Body.getArg(0)))
     callInTeamOfOne(B, Fork->getArgOperand(ForkLocation), Body, Arguments);
   else
@@ -109,14 +113,16 @@ void callBodyDirectly(Function &Entry) {
   letExceptionsEscape(Body);
 }
 
-/// Has the function round \p Entry pass on its own parameter for the record.
+/// Makes the function that calls \p Entry pass its own parameter, the argument
+/// array, in place of the record of captures.
 void forwardArguments(Function &Entry) {
   CallBase *Call = callsOf(*Entry.getParent(), Entry.getName()).front();
   Function *Definition = Call->getFunction();
   Call->setArgOperand(0, Definition->getArg(0));
   removeFromUsedLists(*Entry.getParent(),
                       [&](Constant *C) { return C == Definition; });
-  // The words were not written with the types of that record's fields.
+  // Drop the alias information: the arguments were not stored with the types of
+  // that record's fields.
   for (Instruction &I : instructions(Entry))
     I.setMetadata(LLVMContext::MD_tbaa, nullptr);
 }

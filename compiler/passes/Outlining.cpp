@@ -1,9 +1,10 @@
 //===- Outlining.cpp - Build a call's items outside its caller ------------===//
 //
 // Items hold generic addresses, which ptxas computes ahead of the caller's loop
-// and keeps in registers all through it. So the caller only stores the values
-// that vary into one frame, and passes that frame's local address, which is
-// an offset from the stack pointer. A function of the call's own does the rest.
+// and keeps in registers throughout it. To save those registers, the caller
+// only stores the non-constant operands into one stack object, the frame, and
+// passes the frame's local address, which is an offset from the stack pointer.
+// An outlined function for each call builds the items from the frame.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@ namespace {
 
 constexpr unsigned LocalAddressSpace = 5;
 
-/// The stand-in that \p Operand leads into, if any, and the offset in it.
+/// Returns the temporary from StandIns.cpp that \p Operand points into, or
+/// null. Sets \p Offset to the position within it.
 AllocaInst *findStandIn(Value *Operand, const DataLayout &Layout,
                         int64_t &Offset) {
   if (!Operand->getType()->isPointerTy())
@@ -32,7 +34,8 @@ AllocaInst *findStandIn(Value *Operand, const DataLayout &Layout,
   return Variable && Variable->hasMetadata(StandInTag) ? Variable : nullptr;
 }
 
-/// The places of a call's stand-ins, and of its other operands' values.
+/// The layout of a call's frame: the offset of each temporary from
+/// StandIns.cpp, and of each other operand that is not a constant.
 struct Frame {
   explicit Frame(CallBase &Marker) {
     const DataLayout &Layout = Marker.getModule()->getDataLayout();
@@ -61,7 +64,8 @@ struct Frame {
   Align Alignment;
 };
 
-/// `void (i32 FrameAddress)` holds a copy of \p Marker.
+/// Defines `void (i32 FrameAddress)`, which holds a copy of \p Marker with
+/// operands taken from the frame.
 Function *defineOutlinedCall(CallBase &Marker, const Frame &Places) {
   Module &M = *Marker.getModule();
   IRBuilder<> B(M.getContext());

@@ -56,6 +56,7 @@ constexpr StepTy Steps[] = {
     {"create-constructor-kernels", createConstructorKernels, OptimizerLast},
 };
 
+/// Runs one step as a module pass, even at -O0.
 struct StepPass : PassInfoMixin<StepPass> {
   explicit StepPass(bool (*Step)(Module &)) : Step(Step) {}
 

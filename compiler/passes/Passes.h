@@ -1,7 +1,7 @@
 //===- Passes.h - The plugin's steps in LLVM's pipeline ---------*- C++ -*-===//
 //
-// Each returns whether it changed the module. None changes a module that does
-// not use reverse offload.
+// Each step returns whether it changed the module. None changes a module that
+// does not use reverse offload. Passes.cpp gives the order of the steps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,31 +22,35 @@ namespace backhaul::plugin {
 constexpr char SpmdAmenable[] = "ompx_spmd_amenable";
 constexpr char NoOpenMP[] = "omp_no_openmp";
 
-/// Metadata on the variables that giveCallsStandIns() has just made. Each
-/// serves one call, and lives from just before it to just after.
+/// Metadata on the temporaries that giveCallsStandIns() has just created. Each
+/// is used by one call, and is live only from just before that call to just
+/// after it.
 constexpr char StandInTag[] = "backhaul.stand_in";
 
-/// Turns each function with an EntryMarker into a RegionTy::Entry, and
-/// announces it. Must run before anything is inlined.
+/// Turns each function with an EntryMarker into a RegionTy::Entry, and emits
+/// its offload entry. Must run before anything is inlined.
 bool createHostEntries(llvm::Module &M);
 
 /// Tells OpenMPOpt what a CallMarker does and does not do.
 bool describeDeviceCalls(llvm::Module &M);
 
-/// Takes back, once OpenMPOpt has run, what was not strictly true of that.
+/// Once OpenMPOpt has run, removes the `nocapture` attributes from
+/// describeDeviceCalls that are not strictly true.
 bool exposeDevicePointers(llvm::Module &M);
 
-/// Gives each call to the host copies of the small local variables that it
-/// takes along.
+/// Makes each reverse call use temporary copies of the small local variables
+/// that it passes, so that the originals can stay in registers.
 bool giveCallsStandIns(llvm::Module &M);
 
 /// Whether \p M is compiled to PTX 8.0 or later, which has bulk copies.
 bool hasBulkCopyPTX(const llvm::Module &M);
 
-/// Has the kernels that may move bulk data ask for a loan of shared memory.
+/// Makes the kernels that may copy large items in a reverse call request
+/// scratch memory.
 bool markBorrowers(llvm::Module &M);
 
-/// Moves each CallMarker of a GPU into a function of its own.
+/// On NVPTX, moves CallMarkers into functions of their own, to save registers
+/// in their callers.
 bool outlineDeviceCalls(llvm::Module &M);
 
 /// Turns each CallMarker into an array of items and a call of the client.
@@ -55,14 +59,16 @@ bool lowerDeviceCalls(llvm::Module &M);
 /// Links in as much of the device client as a device module refers to.
 bool linkClient(llvm::Module &M);
 
-/// For the start of a function of a GPU that is never inlined.
+/// Limits the registers of the current NVPTX function, which must never be
+/// inlined. RegisterLimit.h says why.
 inline void createRegisterLimit(llvm::IRBuilder<> &B) {
   B.CreateCall(llvm::InlineAsm::get(
       llvm::FunctionType::get(B.getVoidTy(), false), BACKHAUL_REGISTER_LIMIT,
       "", /*hasSideEffects=*/true));
 }
 
-/// The arguments are a region's id, its items and their number.
+/// Emits a call of the client's entry point. \p Arguments are the region's id,
+/// its items and their number.
 inline void callClient(llvm::IRBuilder<> &B,
                        llvm::ArrayRef<llvm::Value *> Arguments) {
   llvm::Module &M = *B.GetInsertBlock()->getModule();
@@ -74,7 +80,8 @@ inline void callClient(llvm::IRBuilder<> &B,
   Call->addFnAttr(llvm::Attribute::Cold);
 }
 
-/// Tells the runtime of \p Variable when the host loads its library.
+/// Creates an offload entry, which registers \p Variable with the runtime when
+/// its library is loaded.
 inline llvm::GlobalVariable &addOffloadEntry(llvm::GlobalVariable &Variable,
                                              llvm::StringRef Name,
                                              uint32_t Flags = 0,

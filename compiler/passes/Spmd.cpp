@@ -18,7 +18,8 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// On a call in a kernel's sequential part, names the kernel's environment.
+/// An attribute of a call in a kernel's sequential part. Its value is the name
+/// of the kernel environment, the global that holds the execution mode.
 constexpr char SequentialIn[] = "backhaul-sequential-in";
 
 uint64_t executionModeOf(const GlobalVariable &Environment) {
@@ -29,7 +30,8 @@ uint64_t executionModeOf(const GlobalVariable &Environment) {
       ->getZExtValue();
 }
 
-/// Collects the calls in \p F, and in the functions that only those call.
+/// Collects the calls in \p F and, recursively, in the local functions that are
+/// used only by one of those calls.
 void collectSequentialCalls(Function &F, SmallVectorImpl<CallBase *> &Calls) {
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
@@ -42,8 +44,9 @@ void collectSequentialCalls(Function &F, SmallVectorImpl<CallBase *> &Calls) {
   }
 }
 
-/// OpenMPOpt lets each thread read the clock for itself. They might then
-/// disagree on whether a region is due, and wait at different barriers.
+/// Whether \p M reads a clock. In SPMD mode, OpenMPOpt lets each thread read
+/// the clock for itself. The threads might then disagree on whether to enter a
+/// reverse region, and wait at different barriers.
 bool readsClock(const Module &M) {
   return any_of(M, [](const Function &F) {
     StringRef Name = F.getName();
@@ -70,9 +73,9 @@ void createIf(IRBuilder<> &B, Value *Condition,
   B.SetInsertPoint(Next);
 }
 
-/// Calls the function \p Name, first having \p Define give it a body if it is
-/// new. It stays out of line, so that OpenMPOpt takes its word that a whole
-/// team may call it.
+/// Calls the function \p Name, first using \p Define to give it a body if it is
+/// new. The function is never inlined, so that OpenMPOpt trusts its assumption
+/// that a whole team may call it.
 void callTeamFunction(IRBuilder<> &B, StringRef Name,
                       ArrayRef<Value *> Arguments,
                       function_ref<void(IRBuilder<> &, Function &)> Define) {
@@ -94,10 +97,11 @@ void callTeamFunction(IRBuilder<> &B, StringRef Name,
   B.CreateCall(F, Arguments);
 }
 
-/// `void (IsRunByTeam, RegionId, Items, NumItems)`
+/// Defines `void (IsRunByTeam, RegionId, Items, NumItems)`. If the whole team
+/// runs it, only the first thread makes the reverse call, between two barriers.
 void defineTeamCall(IRBuilder<> &B, Function &F) {
   Value *IsRunByTeam = F.getArg(0);
-  // The others may still be reading what the host is about to overwrite.
+  // Other threads may still be reading what the host is about to overwrite.
   createIf(B, IsRunByTeam, [&] { createBarrier(B); });
   createIf(B, B.CreateOr(B.CreateNot(IsRunByTeam), createIsFirstThread(B)),
            [&] { callClient(B, {F.getArg(1), F.getArg(2), F.getArg(3)}); });

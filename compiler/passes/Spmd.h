@@ -1,8 +1,14 @@
 //===- Spmd.h - Regions in kernels that become SPMD -------------*- C++ -*-===//
 //
-// OpenMPOpt can have every thread of a team run a generic kernel's sequential
-// part, each on its own copy of the stack variables. A region there is then
-// called by one thread, which passes its new stack values on to the others.
+// OpenMPOpt can turn a generic kernel into an SPMD kernel, in which every
+// thread of a team runs the sequential part on its own copy of the stack
+// variables. A reverse region there must still run once. So one thread makes
+// the call, and then broadcasts the stack variables that the host wrote.
+//
+// For example, with 128 threads and a region that maps a local `int n` with
+// `from`, there are 128 copies of n. Thread 0 calls the host and gets n = 7. It
+// writes 7 to shared memory, from where the other 127 threads update their
+// copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,20 +19,25 @@
 
 namespace backhaul::plugin {
 
-/// Lets OpenMPOpt do so in spite of the CallMarkers in sequential parts.
+/// Lets OpenMPOpt make kernels SPMD in spite of the CallMarkers in their
+/// sequential parts.
 void allowSpmdMode(llvm::Module &M);
 
-/// Whether that was allowed for \p Marker, which may then become barriers.
+/// Whether allowSpmdMode has applied to \p Marker, whose lowered code may then
+/// contain barriers.
 bool mayBeRunByTeam(const llvm::CallBase &Marker);
 
-/// An `i1`: whether every thread of the team reaches \p Marker.
+/// Returns an `i1` that says whether every thread of the team reaches
+/// \p Marker.
 llvm::Value *createIsRunByTeam(llvm::IRBuilder<> &B, llvm::CallBase &Marker);
 
-/// As callClient, but a team makes the call once.
+/// As callClient, but if \p IsRunByTeam is true, only the team's first thread
+/// makes the call.
 void callClientForTeam(llvm::IRBuilder<> &B, llvm::Value *IsRunByTeam,
                        llvm::ArrayRef<llvm::Value *> Arguments);
 
-/// Passes the calling thread's bytes on to its team, if they are on the stack.
+/// If \p IsRunByTeam is true and the range is on the stack, copies the first
+/// thread's bytes to the rest of its team.
 void shareWithTeam(llvm::IRBuilder<> &B, llvm::Value *IsRunByTeam,
                    llvm::Value *Begin, llvm::Value *Size);
 

@@ -1,10 +1,13 @@
 //===- StandIns.cpp - Keep mapped local variables in registers ------------===//
 //
-// A variable whose address goes into an item would have to live in memory, also
-// in the loop around a call that is never taken. So the call gets a stand-in,
-// which is filled just before it and read back just after.
+// A variable whose address goes into an item would have to live in memory, even
+// in a loop around a reverse call that is never made. So the call gets a
+// temporary copy of the variable, called a stand-in:
 //
-// The host works on a copy and never learns the address, so it cannot tell.
+//   call(&sum);   becomes   tmp = sum; call(&tmp); sum = tmp;
+//
+// The host works on its own copy and never learns the device address, so it
+// cannot tell the difference.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +29,7 @@ namespace {
 /// A larger variable would not stay in registers anyway.
 constexpr uint64_t MaxStandInSize = 256;
 
-/// The operands of one call that lead into one local variable.
+/// The operands of one call that point into one local variable.
 struct VariableUses {
   /// Each operand's index, and its offset in the variable.
   SmallVector<std::pair<unsigned, int64_t>, 2> Operands;
@@ -75,7 +78,8 @@ VariableMap findItemVariables(CallBase &Marker) {
   return Variables;
 }
 
-/// The functions of <backhaul.h> take the payload and its size last.
+/// Finds the variable that holds the payload of a call from <backhaul.h>. Those
+/// functions take the payload and its size as their last two arguments.
 VariableMap findPayloadVariable(CallBase &Call, bool IsWritten) {
   VariableMap Variables;
   if (unsigned Count = Call.arg_size(); Count >= 2)
@@ -84,8 +88,9 @@ VariableMap findPayloadVariable(CallBase &Call, bool IsWritten) {
   return Variables;
 }
 
-/// A scalar goes by a load and a store, which LLVM can lift out of a loop even
-/// if the variable's address escapes later, as that of a reduction does.
+/// Copies a scalar with a load and a store instead of a memcpy. LLVM can hoist
+/// those out of a loop even if the variable's address escapes later, as that of
+/// a reduction variable does.
 void copyVariable(IRBuilder<> &B, AllocaInst &To, AllocaInst &From,
                   uint64_t Size) {
   Type *Held = From.getAllocatedType();
@@ -103,7 +108,7 @@ void createStandIn(CallBase &Call, AllocaInst &Variable, uint64_t Size,
   StandIn->insertAfter(&Variable);
   StandIn->dropUnknownNonDebugMetadata();
   StandIn->setMetadata(StandInTag, MDNode::get(Call.getContext(), {}));
-  // Whole cells travel fastest.
+  // Data that is aligned to the channel's cells is transferred fastest.
   StandIn->setAlignment(std::max(Variable.getAlign(), Align(CellSize)));
 
   IRBuilder<> B(&Call);
@@ -120,7 +125,8 @@ void createStandIn(CallBase &Call, AllocaInst &Variable, uint64_t Size,
 }
 
 bool createStandIns(CallBase &Call, const VariableMap &Variables) {
-  // The copy back goes behind the call, where an invoke has no room.
+  // The copy back must follow the call in its block, which is impossible for an
+  // invoke.
   if (Variables.empty() || Call.getFunction()->hasOptNone() ||
       !isa<CallInst>(Call))
     return false;
@@ -128,12 +134,13 @@ bool createStandIns(CallBase &Call, const VariableMap &Variables) {
   DominatorTree Dominators(*Call.getFunction());
   bool HasChanged = false;
   for (const auto &[Variable, Uses] : Variables) {
-    // An earlier stand-in may serve several copies of its call by now.
+    // If the variable is a stand-in from an earlier run of this step, LLVM may
+    // have duplicated its call since, so the tag no longer holds.
     Variable->setMetadata(StandInTag, nullptr);
     if (!Uses.IsUnderstood || !Variable->isStaticAlloca())
       continue;
     uint64_t Size = *Variable->getAllocationSize(Layout);
-    // If the address is anywhere else, another item may lead to the variable.
+    // If the address has escaped, another item may also point to the variable.
     if (Size > MaxStandInSize || mayBeCapturedBy(*Variable, Call, Dominators))
       continue;
     createStandIn(Call, *Variable, Size, Uses);

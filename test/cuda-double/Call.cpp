@@ -8,7 +8,8 @@
 
 namespace backhaul::cuda_double {
 
-/// A signal handler cannot notify, so waiters look for faults this often.
+/// A signal handler cannot notify a condition variable, so waiting threads poll
+/// for kernel faults at this interval.
 static constexpr std::chrono::milliseconds FaultCheckPeriod(10);
 
 static CUresult toKernelFault(int Signal) {
@@ -63,7 +64,8 @@ void CallTy::unlocked(function_ref<void()> Action) {
   Guard.lock();
 }
 
-/// How often these are called depends on timing.
+/// Whether \p Name is called while polling, so that the number of its calls
+/// depends on timing.
 static bool isPartOfPolling(StringRef Name) {
   return Name.ends_with("Query") || Name.ends_with("Current") ||
          Name == "cuCtxGetId";

@@ -1,6 +1,7 @@
 //===- Capture.cpp - Capturing a graph ------------------------------------===//
 //
-// Nothing is captured. What is modelled is which other calls ruin a capture.
+// The double records no work during a stream capture. It models only which
+// other calls invalidate the capture.
 //
 //===----------------------------------------------------------------------===//
 

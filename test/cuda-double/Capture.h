@@ -7,8 +7,8 @@
 
 namespace backhaul::cuda_double {
 
-/// Fails, and ruins the capture, if the driver function \p Name is not allowed
-/// during a capture that is in progress. Needs the driver's lock.
+/// Fails, and invalidates the capture, if one is in progress and does not allow
+/// the driver function \p Name. The caller must hold the driver's lock.
 CUresult checkCapture(StringRef Name);
 
 } // namespace backhaul::cuda_double

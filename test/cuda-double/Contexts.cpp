@@ -23,7 +23,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *Result, CUdevice Ordinal) {
   });
 }
 
-/// Modules stay mapped, since the threads of a crashed kernel may be in them.
+/// Destroys the device's primary context. Its modules stay mapped, since the
+/// threads of a crashed kernel may still be in their code.
 static CUresult reset(CallTy &Call, CUctx_st &Device) {
   Call.Context = std::exchange(Device.Context, nullptr);
   if (!Call.Context)
@@ -103,7 +104,7 @@ CUresult cuCtxSetLimit(CUlimit Limit, size_t Value) {
   });
 }
 
-// The other limits are not modelled.
+// Only the stack limit is modelled.
 CUresult cuCtxGetLimit(size_t *Value, CUlimit Limit) {
   return serve(__func__, [&](CallTy &Call) {
     *Value = Limit == CU_LIMIT_STACK_SIZE ? Call.Context->StackLimit : KiB;

@@ -9,7 +9,8 @@
 using namespace backhaul;
 using namespace backhaul::cuda_double;
 
-/// A range that begins in memory that the driver knows has to end there too.
+/// Whether a range is valid for a copy. One that begins in an allocation that
+/// the driver knows must end in the same allocation.
 static bool isWhole(CUdeviceptr Begin, size_t Size) {
   const RangeTy *Range = findRange(Begin);
   return Range ? Range->holds(Begin, Size) : Begin != 0;
@@ -20,8 +21,8 @@ static bool isOnHost(const void *Begin) {
   return !Range || !Range->isOnDevice();
 }
 
-/// A download to pageable memory is done when this returns. A pageable source
-/// is by default read as late as cuda.h allows.
+/// Queues a copy. A copy to pageable memory is complete when this returns. By
+/// default, a pageable source is read as late as cuda.h allows.
 static CUresult copy(CallTy &Call, CUdeviceptr To, CUdeviceptr From,
                      size_t Size, CUstream Stream) {
   if (!isWhole(To, Size) || !isWhole(From, Size))

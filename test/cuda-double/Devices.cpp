@@ -13,7 +13,8 @@ using namespace backhaul::cuda_double;
 
 extern "C" void *__dso_handle;
 
-/// As in NVIDIA's driver, the list ends at its first invalid entry.
+/// Applies CUDA_VISIBLE_DEVICES. As in NVIDIA's driver, the list ends at its
+/// first invalid entry.
 static void findVisibleDevices() {
   const char *Visible = std::getenv("CUDA_VISIBLE_DEVICES");
   StringRef List = Visible;
@@ -32,12 +33,13 @@ static void shutDown(void *) {
   driver().Phase.compare_exchange_strong(Expected, PhaseTy::ShutDown);
 }
 
-// The real one is gone after its finalizers too, whatever became of its
-// handlers.
+// Like NVIDIA's driver, the double is unusable once its finalizers have run,
+// whether or not its exit handlers did.
 [[gnu::destructor]] static void finalize() { shutDown(nullptr); }
 
 CUresult cuInit(unsigned Flags) {
-  // Held with the driver's own handlers, this runs when all else is over.
+  // Backhaul defers this handler along with the driver's other exit handlers,
+  // so the report comes after all teardown.
   [[maybe_unused]] static int Registered = std::atexit(report);
   return serve(__func__, NeedsTy::Nothing, [&](CallTy &) {
     if (Flags || driver().Phase == PhaseTy::Initialized)

@@ -1,4 +1,10 @@
 //===- Disguise.h - How an x86-64 image passes for a cubin ------*- C++ -*-===//
+//
+// Tests compile their kernels for x86-64. backhaul-fake-cubin rewrites each
+// image's ELF header so that the runtime takes it for a cubin and passes it to
+// the driver. The double restores the header and loads the image as host code.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_TEST_CUDA_DOUBLE_DISGUISE_H
 #define BACKHAUL_TEST_CUDA_DOUBLE_DISGUISE_H
@@ -8,7 +14,8 @@
 
 namespace backhaul::cuda_double {
 
-/// In the padding of e_ident, this tells a disguised image from a true cubin.
+/// This byte in the padding of e_ident distinguishes a disguised image from a
+/// real cubin.
 constexpr unsigned char DisguiseMark = 'D';
 
 inline bool isDisguised(const llvm::ELF::Elf64_Ehdr &Header) {
@@ -34,11 +41,13 @@ inline void undoDisguise(llvm::ELF::Elf64_Ehdr &Header) {
   Header.e_flags = 0;
 }
 
-/// A cubin has a global for each constructor or destructor, from which the
-/// loader makes an array for a kernel to walk. A disguised image that has any
-/// such functions gets one such global, which spans its own array of them.
+/// The symbols for running constructors or destructors. A cubin has a global
+/// for each such function, from which the loader builds an array for a kernel
+/// to walk. A disguised image that has any such functions gets a single global,
+/// which spans the image's own .init_array or .fini_array.
 struct FunctionListNamesTy {
-  /// The symbol of the C runtime that gives up its place, and its longer name.
+  /// The C runtime's symbol that is renamed in place to Global, and so must
+  /// have the longer name.
   llvm::StringLiteral Replaced;
   llvm::StringLiteral Global;
   llvm::StringLiteral Bounds[2];

@@ -1,11 +1,13 @@
 //===- Driver.h - The state of the driver double ----------------*- C++ -*-===//
 //
-// A libcuda.so.1 whose devices are threads and pages of this process. It runs
-// the x86-64 images that backhaul-fake-cubin has disguised, and is at least as
-// strict as NVIDIA's driver. Options.h lists what tests can choose.
+// A test double for libcuda.so.1, whose devices are threads and memory of this
+// process. It runs x86-64 images that backhaul-fake-cubin has disguised as
+// cubins, and is at least as strict as NVIDIA's driver. Options.h lists what
+// tests can configure.
 //
-// One lock guards all state. It is never held across device code or the dynamic
-// loader. Contexts and streams are never destroyed, as their threads never end.
+// One lock guards all state. It is never held while device code or the dynamic
+// loader runs. Contexts and streams are never destroyed, as their threads never
+// end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +29,8 @@ struct ContextTy;
 struct FunctionTy;
 struct ModuleTy;
 
-/// Handles are never reused, so stale and foreign ones are always noticed.
+/// Maps opaque handles to objects. Handles are never reused, so a stale handle,
+/// or one from another context, is always detected.
 template <typename HandleTy, typename T> class HandleTableTy {
 public:
   HandleTy add(T Value) {
@@ -48,9 +51,12 @@ private:
   std::map<HandleTy, T> Values;
 };
 
-/// Runs on its stream's thread, without the lock. An error ruins the context.
+/// One operation on a stream. Runs on the stream's thread, without the driver's
+/// lock. An error becomes the context's sticky error.
 using WorkTy = unique_function<CUresult()>;
 
+/// A queue of work, with a thread that starts on first use and runs it in
+/// order.
 struct StreamTy {
   explicit StreamTy(ContextTy &Context) : Context(Context) {}
 
@@ -61,7 +67,8 @@ struct StreamTy {
   std::condition_variable HasWork;
 };
 
-/// A point in a stream's work. An event that was never recorded has no stream.
+/// A position in a stream's work, which is reached when Count operations are
+/// done. An event that was never recorded has no stream.
 struct MarkTy {
   static MarkTy endOf(const StreamTy &Stream) {
     return {&Stream, Stream.NumQueued};
@@ -72,30 +79,34 @@ struct MarkTy {
   uint64_t Count = 0;
 };
 
-/// A launch that has been asked for, by itself or as part of a graph.
+/// A requested kernel launch, either direct or as a node of a graph.
 struct NodeTy {
   CUlaunchConfig Config;
   CUfunction Function;
   std::string Parameters;
 
-  // A graph's node does not always update these along with its launch.
+  // The settings that a graph node runs with. As in NVIDIA's driver, updating a
+  // node does not always refresh them; see readNode.
   size_t StackLimit = 0;
   size_t ClusterWidth = 0;
-  /// What a graph records after this node, if anything.
+  /// The event that a graph records after this node, or null.
   CUevent End = nullptr;
 };
+/// A graph. The double supports only linear chains of kernels.
 using ChainTy = std::vector<NodeTy>;
 
+/// The state behind a CUlinkState.
 struct LinkTy {
   MutableArrayRef<char> ErrorLog;
   std::vector<char> Cubin;
 };
 
-/// One life of a primary context, from a retain to a reset.
+/// One lifetime of a primary context, from the retain that creates it until its
+/// reset or last release.
 struct ContextTy {
   ContextTy(CUdevice Device, uint64_t Id) : Device(Device), Id(Id) {}
 
-  /// Success, or what ruined the context first.
+  /// Returns the sticky error, which is the first fatal one, or success.
   CUresult getError();
   void ruin(CUresult Reason);
   bool isIdle() const;
@@ -105,7 +116,8 @@ struct ContextTy {
   host::FaultSignalTy Signal = 0;
   CUresult StickyError = CUDA_SUCCESS;
 
-  /// The calls that wait for all work, and meanwhile let no new work in.
+  /// The number of calls that are waiting for all work. No new work is accepted
+  /// while there are any.
   unsigned NumDraining = 0;
   size_t UsedMemory = 0;
   size_t StackLimit = KiB;
@@ -128,7 +140,7 @@ struct ContextTy {
 
 /// A device. Its address is its primary context's handle, which a reset keeps.
 struct CUctx_st {
-  /// Its number before CUDA_VISIBLE_DEVICES applies.
+  /// The device's number before CUDA_VISIBLE_DEVICES applies.
   uint64_t PhysicalIndex = 0;
   unsigned NumRetains = 0;
   backhaul::cuda_double::ContextTy *Context = nullptr;
@@ -138,8 +150,10 @@ namespace backhaul::cuda_double {
 
 enum class PhaseTy : uint8_t { Loaded, Initialized, ShutDown, Forked };
 
+/// The double's process-wide state.
 struct DriverTy {
-  /// Needs no lock, which a forked child may find taken for good.
+  /// Atomic so that it can be read without Lock, which may stay locked for ever
+  /// in a forked child.
   std::atomic<PhaseTy> Phase = PhaseTy::Loaded;
 
   std::mutex Lock;
@@ -147,7 +161,8 @@ struct DriverTy {
   std::condition_variable Progress;
   std::deque<CUctx_st> Devices;
   std::deque<ContextTy> Contexts;
-  /// Of the one stream that may be capturing a graph, in global mode.
+  /// The capture status of the one stream that may be capturing, in global
+  /// mode.
   CUstreamCaptureStatus Capture = CU_STREAM_CAPTURE_STATUS_NONE;
 };
 

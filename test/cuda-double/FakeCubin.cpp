@@ -1,4 +1,9 @@
 //===- FakeCubin.cpp - Disguises a program's x86-64 images ----------------===//
+//
+// The tool backhaul-fake-cubin, which edits linked test programs in place as
+// Disguise.h describes.
+//
+//===----------------------------------------------------------------------===//
 
 #include "test/cuda-double/Disguise.h"
 
@@ -32,7 +37,8 @@ static void exposeFunctionList(const ELF64LEFile &File,
                                const ELF64LEFile::Elf_Sym &Symbol,
                                StringRef Name, StringRef NewName) {
   const auto &Array = *Check(File.getSection(Symbol.st_shndx));
-  // The first entry is the C runtime's own.
+  // The first entry belongs to the C runtime, so an array with only one has no
+  // functions of the program's.
   if (Array.sh_size <= sizeof(void *))
     return;
   std::memcpy(const_cast<char *>(Name.data()), NewName.data(),
@@ -56,7 +62,7 @@ static void exposeFunctionLists(const ELF64LEFile &File) {
   }
 }
 
-/// \p Image lies in a writable mapping of its file.
+/// Disguises \p Image in place. It must lie in a writable mapping of its file.
 static void disguiseImage(StringRef Image) {
   if (!Image.starts_with(ELF::ElfMagic))
     return;
@@ -76,7 +82,8 @@ template <typename T> static T readAt(StringRef Bytes, uint64_t Offset) {
   return Value;
 }
 
-/// Clang leaves each image in the OffloadBinary that it came in.
+/// Disguises each image in a linked file. Clang embeds every image in an
+/// OffloadBinary, which is found here by its magic number.
 static void disguiseImages(StringRef Bytes) {
   constexpr StringLiteral Magic = "\x10\xFF\x10\xAD";
   for (size_t At = Bytes.find(Magic); At != StringRef::npos;

@@ -11,8 +11,9 @@ static CUgraphNode getNode(size_t Index) {
   return toPointer<CUgraphNode_st>(Index + 1);
 }
 
-/// A node reads the stack limit only when it gets another kernel, and keeps the
-/// cluster size of any kernel that it has had.
+/// Updates \p Node from \p Kernel as NVIDIA's driver does. A node reads the
+/// stack limit only when its kernel changes, and keeps the cluster size of an
+/// earlier kernel if the new one has none.
 static CUresult readNode(CallTy &Call, const CUDA_KERNEL_NODE_PARAMS &Kernel,
                          NodeTy &Node) {
   std::shared_ptr<FunctionTy> *Function =
@@ -37,8 +38,9 @@ static CUresult readNode(CallTy &Call, const CUDA_KERNEL_NODE_PARAMS &Kernel,
                  readParameters(Kernel.extra, Node.Parameters));
 }
 
-/// Where the real driver would run another launch than the one asked for, this
-/// one fails. Backhaul's own kernels need no more stack than the default.
+/// Whether NVIDIA's driver would run \p Node with outdated settings. The double
+/// fails such a launch, so that tests notice. An old, smaller stack limit is
+/// allowed for Backhaul's own kernels, which need no more than the default.
 static bool isStale(ContextTy &Context, const NodeTy &Node) {
   std::shared_ptr<FunctionTy> *Function = Context.Functions.find(Node.Function);
   return Function && (Node.ClusterWidth != (*Function)->ClusterWidth ||
@@ -85,7 +87,8 @@ CUresult cuGraphAddEventRecordNode(CUgraphNode *Handle, CUgraph Graph,
   });
 }
 
-// The real one waits for running kernels every dozen graphs or so.
+// NVIDIA's driver waits for running kernels every dozen instantiations or so.
+// The double always waits.
 CUresult cuGraphInstantiate(CUgraphExec *Executable, CUgraph Graph,
                             unsigned long long Flags) {
   return serve(__func__, [&](CallTy &Call) {

@@ -50,7 +50,7 @@ CUresult cuFuncSetAttribute(CUfunction Handle, CUfunction_attribute Attribute,
       });
 }
 
-// All of the parameters pass for one.
+// The double reports all of a kernel's parameters as a single one.
 extern "C" CUresult cuFuncGetParamInfo(CUfunction Handle, size_t Index,
                                        size_t *Offset, size_t *Size) {
   return serveFunction(__func__, Handle,

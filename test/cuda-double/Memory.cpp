@@ -14,14 +14,16 @@ using namespace backhaul::cuda_double;
 static constexpr size_t PageSize = 4 * KiB;
 static constexpr size_t Alignment = 512;
 static constexpr int Poison = 0xa5;
-/// Touching all of a large block would make every test slow.
+/// Only this much of an allocation is filled with Poison, since touching all of
+/// a large block would make every test slow.
 static constexpr size_t MaxPoisoned = 2 * MiB;
 
 static std::map<CUdeviceptr, RangeTy> &ranges() {
   return immortal<std::map<CUdeviceptr, RangeTy>>();
 }
 
-/// The block ends next to a page that faults.
+/// Maps a block that is followed by a guard page, so that an overrun past its
+/// aligned size faults. Returns zero on failure.
 static CUdeviceptr mapGuarded(size_t Size) {
   size_t Usable = llvm::alignTo(Size, PageSize);
   void *Pages = mapPages(Usable + PageSize);

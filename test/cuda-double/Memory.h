@@ -5,11 +5,12 @@
 
 #include "test/cuda-double/Driver.h"
 
-// All of these need the driver's lock.
+// The caller of each function here must hold the driver's lock.
 namespace backhaul::cuda_double {
 
 enum class RangeKindTy : uint8_t { Device, Module, Managed, Host, Registered };
 
+/// An allocation, a registered host range or a loaded module's memory.
 struct RangeTy {
   bool holds(CUdeviceptr Address, size_t Length) const {
     return Address - Begin < Size && Length <= Size - (Address - Begin);

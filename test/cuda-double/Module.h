@@ -8,6 +8,7 @@
 
 namespace backhaul::cuda_double {
 
+/// What a kernel is given when it runs.
 struct LaunchTy {
   ContextTy &Context;
   uint64_t NumBlocks;
@@ -15,21 +16,25 @@ struct LaunchTy {
   std::string Parameters;
 };
 
-/// Runs as a stream's work does.
+/// The host code of a kernel. Runs under the same rules as a WorkTy.
 using KernelTy = unique_function<CUresult(LaunchTy &)>;
 
+/// The kernel behind a CUfunction.
 struct FunctionTy {
   std::string Name;
   KernelTy Run;
-  /// An image tells this in a size_t named KERNEL_parameter_size, if at all.
+  /// The value of the image's size_t global KERNEL_parameter_size, if it has
+  /// one.
   std::optional<size_t> ParameterSize;
-  /// Likewise in KERNEL_cluster_width.
+  /// The value of the image's KERNEL_cluster_width, or zero.
   size_t ClusterWidth = 0;
   unsigned MaxSharedMemory = 48 * KiB;
 };
 
+/// The loaded image behind a CUmodule.
 struct ModuleTy {
-  /// Null for a fatbin or PTX, which offer Backhaul's own kernels instead.
+  /// Null for a fatbin or PTX. Such a module provides the host versions of
+  /// Backhaul's own kernels instead.
   std::unique_ptr<DeviceImageTy> Image;
   /// Where the image begins.
   CUdeviceptr Base = 0;
@@ -39,8 +44,8 @@ struct ModuleTy {
   llvm::StringMap<CUfunction> Functions;
 };
 
-/// PTX for the double has a line `.file 1 "PATH"`, which names the disguised
-/// image that it compiles to.
+/// Pretends to compile PTX. The text has a line `.file 1 "PATH"`, and the
+/// result is the disguised image at that path.
 Expected<std::vector<char>> compilePTX(StringRef Text);
 
 class CallTy;

@@ -26,7 +26,8 @@ static CUresult checkCubin(StringRef Bytes) {
              : CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
-/// Loads a private copy as the CPU device would, and returns its extent.
+/// Loads a private copy of the image as the CPU device would. Returns the size
+/// of the address range from the image's base to the end of its last symbol.
 static Expected<size_t> loadHostCode(ModuleTy &Module, ContextTy &Context,
                                      std::vector<char> Bytes) {
   undoDisguise(*reinterpret_cast<Elf64_Ehdr *>(Bytes.data()));
@@ -158,7 +159,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr *Address, size_t *Size, CUmodule Handle,
   });
 }
 
-/// The kernel insists that the loader has made the array as it should.
+/// Returns a kernel that runs the constructors or destructors in \p Global. The
+/// kernel fails unless the loader has built the array in \p Bounds correctly.
 static KernelTy makeListKernel(DeviceGlobalTy Global, void **(&Bounds)[2],
                                bool RunsBackwards) {
   return [=, &Bounds](LaunchTy &Launch) {
@@ -168,8 +170,8 @@ static KernelTy makeListKernel(DeviceGlobalTy Global, void **(&Bounds)[2],
         (toAddress(Bounds[1]) - toAddress(Bounds[0])) / sizeof(void *) != 1 ||
         Bounds[1][-1] != Functions.front())
       return CUDA_ERROR_LAUNCH_FAILED;
-    // As in clang 19's kernel, a list of one destructor is taken for an empty
-    // one.
+    // Reproduce a fault of clang 19's kernel, which treats a list of one
+    // destructor as empty.
     if (RunsBackwards && Bounds[1] - 1 <= Bounds[0])
       return CUDA_SUCCESS;
     if (RunsBackwards)
@@ -194,7 +196,8 @@ static KernelTy findKernel(ModuleTy &Module, StringRef Name) {
   std::optional<DeviceGlobalTy> Code = findGlobal(Module, Name);
   if (!Code)
     return nullptr;
-  // The code asks libomp for its teams and threads by itself.
+  // Call the kernel once, whatever the grid. Its x86-64 code gets its teams and
+  // threads from libomp.
   return [Address = Code->Address](LaunchTy &Launch) {
     SmallVector<void *> Words = host::HostKernelTy::toWords(Launch.Parameters);
     host::HostKernelTy(Address).call(Words);
@@ -209,7 +212,8 @@ static std::optional<size_t> findProperty(ModuleTy &Module, StringRef Kernel,
   return std::nullopt;
 }
 
-// Functions are loaded lazily, so the first request waits as a load does.
+// Functions are loaded lazily, so the first request for one waits for all work,
+// as loading a module does.
 CUresult cuModuleGetFunction(CUfunction *Function, CUmodule Handle,
                              const char *Name) {
   return serve(__func__, [&](CallTy &Call) {

@@ -9,16 +9,16 @@
 
 namespace backhaul::cuda_double {
 
-/// Each field is set by CUDA_DOUBLE_ and the name in its comment. Numbers are
-/// decimal, and switches are 0 or 1.
+/// Each field is set by an environment variable: CUDA_DOUBLE_ followed by the
+/// name in its comment. Numbers are decimal, and switches are 0 or 1.
 struct OptionsTy {
   OptionsTy();
 
-  /// DEVICES: how many there are before CUDA_VISIBLE_DEVICES applies.
+  /// DEVICES: the number of devices before CUDA_VISIBLE_DEVICES applies.
   uint64_t NumDevices = 2;
-  /// MEMORY_MIB: of each device.
+  /// MEMORY_MIB: the memory of each device.
   uint64_t MemoryMiB = 8192;
-  /// CAPABILITY: 90 for sm_90.
+  /// CAPABILITY: the compute capability, such as 90 for sm_90.
   uint64_t Capability = 90;
   /// PAGEABLE_ACCESS: whether devices reach all host memory.
   uint64_t HasPageableAccess = 0;
@@ -26,18 +26,21 @@ struct OptionsTy {
   uint64_t DelayMicroseconds = 0;
   /// FULL: each kernel fills its device, so that others have to wait for it.
   uint64_t DoKernelsFillDevice = 0;
-  /// READS_EARLY: an upload has read pageable memory when it returns. NVIDIA's
-  /// driver does that, and LLVM's runtime relies on it.
+  /// READS_EARLY: an upload reads its pageable source before the call returns.
+  /// NVIDIA's driver does that, and LLVM's runtime relies on it.
   uint64_t ReadsEarly = 0;
 
-  /// FAIL_FUNCTION: whose calls FAIL_AT counts, without the version suffix. By
-  /// default all calls count, except those that polling repeats.
+  /// FAIL_FUNCTION: the function whose calls FAIL_AT counts, without its
+  /// version suffix. By default all calls count, except those that polling
+  /// repeats.
   std::string FailFunction;
-  /// FAIL_AT: the first call to fail, from 1; that if only a function is named.
+  /// FAIL_AT: the first call to fail, counting from 1, or 0 for none. The
+  /// default is 1 if FAIL_FUNCTION is set.
   uint64_t FailAt = 0;
   /// FAIL_COUNT: how many calls in a row fail.
   uint64_t FailCount = 1;
-  /// FAIL_ERROR: their CUresult. 700, an illegal address, ruins the context.
+  /// FAIL_ERROR: the CUresult of the failing calls. 700, an illegal address,
+  /// also becomes the context's sticky error.
   uint64_t FailError = CUDA_ERROR_UNKNOWN;
 
   /// LOG: print each call and launch to stderr.

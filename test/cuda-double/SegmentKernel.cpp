@@ -15,7 +15,8 @@ static ArrayRef<SegmentTy> getSegments(const SegmentCopyTy &Copy) {
   return {Copy.Segments ? Copy.Segments : Copy.Inline, Copy.NumSegments};
 }
 
-/// Gives the fault that a GPU would, or might.
+/// Returns the error that a GPU would or might raise for the accesses of
+/// \p Copy.
 static CUresult checkAccesses(ContextTy &Context, const SegmentCopyTy &Copy) {
   std::lock_guard Guard(driver().Lock);
   auto Reaches = [&](const void *Begin, size_t Size) {
@@ -49,7 +50,8 @@ CUresult copySegments(LaunchTy &Launch) {
   if (CUresult Result = checkAccesses(Launch.Context, Copy))
     return Result;
 
-  // Warps run in any order, so the least expected one is used.
+  // Warps may run in any order, so copy in reverse to expose code that relies
+  // on the order.
   for (const SegmentTy &Segment : llvm::reverse(getSegments(Copy))) {
     void *Device = toPointer(Segment.Device);
     void *Host = Copy.Buffer + Segment.Offset;

@@ -1,7 +1,7 @@
 //===- Stock.cpp - What only LLVM's own CUDA plugin calls -----------------===//
 //
-// With these, LLVM 22's liboffload runs on the double too, which shows that a
-// test asks nothing of Backhaul that LLVM does not do.
+// These functions let LLVM 22's liboffload run on the double too. Running a
+// test there shows that it expects nothing of Backhaul that LLVM does not do.
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,7 +48,7 @@ CUresult cuLaunchKernel(CUfunction Function, unsigned BlocksX, unsigned BlocksY,
   return cuLaunchKernelEx(&Config, Function, Parameters, Extra);
 }
 
-// It asks for these two without their version.
+// LLVM's plugin looks up these two functions without their version suffix.
 #undef cuDeviceGetUuid
 extern "C" CUresult cuDeviceGetUuid(CUuuid *Uuid, CUdevice Ordinal) {
   return cuDeviceGetUuid_v2(Uuid, Ordinal);
@@ -64,7 +64,8 @@ extern "C" CUresult cuEventDestroy(CUevent Handle) {
   });
 }
 
-// It does not start unless it finds these, which no test leads it to call.
+// LLVM's plugin does not start unless it finds these functions, but no test
+// makes it call them.
 #define REFUSE(Name)                                                           \
   CUresult refuse_##Name() asm(#Name);                                         \
   CUresult refuse_##Name() { return CUDA_ERROR_NOT_SUPPORTED; }

@@ -127,8 +127,9 @@ CUresult cuStreamSynchronize(CUstream Handle) {
   return serveMark(__func__, Handle, synchronize);
 }
 
-// An event that can put a thread to sleep holds up unrelated streams while it
-// waits behind a kernel. That is not modelled, but refused.
+// In NVIDIA's driver, an event with CU_EVENT_BLOCKING_SYNC holds up unrelated
+// streams while it waits behind a kernel. The double refuses such events
+// instead of modelling that.
 CUresult cuEventCreate(CUevent *Result, unsigned Flags) {
   return serve(__func__, [&](CallTy &Call) {
     if (Flags & CU_EVENT_BLOCKING_SYNC)

@@ -9,7 +9,8 @@ namespace backhaul::cuda_double {
 
 enum class WaitTy : bool { No, UntilDone };
 
-/// Queues \p Work on a stream of the current context, once no call drains it.
+/// Queues \p Work on a stream of the current context. First waits until no call
+/// is draining the context.
 CUresult submit(CallTy &Call, CUstream Handle, WorkTy Work,
                 WaitTy Wait = WaitTy::No);
 

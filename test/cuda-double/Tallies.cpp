@@ -1,4 +1,4 @@
-//===- Tallies.cpp - What tests can observe -------------------------------===//
+//===- Tallies.cpp - Counters that tests can read -------------------------===//
 
 #include "test/cuda-double/Tallies.h"
 

@@ -1,4 +1,4 @@
-//===- Tallies.h - What tests can observe -----------------------*- C++ -*-===//
+//===- Tallies.h - Counters that tests can read -----------------*- C++ -*-===//
 
 #ifndef BACKHAUL_TEST_CUDA_DOUBLE_TALLIES_H
 #define BACKHAUL_TEST_CUDA_DOUBLE_TALLIES_H

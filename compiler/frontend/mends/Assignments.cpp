@@ -11,8 +11,9 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Clang stands a variable of its own in for each privatised member, and
-/// another in each nested construct.
+/// The variable or member of `*this` that \p E names, or null. Looks through
+/// the artificial variable by which clang represents a privatised member, and
+/// through the further one that it adds in each nested construct.
 const Decl *itemNamedBy(const Expr *E) {
   E = E->IgnoreParenImpCasts();
   if (const auto *Member = dyn_cast<MemberExpr>(E))
@@ -59,11 +60,13 @@ bool isOutlined(Stmt *S) {
          Directive->hasClausesOfKind<OMPSIMDClause>();
 }
 
+/// The traversal behind findAssignments.
 class AssignmentFinder {
 public:
   explicit AssignmentFinder(const Expr *Item) : Item(Item) {}
 
-  /// \p Obstacle says what keeps \p S out of reach, if anything does.
+  /// Searches \p S. If no code can be added there, \p Obstacle describes the
+  /// enclosing construct that prevents it; otherwise it is empty.
   void visit(Stmt *&S, StringRef Obstacle) {
     if (auto *Directive = dyn_cast<OMPExecutableDirective>(S)) {
       if (auto *Atomic = dyn_cast<OMPAtomicDirective>(S);
@@ -114,8 +117,9 @@ private:
     return nullptr;
   }
 
-  /// The item's name, if the construct as a whole assigns to it. A conditional
-  /// lastprivate does so only where its own body does.
+  /// Returns the name of the item in \p Directive if the construct as a whole
+  /// assigns to it, and otherwise null. A conditional lastprivate does not
+  /// count, as it assigns only if its body does.
   Expr *findAssignedAtEnd(OMPExecutableDirective &Directive) {
     if (auto *Atomic = dyn_cast<OMPAtomicDirective>(&Directive))
       return findAmong(

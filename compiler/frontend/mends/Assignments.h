@@ -9,28 +9,30 @@ namespace backhaul::plugin {
 
 /// An expression or a construct that assigns to a list item.
 struct Assignment {
-  /// Its place in its parent.
+  /// The parent's pointer to the expression or construct, for replacing it.
   clang::Stmt **Slot;
-  /// The name of the list item, as that expression or construct has it.
+  /// The name of the list item, as written in the expression or construct.
   clang::Expr *Name;
-  /// Its left side, if it is an expression. That may be a part of the item.
+  /// The left side of an assignment expression, which may be the real or
+  /// imaginary part of the item. Null for a construct.
   clang::Expr *Target = nullptr;
 };
 
+/// The result of findAssignments.
 struct Assignments {
-  /// Inner ones come before those that contain them.
+  /// Inner assignments come before those that contain them.
   std::vector<Assignment> Found;
-  /// The first assignment that no code can be added to, and the words for where
-  /// it is.
+  /// The location of the first assignment after which no code can be added, and
+  /// a description of the construct around it, for the error message.
   clang::SourceLocation OutOfReach;
   llvm::StringRef Obstacle;
 };
 
-/// Whether two names are of one variable, or stand in for one member of
-/// `*this`.
+/// Whether two names refer to the same variable or the same member of `*this`.
 bool isSameItem(const clang::Expr *First, const clang::Expr *Second);
 
-/// Searches \p Code, but not constructs that have their own copy of \p Item.
+/// Finds the assignments to \p Item in \p Code, except inside constructs that
+/// have their own copy of \p Item.
 Assignments findAssignments(clang::Stmt *&Code, const clang::Expr *Item);
 
 } // namespace backhaul::plugin

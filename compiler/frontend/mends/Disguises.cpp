@@ -7,7 +7,9 @@
 using namespace clang;
 using namespace backhaul::plugin;
 
-/// \p Arguments is `[modifier :] number`. Clang reports any other form.
+/// Copies the arguments of a `device` clause, `[modifier :] number`, and makes
+/// the number a non-constant expression. A single literal is copied unchanged,
+/// and so is a malformed clause, which clang reports.
 static void writeDeviceArguments(TokenWriter &Out, Tokens Arguments) {
   Tokens Number = split(Arguments, tok::colon).back();
   if (Number.empty() || split(Number, tok::comma).size() > 1 ||
@@ -15,7 +17,8 @@ static void writeDeviceArguments(TokenWriter &Out, Tokens Arguments) {
     Out << Arguments;
     return;
   }
-  // The builtin returns its operand, which the plus makes an integer.
+  // The builtin returns its operand. The unary plus promotes that to an
+  // integer, as the builtin requires.
   Out.moveTo(Number.front().getLocation());
   Out << Arguments.drop_back(Number.size()) << "__builtin_annotation(+("
       << Number << "), \"device\")";

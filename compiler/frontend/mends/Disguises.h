@@ -8,17 +8,18 @@
 
 namespace backhaul::plugin {
 
-/// Copies \p Directive, which has balanced brackets, with these changes.
+/// Copies \p Directive, which has balanced brackets, to \p Out with these
+/// changes:
 ///
-/// The number in a `device` clause stops being a constant. Clang would refuse
-/// omp_initial_device, which is -1, or make it look like a missing clause.
-///
-/// A `target update` begins with a clause for DecoyVariable. Clang refuses a
-/// static or hidden declare-target variable, but looks at the first clause
-/// only.
-///
-/// A combined `target` maps the items of `lastprivate(conditional:)`, as OpenMP
-/// says. Clang would make them firstprivate, and lose their new values.
+///  - The number in a `device` clause stops being a constant, unless it is a
+///    single literal. Clang would reject omp_initial_device, which is -1, or
+///    pass the same value as for a missing clause.
+///  - A `target update` gets a first clause for DecoyVariable. Clang rejects a
+///    declare-target variable that is static or has hidden visibility, but
+///    checks only the first clause.
+///  - A combined `target` maps the items of `lastprivate(conditional:)`, as
+///    OpenMP requires. Clang would make them firstprivate, and so lose their
+///    new values.
 void writeDisguised(TokenWriter &Out, Tokens Directive,
                     DirectiveContext &Context);
 

@@ -1,9 +1,15 @@
 //===- Lastprivate.cpp - Implement lastprivate(conditional:) --------------===//
 //
 // Clang keeps the latest assignment in one global variable, which all teams
-// share and no run of the construct resets. Here each thread keeps its own, in
-// a private LatestValue, and the team compares those when the construct ends.
-// The clause stays, as a plain lastprivate that copies nothing out.
+// share and which is not reset when the construct runs again. With this mend,
+// each thread keeps its own latest assignment in a private LatestValue, and the
+// team compares them when the construct ends. The clause remains as a plain
+// lastprivate that copies nothing out.
+//
+// For example, thread 0 assigns x = 10 in iteration 2, thread 1 assigns x = 20
+// in iteration 5, and thread 2 never assigns. Their LatestValues hold the
+// iterations 3, 6 and 0, counted from one. The maximum is 6, so thread 1 stores
+// 20 in the original x.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,13 +52,15 @@ SmallVector<Iteration> iterationsOf(CodeBuilder &B,
   return Sections;
 }
 
-/// Every iteration assigns to a loop's counter.
+/// Whether \p Item is a counter of the loop. Every iteration assigns to a
+/// counter, so a plain lastprivate is right for it.
 bool isCounter(OMPExecutableDirective &Directive, const Expr *Item) {
   auto *Loop = dyn_cast<OMPLoopDirective>(&Directive);
   return Loop &&
          llvm::any_of(Loop->counters(), std::bind_front(isSameItem, Item));
 }
 
+/// Why a clause cannot be fixed, as an error message.
 struct Refusal {
   SourceLocation Loc;
   std::string Message;
@@ -66,7 +74,8 @@ std::optional<Refusal> checkClause(CodeBuilder &B,
   };
   if (Clause.getPostUpdateExpr())
     return Refuse(Clause.getBeginLoc(), "is not supported for a bit-field");
-  // The kernel gets only a copy of the variable that stands in for a member.
+  // The kernel gets only a copy of the artificial variable that represents a
+  // member, so the new value would be lost.
   if (isTargetRegion(&Directive) &&
       llvm::any_of(Clause.children(), [](Stmt *Item) {
         return isa_and_nonnull<OMPCapturedExprDecl>(variableUsedBy(Item));
@@ -84,7 +93,9 @@ std::optional<Refusal> checkClause(CodeBuilder &B,
   return std::nullopt;
 }
 
-/// Code that only the host runs stays as clang makes it.
+/// Handles a clause that cannot be fixed. Inside `target` this is an error at
+/// once. Elsewhere the device compilation gets a RefusalMarker, so that code
+/// which only the host runs still compiles as it does without the plugin.
 Stmt *refuse(CodeBuilder &B, OMPExecutableDirective &Directive,
              const MendSite &Site, const Refusal &Why) {
   if (Site.IsInTarget)
@@ -101,7 +112,8 @@ Stmt *refuse(CodeBuilder &B, OMPExecutableDirective &Directive,
   return B.finish();
 }
 
-/// Runs the statement \p Then after the assignment, which keeps its result.
+/// Inserts the statement \p Then after the assignment \p A, and preserves the
+/// assignment's value.
 void follow(CodeBuilder &B, const Assignment &A, Stmt *Then) {
   auto *E = dyn_cast<Expr>(*A.Slot);
   CompoundStmt *Block = B.block([&] {

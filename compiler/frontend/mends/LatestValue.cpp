@@ -33,11 +33,13 @@ void addBarrier(CodeBuilder &B) {
   B.add(callWithThread(B, B.Context.VoidTy, "__kmpc_barrier"));
 }
 
-/// The address of a `long` that is zero, and is the same for the whole team.
+/// Emits code that gives all threads of the team the address of the same
+/// `long`, which is zero.
 Expr *shareZero(CodeBuilder &B) {
   ASTContext &Context = B.Context;
   if (Context.getTargetInfo().getTriple().isNVPTX()) {
-    // A block runs one team of several threads at a time.
+    // A block runs only one team of several threads at a time, so one variable
+    // in shared memory is enough.
     VarDecl *PerBlock = B.createVariable(Context.LongTy);
     PerBlock->setStorageClass(SC_Static);
     PerBlock->addAttr(LoaderUninitializedAttr::CreateImplicit(Context));
@@ -49,8 +51,8 @@ Expr *shareZero(CodeBuilder &B) {
     addBarrier(B);
     return B.addressOf(B.name(PerBlock));
   }
-  // This call is a barrier, and gives every thread the pointer that is not
-  // null.
+  // This call is a barrier, and returns thread 0's pointer, the only one that
+  // is not null, to every thread.
   Expr *Own = B.addressOf(B.variable(B.number(0)));
   Expr *Offered =
       B.select(B.resultOfExternal(Context.IntTy, "omp_get_thread_num"),
@@ -59,8 +61,9 @@ Expr *shareZero(CodeBuilder &B) {
                         Offered);
 }
 
-/// The largest \p Number of any thread. The team must pass a barrier before it
-/// leaves the block.
+/// Emits code for the maximum of \p Number over the team. The result may be on
+/// one thread's stack, so the team must pass a barrier before it leaves the
+/// enclosing compound statement.
 Expr *maximumOfTeam(CodeBuilder &B, Expr *Number) {
   QualType Long = B.Context.LongTy;
   Expr *Shared =
@@ -87,8 +90,8 @@ LatestValue::LatestValue(CodeBuilder &B, QualType Type, const MendSite &Site,
   Listed = B.createVariable(RecordType);
   Copy = B.createVariable(RecordType);
   Copy->setInit(new (B.Context) ImplicitValueInitExpr(RecordType));
-  // A combined construct has no other place for code that each thread runs
-  // after its last iteration.
+  // Copy out in a cleanup function. A combined construct has no other place for
+  // code that each thread runs after its last iteration.
   Copy->addAttr(
       CleanupAttr::CreateImplicit(B.Context, createCopyOut(Site, IsTeamwide)));
 }
@@ -99,7 +102,8 @@ OMPClause *LatestValue::clause() {
                                   B.name(Copy));
 }
 
-/// A thread does not always get its iterations in ascending order.
+/// The iteration numbers are compared because a thread does not always get its
+/// iterations in ascending order.
 Stmt *LatestValue::record(Expr *Number, Expr *Private, Expr *Destination) {
   Expr *Own = B.name(Listed);
   Expr *Current = B.binary(Number, BO_Add, B.number(1));

@@ -8,20 +8,21 @@
 
 namespace backhaul::plugin {
 
-/// Writes the code for a private variable of a construct:
+/// Generates the code for one item of `lastprivate(conditional:)`. Each thread
+/// gets a private variable of this type:
 ///
 ///   struct { long Iteration; T *Original; T Value; };
 ///
-/// Iteration counts from one, and is zero until the thread has assigned. When
-/// the construct ends, the thread with the highest stores its Value in
-/// Original.
+/// Iteration counts from one, and is zero until the thread has assigned to the
+/// item. When the construct ends, the thread with the highest Iteration stores
+/// its Value in *Original.
 class LatestValue {
 public:
   /// \p IsTeamwide says whether all threads of a team run the construct.
   LatestValue(CodeBuilder &B, clang::QualType Type, const MendSite &Site,
               bool IsTeamwide);
 
-  /// The clause that gives the construct this variable.
+  /// Returns the `private` clause that gives the construct this variable.
   clang::OMPClause *clause();
 
   /// The statement that follows an assignment to \p Private in the iteration
@@ -35,7 +36,8 @@ private:
 
   CodeBuilder &B;
   clang::FieldDecl *Iteration, *Original, *Value;
-  /// The list item of the clause, which has no storage, and each thread's copy.
+  /// The variable that the clause lists, which has no storage, and each
+  /// thread's private copy of it.
   clang::VarDecl *Listed, *Copy;
 };
 

@@ -1,4 +1,4 @@
-//===- Mender.cpp - Mend what clang compiles wrongly ----------------------===//
+//===- Mender.cpp - Fix what clang compiles wrongly -----------------------===//
 
 #include "compiler/frontend/mends/Mender.h"
 
@@ -11,7 +11,8 @@
 using namespace clang;
 using namespace backhaul::plugin;
 
-/// Only this compilation calls the offload runtime.
+/// Whether this is the host compilation of a program with offload targets. No
+/// other compilation emits calls of the offload runtime.
 static bool isHostOfDevices(const LangOptions &Options) {
   return !Options.OpenMPIsTargetDevice && !Options.OMPTargetTriples.empty();
 }
@@ -65,8 +66,9 @@ Stmt *Mender::mend(OMPExecutableDirective &Directive, const MendSite &Site) {
   return mendLastprivate(Directive, Site);
 }
 
-/// Nobody is told of the variables in a precompiled header. A module's code may
-/// be generated from a file that lacks the definitions which finish adds.
+/// Clang does not notify the plugin of the variables in a precompiled header,
+/// so assume that it has some. Modules are excluded, because a module's code
+/// may be generated from a file that lacks the definitions which finish() adds.
 bool Mender::mayRegisterVariables() const {
   return (HasDeviceVariable || CI.getASTContext().getExternalSource()) &&
          !CI.getLangOpts().isCompilingModule();

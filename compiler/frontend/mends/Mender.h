@@ -1,15 +1,15 @@
-//===- Mender.h - Mend what clang compiles wrongly --------------*- C++ -*-===//
+//===- Mender.h - Fix what clang compiles wrongly ---------------*- C++ -*-===//
 //
-// Clang 19 and 22 give wrong results, without a word, for a few constructs. A
-// mend makes one of them right, or an error where that cannot be done. It may
-// take three stages:
+// Clang 19 and 22 silently miscompile a few OpenMP constructs. A mend fixes one
+// of them, or reports an error where that is impossible. A mend has up to three
+// stages:
 //
-//  1. Disguises.h changes a directive's tokens, where clang would refuse them.
+//  1. Disguises.h changes a directive's tokens before clang parses them.
 //  2. The functions of Mends.h change the finished syntax tree.
-//  3. The steps of MendPasses.h change clang's calls of the runtime.
+//  3. The steps of MendPasses.h change the runtime calls in the IR.
 //
-// MendMarkers.h lists what one stage leaves for the next. The result needs
-// nothing from the runtime that LLVM's own does not have.
+// MendMarkers.h lists what one stage passes to the next. The resulting code
+// needs nothing from the runtime that LLVM's libomptarget does not have.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,30 +24,31 @@ class CompilerInstance;
 
 namespace backhaul::plugin {
 
-/// Where a construct stands.
+/// The context of the construct that a mend is applied to.
 struct MendSite {
   clang::FunctionDecl &Function;
-  /// Whether it is, or is in, a `target` region of that function.
+  /// Whether the construct is a `target` region, or is inside one in Function.
   bool IsInTarget;
   /// New functions and variables, for which clang is to generate code.
   std::vector<clang::Decl *> &Definitions;
 };
 
-/// Serves one translation unit.
+/// Applies the mends of Mends.h to the functions of one translation unit.
 class Mender {
 public:
   explicit Mender(clang::CompilerInstance &CI) : CI(CI) {}
 
-  /// Leaves out the function's lambdas, which are functions of their own.
+  /// Skips the lambdas in \p Function, which are processed as functions of
+  /// their own.
   void mendFunction(clang::FunctionDecl &Function);
 
-  /// Tells that the source has a declare-target variable.
+  /// Records that the translation unit has a declare-target variable.
   void noteDeviceVariable() { HasDeviceVariable = true; }
 
-  /// Whether the variables so far may need registerStaticVariables.
+  /// Whether any variable declared so far may need registerStaticVariables.
   bool mayRegisterVariables() const;
 
-  /// Hands over the definitions that the mends have made.
+  /// Passes the definitions that the mends have created to code generation.
   void finish();
 
 private:
@@ -58,7 +59,9 @@ private:
 
   clang::CompilerInstance &CI;
   std::vector<clang::Decl *> Definitions;
-  /// A transformed loop shares its body with the original.
+  /// The result for each directive that has been visited. A transformed loop
+  /// shares its body with the original loop, so a directive may be reached
+  /// twice.
   llvm::DenseMap<clang::Stmt *, clang::Stmt *> Replacements;
   bool HasDeviceVariable = false;
 };

@@ -1,7 +1,7 @@
 //===- Mends.h - The mends that change the syntax tree ----------*- C++ -*-===//
 //
-// Each leaves alone a construct that does not have its fault. One that returns
-// a statement wants that in the construct's place.
+// Each mend leaves a construct unchanged unless clang's fault affects it. If a
+// mend returns a statement, the caller puts that in the construct's place.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +12,8 @@
 
 namespace backhaul::plugin {
 
-/// Makes each array section that may be non-contiguous move just its elements.
+/// Makes each array section that may be non-contiguous transfer exactly its own
+/// elements.
 clang::Stmt *mendStridedUpdate(clang::OMPTargetUpdateDirective &Update,
                                const MendSite &Site);
 
@@ -24,14 +25,15 @@ void mendTaskCopies(clang::OMPExecutableDirective &Target,
 clang::Stmt *mendLastprivate(clang::OMPExecutableDirective &Directive,
                              const MendSite &Site);
 
-/// Takes out the clause that writeDisguised has put first.
+/// Removes the clause for DecoyVariable that writeDisguised has put first.
 void removeDecoy(clang::OMPTargetUpdateDirective &Update, const MendSite &Site);
 
 /// Moves each static local that a `declare target` names to file scope.
 clang::Stmt *mendStaticLocals(clang::DeclStmt &Declarations,
                               const MendSite &Site);
 
-/// The function that UnitMarker describes. Null if the host has none.
+/// Creates the function that UnitMarker describes. In a device compilation,
+/// returns null if the host compilation has no such function.
 clang::FunctionDecl *createUnitMarker(clang::CompilerInstance &CI);
 
 } // namespace backhaul::plugin

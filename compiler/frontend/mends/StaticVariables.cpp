@@ -1,7 +1,8 @@
 //===- StaticVariables.cpp - Prepare variables for registration -----------===//
 //
-// Clang does not tell the runtime of a declare-target variable that is static
-// or hidden. StaticVariablesPass.cpp does, with the help of this file.
+// Clang does not register a declare-target variable with the runtime if it is
+// static or has hidden visibility. StaticVariablesPass.cpp registers such
+// variables, and this file prepares the syntax tree for that pass.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +24,9 @@ namespace {
 /// to one between `begin declare target` and its end.
 constexpr unsigned NamedLevel = ~0U;
 
-/// Clang generates such a variable with its function. The device has no code
-/// for a host function, and so lacks the initial value too.
+/// Whether \p D is a static local that a `declare target` names. Clang emits
+/// such a variable with its function. The device has no code for a host
+/// function, and so would lack the variable's initial value too.
 bool isNamedStaticLocal(const Decl *D) {
   const auto *Variable = dyn_cast<VarDecl>(D);
   if (!Variable || !Variable->isStaticLocal())
@@ -44,14 +46,15 @@ bool canLeaveFunction(ASTContext &Context, VarDecl &Variable,
           Variable.getInit()->isConstantInitializer(Context, /*ForRef=*/false));
 }
 
-/// Only a subclass can make clang work out a declaration's linkage again.
+/// Clears a declaration's cached linkage, which only a subclass of Decl can do.
 struct LinkageCache : Decl {
   static void clear(const Decl &D) {
     (D.*&LinkageCache::setCachedLinkage)(Linkage::Invalid);
   }
 };
 
-/// The new name is the same in the host and device compilations.
+/// Moves \p Variable to file scope, under a unique name that is the same in the
+/// host and device compilations.
 void moveToFileScope(ASTContext &Context, VarDecl &Variable,
                      const MendSite &Site) {
   std::string Name = (Variable.getName() + "_in_" +

@@ -2,8 +2,14 @@
 //
 // Clang's own description of a non-contiguous section drops strides, subscripts
 // and members, and does not outlive the function that creates a `nowait` task.
-// Here the program computes each section's shape, and passes it in list items,
-// because those are what a task keeps. StridedMarker has their order.
+// With this mend, the program computes each section's shape and passes it in
+// extra list items, because a task keeps copies of those. StridedMarker gives
+// their order.
+//
+// For `int a[4][10]`, the section `a[0:2:2][3:5]` starts at &a[0][3]. Its
+// dimensions, as (stride in bytes, count), are (80, 2) and (4, 5), with runs of
+// 4 bytes. The inner runs are adjacent, so joinRuns makes that (80, 2) and (4,
+// 1), with runs of 20 bytes. The runtime then makes two copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,7 +65,7 @@ bool mayBeStrided(ASTContext &Context, const ClauseItem &Item) {
 }
 
 struct Dimension {
-  /// In bytes.
+  /// The distance between consecutive elements, in bytes.
   Expr *Stride;
   Expr *Count;
 };
@@ -71,7 +77,8 @@ struct SectionShape {
   SmallVector<Dimension> Dimensions;
 };
 
-/// \p Array is the type that the section selects from.
+/// The number of elements that \p Section selects from an array of the type
+/// \p Array.
 Expr *countOf(CodeBuilder &B, ArraySectionExpr &Section, QualType Array,
               Expr *ElementSize, Expr *Lower, Expr *Step) {
   if (Section.getColonLocFirst().isInvalid())
@@ -84,7 +91,8 @@ Expr *countOf(CodeBuilder &B, ArraySectionExpr &Section, QualType Array,
   return B.binary(B.binary(Rest, BO_Add, Rounding), BO_Div, Step);
 }
 
-/// Evaluates each expression in \p Item once.
+/// Emits code that computes the shape of \p Item, evaluating each of its
+/// expressions once.
 SectionShape measureSection(CodeBuilder &B, Expr *Item) {
   SmallVector<ArraySectionExpr *> Sections = sectionsOf(Item);
   SectionShape Shape{
@@ -118,8 +126,8 @@ SectionShape measureSection(CodeBuilder &B, Expr *Item) {
   return Shape;
 }
 
-/// Joins runs that touch, so that each takes one copy. A negative count becomes
-/// the size, which the runtime reports.
+/// Merges adjacent runs, so that they are transferred in one copy. A negative
+/// count replaces the run size, so that the runtime reports it.
 void joinRuns(CodeBuilder &B, SectionShape &Shape) {
   SmallVector<Dimension> Written = Shape.Dimensions;
   for (Dimension &D : llvm::reverse(Shape.Dimensions)) {
@@ -180,7 +188,8 @@ private:
     for (auto [Stride, Count] : Shape.Dimensions)
       addNumbers(Stride, Count);
 
-    // With -g, clang passes the name of this variable to the runtime.
+    // Name a variable after the section's source text. With -g, clang passes
+    // that name to the runtime.
     VarDecl *Namesake = B.createVariable(
         B.Context.CharTy, spellListItem(B.Context, Item.expression()));
     B.declare(Namesake);
@@ -190,8 +199,9 @@ private:
     Operands.append({B.number(Shape.Dimensions.size()), B.number(IsFrom)});
   }
 
-  /// Clang puts sizes in read-only memory if they are all constants, so the
-  /// size is a variable too.
+  /// Adds an item that only holds the numbers \p Address and \p Size. The size
+  /// goes through a variable because clang puts the array of sizes in read-only
+  /// memory if all are constants, and the pass writes to that array.
   void addNumbers(Expr *Address, Expr *Size) {
     ClauseItem Item = itemForSection(B, B.variable(B.bytePointer(Address)),
                                      B.value(B.variable(Size)));
@@ -230,7 +240,8 @@ Stmt *backhaul::plugin::mendStridedUpdate(OMPTargetUpdateDirective &Update,
   if (isBroken(&Update) || (!hasStridedItem<OMPToClause>(B.Context, Update) &&
                             !hasStridedItem<OMPFromClause>(B.Context, Update)))
     return &Update;
-  // The list items may be invalid when the condition is false.
+  // Measure the sections only if the `if` clause is true. Otherwise the list
+  // items may be invalid.
   auto *If = findClause<OMPIfClause>(Update);
   B.when(If ? hoistCondition(B, *If) : B.number(1), [&] {
     UpdateRewriter(B).rewrite(Update);

@@ -2,7 +2,9 @@
 //
 // A target task gets copies of the region's firstprivate variables when it is
 // created. But for a variable that is passed by address, clang gives the
-// runtime the original, which may have changed or gone when the task runs.
+// runtime the original, which may have changed or gone out of scope by the time
+// the task runs. This file lists such variables in a CopiesMarker, and
+// TaskCopiesPass.cpp substitutes the copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +27,7 @@ void backhaul::plugin::mendTaskCopies(OMPExecutableDirective &Target,
   for (const auto *Clause : Target.getClausesOfKind<OMPFirstprivateClause>())
     for (const Expr *Item : Clause->getVarRefs()) {
       Copied.push_back(cast<DeclRefExpr>(Item)->getDecl()->getCanonicalDecl());
-      // Clang writes the copy past the end of the task.
+      // Clang would write the copy of such an array past the end of the task.
       if (Item->getType()->isVariableArrayType())
         error(B.Context.getDiagnostics(), Item->getExprLoc(),
               "a variable-length array cannot be firstprivate in a 'target' "

@@ -18,7 +18,8 @@ bool backhaul::plugin::copyLongDoublesWhole(Module &M) {
   SmallVector<StoreInst *> Copies;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
-      // Optimisations would bring back the type that a variable has.
+      // Change the variable's type too, or optimisations would turn the integer
+      // copies back into x86_fp80 ones.
       if (auto *Variable = dyn_cast<AllocaInst>(&I);
           Variable && Variable->getAllocatedType()->isX86_FP80Ty())
         Variable->setAllocatedType(Bits);
@@ -38,7 +39,8 @@ bool backhaul::plugin::copyLongDoublesWhole(Module &M) {
   return !Copies.empty();
 }
 
-/// The runtime sets this variable to one end of a list of functions.
+/// Defines and loads the global \p Name, which the runtime sets to one end of
+/// the array of constructors or destructors.
 static Value *loadBound(IRBuilder<> &B, const Twine &Name) {
   constexpr unsigned GlobalMemory = 1;
   auto *Bound = new GlobalVariable(
@@ -49,7 +51,8 @@ static Value *loadBound(IRBuilder<> &B, const Twine &Name) {
   return B.CreateLoad(B.getPtrTy(), Bound);
 }
 
-/// \p Kind is "init", whose list runs forwards, or "fini".
+/// Defines the kernel that calls each function in that array. \p Kind is
+/// "init", whose array runs forwards, or "fini", whose array runs backwards.
 static void createListKernel(Module &M, StringRef Kind) {
   LLVMContext &Context = M.getContext();
   auto *Type = FunctionType::get(Type::getVoidTy(Context), /*isVarArg=*/false);

@@ -1,8 +1,9 @@
 //===- DeviceNumbersPass.cpp - Tell the runtime which device is meant -----===//
 //
-// The runtime takes -1 for "the default device, as it is now". That is wrong
-// for omp_initial_device, which is also -1, and for the end of a `target data`
-// region in which the default device has changed.
+// The runtime takes the device number -1 to mean the current default device.
+// That is wrong for omp_initial_device, which is also -1, and for the end of a
+// `target data` region in which the default device has changed. This step
+// passes an explicit number in both cases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,8 +47,9 @@ Value *readDefaultDevice(IRBuilder<> &B) {
   return callRoutine(B, "omp_get_default_device", B.getInt64Ty());
 }
 
-/// \p Number, or the host's number in place of omp_initial_device. Asking for
-/// that is slow, so it is done only then.
+/// Returns \p Number, or the host's device number if \p Number is
+/// omp_initial_device at run time. Querying the host's number is slow, so it is
+/// done only in that case.
 Value *withHostNumber(Value *Number, Instruction &Before) {
   IRBuilder<> B(&Before);
   BasicBlock *Head = Before.getParent();
@@ -63,7 +65,8 @@ Value *withHostNumber(Value *Number, Instruction &Before) {
   return Result;
 }
 
-/// writeDisguised has seen to it that a constant -1 means no clause.
+/// Replaces -1 in each device number that is not a constant. Thanks to
+/// writeDisguised, a constant -1 always means that there is no `device` clause.
 void mendInitialDevice(Module &M) {
   for (auto [Name, Position] : DeviceOperands)
     for (CallBase *Call : callsOf(M, Name))
@@ -71,8 +74,9 @@ void mendInitialDevice(Module &M) {
         Call->setArgOperand(Position, withHostNumber(Number, *Call));
 }
 
-/// The end still asks for the default device if that has not changed, as the
-/// runtime's messages about a missing device depend on it.
+/// Makes \p End use the device that was the default at \p Begin. If the default
+/// has not changed, \p End still passes -1, because the runtime's messages
+/// about a missing device depend on that.
 void endOnSameDevice(CallBase &Begin, CallBase &End) {
   IRBuilder<> B(&Begin);
   Value *Saved = allocateInFrame(*Begin.getFunction(), B.getInt64Ty());
@@ -87,8 +91,9 @@ void endOnSameDevice(CallBase &Begin, CallBase &End) {
       B.CreateSelect(IsSame, End.getArgOperand(DataDevice), Explicit));
 }
 
-/// The two calls of a region, unlike those of `enter data` and `exit data`,
-/// share an array.
+/// Finds the begin and end calls of each `target data` without a `device`
+/// clause. Unlike those of `enter data` and `exit data`, they share an array of
+/// base pointers.
 void mendDataRegions(Module &M) {
   auto ArrayOf = [](CallBase *Call) -> const Value * {
     auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(DataDevice));
@@ -108,8 +113,8 @@ void mendDataRegions(Module &M) {
 
 } // namespace
 
-/// Flang runs the pipeline twice. The second time, a number that is not a
-/// constant may well stand for the default device, so the module gets a mark.
+/// Flang runs the pipeline twice. The second time, a -1 that is not a constant
+/// may well mean the default device, so metadata records that the step has run.
 bool backhaul::plugin::mendDeviceNumbers(Module &M) {
   constexpr char Mark[] = "backhaul.device_numbers";
   if (M.getNamedMetadata(Mark) ||

@@ -1,8 +1,8 @@
 //===- MendPasses.h - The mends' steps in LLVM's pipeline -------*- C++ -*-===//
 //
-// Each returns whether it changed the module. Unless noted, they must run
-// before anything is optimised, while the calls of the runtime are as the
-// compiler made them.
+// Each step returns whether it changed the module. Unless noted, the steps must
+// run before any optimisation, while the runtime calls are still as the
+// compiler emitted them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,28 +18,31 @@ namespace backhaul::plugin {
 /// Reports each RefusalMarker as an error.
 bool reportRefusals(llvm::Module &M);
 
-/// Gives each section of a StridedMarker a mapper that lists its runs.
+/// Gives each strided section of a StridedMarker a mapper that lists its
+/// contiguous runs.
 bool expandStridedItems(llvm::Module &M);
 
-/// Puts the addresses of each CopiesMarker among its kernel's items.
+/// Makes the kernel launch of each CopiesMarker use its task's copies of
+/// firstprivate variables.
 bool passTaskCopies(llvm::Module &M);
 
-/// Makes -1 in a `device` clause the host, and ends each `target data` on the
-/// device where it began. Must run after the two steps above.
+/// Makes -1 in a `device` clause mean the host, and ends each `target data` on
+/// the device where it began. Must run after the two steps above.
 bool mendDeviceNumbers(llvm::Module &M);
 
-/// Registers the static and hidden declare-target variables of a module that
-/// has a UnitMarker.
+/// Registers the declare-target variables that are static or have hidden
+/// visibility, if the module has a UnitMarker.
 bool registerStaticVariables(llvm::Module &M);
 
-/// NVPTX copies only four bytes of a `long double`, which a target region may
-/// hold for a reverse region. This copies integers instead.
+/// Copies each `long double` as an integer, because the NVPTX back end copies
+/// only four bytes of one. A target region may hold such a value for a reverse
+/// region.
 bool copyLongDoublesWhole(llvm::Module &M);
 
-/// LLVM 19's back end makes the kernels that run constructors and destructors,
-/// but now and then emits one as a plain function: it caches what is a kernel
-/// by addresses that deleted functions had. This step, which runs last, makes
-/// them in its place.
+/// Creates the kernels that run global constructors and destructors. LLVM 19's
+/// back end would create them, but sometimes emits one as a plain function: it
+/// caches by address which functions are kernels, and keeps the entries of
+/// deleted functions. This step runs last.
 bool createConstructorKernels(llvm::Module &M);
 
 using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
@@ -52,7 +55,8 @@ inline bool hasFlag(uint64_t Type, MapFlags Flag) {
   return Type & static_cast<uint64_t>(Flag);
 }
 
-/// \p Array is the constant that a construct passes to the runtime.
+/// Returns the map types in \p Array, the constant that a construct passes to
+/// the runtime.
 inline llvm::SmallVector<uint64_t> readMapTypes(llvm::Value *Array) {
   auto *Types = cast<llvm::ConstantDataArray>(
       cast<llvm::GlobalVariable>(Array->stripPointerCasts())->getInitializer());
@@ -62,7 +66,8 @@ inline llvm::SmallVector<uint64_t> readMapTypes(llvm::Value *Array) {
   return Result;
 }
 
-/// Each of a construct's arrays has elements of 64 bits.
+/// The address of an element of one of the arrays that a construct passes to
+/// the runtime. All of them have 64-bit elements.
 inline llvm::Value *elementOf(llvm::IRBuilder<> &B, llvm::Value *Array,
                               uint64_t Index) {
   return B.CreateConstGEP1_64(B.getInt64Ty(), Array, Index);
@@ -72,15 +77,17 @@ inline llvm::AllocaInst *allocateInFrame(llvm::Function &F, llvm::Type *Type) {
   return llvm::IRBuilder<>(&F.getEntryBlock().front()).CreateAlloca(Type);
 }
 
-/// Passes \p Mend each call of the runtime whose device number comes from
-/// \p Marker, and the marker's other operands. Then removes the markers.
+/// Calls \p Mend for each runtime call whose device number comes from
+/// \p Marker, passing the call and the marker's other operands. Then removes
+/// the markers.
 inline bool forEachHookedCall(
     llvm::Module &M, llvm::StringRef Marker,
     llvm::function_ref<void(llvm::CallBase &, llvm::ArrayRef<llvm::Value *>)>
         Mend) {
   llvm::SmallVector<llvm::CallBase *> Hooks = callsOf(M, Marker);
   for (llvm::CallBase *Hook : Hooks) {
-    // Clang evaluates the number once more, for libomp, when it creates a task.
+    // Skip calls of libomp, for which clang evaluates the number once more when
+    // it creates a task.
     for (llvm::User *User : llvm::to_vector(Hook->users()))
       if (auto *Call = dyn_cast<llvm::CallBase>(User);
           Call && Call->getCalledOperand()->getName().starts_with("__tgt_"))

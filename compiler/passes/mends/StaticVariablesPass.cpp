@@ -1,8 +1,9 @@
 //===- StaticVariablesPass.cpp - Register static and hidden variables -----===//
 //
-// The runtime finds a variable's device copy by its name. A static variable
-// gets a name there that no other translation unit has. A hidden one has a
-// usable name on the device already, and only lacks the host's entry.
+// The runtime finds a variable's device copy by name. A static variable gets a
+// device name that no other translation unit has, and a host entry with that
+// name. A variable with hidden visibility already has a usable device name, and
+// lacks only the host's entry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -54,8 +55,10 @@ SmallVector<GlobalVariable *> findDeviceVariables(Module &M) {
   return Variables;
 }
 
-/// An entry without a size would be a kernel's. A variable in a GPU's shared
-/// memory has a copy in each block, and the host can reach none of them.
+/// Whether \p Variable can be registered. An entry of size zero would be taken
+/// for a kernel's. A thread-local variable has no single address, and one in a
+/// GPU's shared memory has a copy in each block, none of which the host can
+/// reach.
 bool hasOneAddress(const GlobalVariable &Variable) {
   constexpr unsigned SharedMemory = 3;
   const DataLayout &Layout = Variable.getParent()->getDataLayout();

@@ -1,13 +1,18 @@
 //===- StridedUpdatePass.cpp - Pass strided sections as mappers -----------===//
 //
 // The runtime calls an item's mapper to learn which ranges the item stands for.
-// For a strided section, the item's base leads to an array of
+// This step uses that for strided sections. The item's base points to an array
+// of
 //
 //   struct Loop { int64_t Stride, Count; Mapper *Next; };
 //
 // with one element for each dimension. The mapper runs the first loop, and
-// passes the others on to Next. That is the same mapper again, except in the
-// last loop, where it is the user's mapper or the runtime's own function.
+// passes the remaining elements to Next. Next is the same mapper again, except
+// in the last element, where it is the user's mapper or
+// __tgt_push_mapper_component.
+//
+// For example, {80, 2, mapper}, {8, 3, push} pushes ranges at the offsets 0, 8,
+// 16, 80, 88 and 96 from the item's first element.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +24,7 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Of __tgt_target_data_update_mapper, and of its twin for `nowait`.
+/// The operands of __tgt_target_data_update_mapper and of its `nowait` variant.
 enum UpdateOperand {
   UpdateCount = 2,
   UpdateBases,
@@ -33,7 +38,7 @@ enum UpdateOperand {
 enum MapperParameter { MapperBase = 1, MapperBegin };
 enum LoopWord { LoopStride, LoopCount, LoopNext, WordsPerLoop };
 
-/// `void (Handle, Base, Begin, Size, Type, Name)`
+/// The type of a mapper: `void (Handle, Base, Begin, Size, Type, Name)`.
 FunctionType *mapperType(IRBuilder<> &B) {
   return FunctionType::get(B.getVoidTy(),
                            {B.getPtrTy(), B.getPtrTy(), B.getPtrTy(),
@@ -81,7 +86,7 @@ Function *getLoopMapper(Module &M) {
   return Mapper;
 }
 
-/// Changes the arrays of one call, just before it.
+/// Emits code, just before one update call, that changes the call's arrays.
 class UpdateCall {
 public:
   explicit UpdateCall(CallBase &Call)
@@ -95,7 +100,8 @@ public:
     Call.setArgOperand(UpdateMappers, Mappers);
   }
 
-  /// Makes \p Item the section whose numbers start at the item \p Numbers.
+  /// Turns the item at index \p Item into a strided section. The items that
+  /// describe its shape start at index \p Numbers.
   void fillIn(size_t Item, size_t Numbers, size_t Rank, bool IsFrom) {
     Value *Declared = B.CreateLoad(B.getPtrTy(), at(UpdateMappers, Item));
     Value *Innermost = B.CreateSelect(
@@ -121,7 +127,7 @@ public:
           static_cast<uint64_t>(MapFlags::OMP_MAP_TO | MapFlags::OMP_MAP_FROM);
   }
 
-  /// Hides the first \p Count items from the runtime.
+  /// Removes the first \p Count items from what the runtime sees.
   void dropFront(size_t Count) {
     for (UpdateOperand Array :
          {UpdateBases, UpdateBegins, UpdateSizes, UpdateNames, UpdateMappers})

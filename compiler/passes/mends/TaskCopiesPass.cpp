@@ -1,6 +1,9 @@
 //===- TaskCopiesPass.cpp - Give a kernel its task's copies ---------------===//
 //
-// The task has its own copy of the arrays of items, so this changes them there.
+// The IR half of the mend that frontend/mends/TaskCopies.cpp describes. A
+// target task has its own copy of the arrays of base and begin pointers, so the
+// addresses of its firstprivate copies are stored there, just before the
+// launch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +20,8 @@ namespace {
 /// The offsets of the arrays in the last operand of __tgt_target_kernel.
 enum KernelArray { KernelBases = 8, KernelBegins = 16, KernelTypes = 32 };
 
-/// Clang fills in that structure just before the call.
+/// Finds \p Array among the stores with which clang fills in the kernel
+/// arguments just before \p Launch.
 Value *findKernelArray(CallBase &Launch, KernelArray Array) {
   Value *Arguments = Launch.getArgOperand(Launch.arg_size() - 1);
   const DataLayout &Layout = Launch.getModule()->getDataLayout();
@@ -60,7 +64,9 @@ void useTaskCopies(CallBase &Launch, ArrayRef<Value *> Operands) {
     Value *Original = B.CreateLoad(B.getPtrTy(), elementOf(B, Begins, Item));
     B.CreateStore(Copy, elementOf(B, Bases, Item));
     B.CreateStore(Copy, elementOf(B, Begins, Item));
-    // The base of such a member is the place of a reference in a closure.
+    // The members of a firstprivate item are the references in a closure. Each
+    // one's base is the address of the reference, which must move to the copy
+    // too.
     for (auto [Member, Type] : enumerate(Types)) {
       if (Type >> MemberOfShift != Item + 1)
         continue;

@@ -21,8 +21,9 @@ template <typename T> static bool readAt(StringRef Bytes, uint64_t At, T &Out) {
   return true;
 }
 
-/// Takes the first container off \p Section, and returns the image in it.
-/// OffloadBinary::create would trust the offsets of a damaged file.
+/// Removes the first OffloadBinary from \p Section, and returns the image in
+/// it. This avoids OffloadBinary::create, which trusts the offsets of a damaged
+/// file.
 static Expected<StringRef> takeImage(StringRef &Section) {
   OffloadBinary::Header Header;
   OffloadBinary::Entry Entry;
@@ -83,8 +84,8 @@ static Error readSection(const ELF64LEFile &File,
       Binary.Bytes->getBuffer().substr(Section.sh_offset, Section.sh_size);
   if (*Name == ".llvm.offloading")
     return readImages(Contents, Binary);
-  // The entries in a file are not relocated, so only their section tells the
-  // ABI.
+  // The entries in a file are not relocated yet, so only the name of their
+  // section identifies the ABI.
   for (const CompilerABITy &ABI : {Clang19ABI, Clang22ABI})
     if (*Name == ABI.EntrySection)
       return readRequirements(ABI, Contents, Binary);

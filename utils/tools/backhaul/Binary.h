@@ -11,15 +11,17 @@
 
 namespace backhaul {
 
-/// The names and images point into Bytes.
+/// The offloading information in one executable or shared library. Images and
+/// Imports point into Bytes.
 struct BinaryTy {
-  /// Fails, naming the file, unless it is a sound 64-bit ELF file.
+  /// Reads the file at \p Path. Fails, naming the file, unless it is a valid
+  /// 64-bit ELF file.
   static Expected<BinaryTy> read(StringRef Path);
 
   std::unique_ptr<llvm::MemoryBuffer> Bytes;
   /// The device images that the compiler embedded.
   std::vector<StringRef> Images;
-  /// The symbols that it takes from shared libraries.
+  /// The symbols that the file imports from shared libraries.
   std::vector<StringRef> Imports;
   bool RequiresUnifiedSharedMemory = false;
 };

@@ -13,7 +13,8 @@
 namespace backhaul {
 
 namespace {
-/// Prints a program's images, and counts its files: each needs one that fits.
+/// Prints the device images in a program's files, and tracks whether every file
+/// with images has at least one that a device can run.
 class ImageSurveyTy {
 public:
   explicit ImageSurveyTy(const ExecutableTy &Program)
@@ -59,7 +60,7 @@ static Expected<std::string> matchDevices(const ImageTy &Image,
                     Numbers.size() > 1 ? "s" : "", llvm::join(Numbers, ", "));
 }
 
-/// Fails if the image is of no use whatever the devices.
+/// Fails if \p Image cannot be used, regardless of which devices there are.
 Error ImageSurveyTy::checkKind(const ImageTy &Image) const {
   if (IsForLLVM16 && Image.getKind() == ImageTy::KindTy::Host)
     return makeError("LLVM 16 runs it with a plugin of its own");
@@ -71,7 +72,7 @@ Error ImageSurveyTy::checkKind(const ImageTy &Image) const {
   return part::JIT.check();
 }
 
-/// Returns whether some device can run the image.
+/// Prints one line about the image, and returns whether some device can run it.
 bool ImageSurveyTy::printImage(StringRef Bytes, const BinaryTy &Binary) const {
   Expected<ImageTy> Image = identifyProgram(Bytes);
   std::string Architecture = Image ? Image->getArchitecture() : "unusable";
