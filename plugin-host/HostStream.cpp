@@ -108,17 +108,17 @@ Error HostStreamTy::synchronize() {
 }
 
 Error HostStreamTy::record(GenericEventTy &Event) {
-  auto &Marker = static_cast<HostEventTy &>(Event);
-  std::lock_guard Guard(Marker.Lock);
-  Marker.Mark = {this, NumStarted};
+  auto &HostEvent = static_cast<HostEventTy &>(Event);
+  std::lock_guard Guard(HostEvent.Lock);
+  HostEvent.Recording = {this, NumStarted};
   return Error::success();
 }
 
 // After a fault the job waits for ever, as the work behind it must not start.
 Error HostStreamTy::waitFor(GenericEventTy &Event) {
-  return run([Mark = static_cast<HostEventTy &>(Event).getMark()] {
+  return run([Recording = static_cast<HostEventTy &>(Event).getRecording()] {
     waitUntil([&] {
-      return llvm::expectedToOptional(Mark.isReached()).value_or(false);
+      return llvm::expectedToOptional(Recording.isReached()).value_or(false);
     });
   });
 }

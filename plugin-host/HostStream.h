@@ -62,7 +62,7 @@ private:
 /// An event that is reached when a stream has finished a given number of jobs.
 class HostEventTy final : public GenericEventTy {
 public:
-  Expected<bool> isReached() override { return getMark().isReached(); }
+  Expected<bool> isReached() override { return getRecording().isReached(); }
 
 private:
   friend HostStreamTy;
@@ -78,13 +78,13 @@ private:
     uint64_t Count = 0;
   };
 
-  RecordingTy getMark() {
+  RecordingTy getRecording() {
     std::lock_guard Guard(Lock);
-    return Mark;
+    return Recording;
   }
 
   std::mutex Lock;
-  RecordingTy Mark;
+  RecordingTy Recording;
 };
 
 } // namespace backhaul::host

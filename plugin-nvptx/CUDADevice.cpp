@@ -5,7 +5,6 @@
 #include "common/support/Settings.h"
 #include "common/support/Trace.h"
 #include "plugin-nvptx/Assembler.h"
-#include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"
 #include "plugin-nvptx/OtherCode.h"
 
@@ -134,14 +133,6 @@ Error CUDADeviceTy::setLimit(CUlimit Limit, std::optional<size_t> Value,
   return Error::success();
 }
 
-Error CUDADeviceTy::createGraphs() {
-  for (size_t Length = 1; Length <= std::size(Graphs); ++Length)
-    if (Error Err =
-            getGraphs(Length).create(Length, SegmentCopier.getEmptyLaunch()))
-      return Err;
-  return Error::success();
-}
-
 Error CUDADeviceTy::startImpl() {
   if (Error Err = Context.retain(Ordinal))
     return Err;
@@ -160,7 +151,12 @@ Error CUDADeviceTy::startImpl() {
       BACKHAUL_DEBUG("Going without the copy kernel and graphs: {0}", Reason);
       return checkUsable();
     }
-    return settings().LaunchGraphs ? createGraphs() : Error::success();
+    if (settings().LaunchGraphs)
+      for (size_t Length : {1, 2})
+        if (Error Err = getGraphs(Length).create(
+                Length, SegmentCopier.getEmptyLaunch()))
+          return Err;
+    return Error::success();
   });
 }
 

@@ -53,7 +53,6 @@ private:
         ComputeCapability(ComputeCapability) {}
 
   Error startImpl() override;
-  Error createGraphs();
   Error reserveStreamsImpl() override;
 
   Error setLimit(CUlimit Limit, std::optional<size_t> Value, StringRef Setting);

@@ -103,8 +103,7 @@ CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
 
 // Errors are ignored: the module is then unloaded with the context.
 CUDAImageTy::~CUDAImageTy() {
-  ContextTy &Context = Device.getContext();
-  llvm::consumeError(Context.enter([&]() -> Error {
+  llvm::consumeError(Device.getContext().enter([&]() -> Error {
     for (size_t Length : {1, 2})
       if (Error Err = Device.getGraphs(Length).forget(Module.getHandle()))
         return Err;

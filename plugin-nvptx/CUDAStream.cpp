@@ -4,7 +4,6 @@
 
 #include "common/support/Settings.h"
 #include "plugin-nvptx/CUDADevice.h"
-#include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/CUDAImage.h"
 #include "plugin-nvptx/Fill.h"
 
@@ -141,16 +140,16 @@ Error CUDAStreamTy::sendKernel() {
   bool SuitsGraph =
       std::exchange(HeldKernel, HeldKernelTy::None) == HeldKernelTy::Replayable;
   Tail = TailTy::Kernel;
+  if (!SuitsGraph)
+    return Kernel.start(Context, Queue.Stream);
   std::optional<LaunchTy> Gather;
   SmallVector<const LaunchTy *, 2> Chain = {&Kernel};
-  if (SuitsGraph && Uploads.isEmpty() && hasUnsentDownloads() && canGather())
+  if (Uploads.isEmpty() && hasUnsentDownloads() && canGather())
     Chain.push_back(&Gather.emplace(prepareGather()));
   Expected<bool> IsLaunched =
-      SuitsGraph
-          ? Device.getGraphs(Chain.size())
-                .tryLaunch(Queue.Stream, Chain, Queue.Graphs[Chain.size() - 1],
-                           GatherWatch.Ready)
-          : false;
+      Device.getGraphs(Chain.size())
+          .tryLaunch(Queue.Stream, Chain, Queue.Graphs[Chain.size() - 1],
+                     GatherWatch.Ready);
   if (!IsLaunched)
     return IsLaunched.takeError();
   if (*IsLaunched && Gather) {

@@ -2,8 +2,6 @@
 
 #include "plugin-nvptx/Context.h"
 
-#include "common/process/Process.h"
-
 namespace backhaul::nvptx {
 
 Error ContextTy::retain(CUdevice Ordinal) {

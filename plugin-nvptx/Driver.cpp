@@ -8,9 +8,8 @@
 #include <dlfcn.h>
 
 namespace backhaul::nvptx {
-namespace {
 
-Expected<DriverTy> findFunctions(void *Library) {
+static Expected<DriverTy> findFunctions(void *Library) {
   DriverTy Table{};
   const char *Missing = nullptr;
   auto Find = [&]<typename T>(T &Function, const char *Name) {
@@ -28,8 +27,6 @@ Expected<DriverTy> findFunctions(void *Library) {
   Find(Table.cuFuncGetParamInfo, "cuFuncGetParamInfo");
   return Table;
 }
-
-} // namespace
 
 Error loadDriver() {
   if (Driver.cuInit)

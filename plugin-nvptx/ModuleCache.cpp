@@ -55,24 +55,16 @@ Error ModuleCacheTy::findVariables(ModuleTy &Module, const ImageTy &Image,
   return Error::success();
 }
 
-Error ModuleCacheTy::saveVariables(ModuleTy &Module) {
+/// Saves the variables to InitialValues, or else resets them from it.
+Error ModuleCacheTy::copyVariables(ModuleTy &Module, bool IsSave) {
   return Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
     char *Next = Module.InitialValues.data();
-    for (auto [Address, Size] : Module.Variables)
-      if (Error Err =
-              Stream.download(std::exchange(Next, Next + Size), Address, Size))
+    for (auto [Address, Size] : Module.Variables) {
+      if (Error Err = IsSave ? Stream.download(Next, Address, Size)
+                             : Stream.upload(Address, Next, Size))
         return Err;
-    return Error::success();
-  });
-}
-
-Error ModuleCacheTy::resetVariables(const ModuleTy &Module) {
-  return Device.runOnStream([&](GenericStreamTy &Stream) -> Error {
-    const char *Next = Module.InitialValues.data();
-    for (auto [Address, Size] : Module.Variables)
-      if (Error Err =
-              Stream.upload(Address, std::exchange(Next, Next + Size), Size))
-        return Err;
+      Next += Size;
+    }
     return Error::success();
   });
 }
@@ -83,7 +75,7 @@ ModuleCacheTy::load(const ImageTy &Image, const ImageSymbolsTy &Symbols) {
       llvm::xxh3_128bits(llvm::arrayRefFromStringRef(Image.getBytes()));
   HashTy Hash(Digest.high64, Digest.low64);
   if (std::optional<ModuleTy> Module = takeIdle(Hash)) {
-    Error Err = resetVariables(*Module);
+    Error Err = copyVariables(*Module, /*IsSave=*/false);
     if (!Err)
       return std::move(*Module);
     destroy(*Module);
@@ -102,7 +94,7 @@ ModuleCacheTy::load(const ImageTy &Image, const ImageSymbolsTy &Symbols) {
 
   Error Err = findVariables(Module, Image, Symbols);
   if (!Err)
-    Err = saveVariables(Module);
+    Err = copyVariables(Module, /*IsSave=*/true);
   std::string Obstacle = llvm::toString(std::move(Err));
   Module.IsReusable = Obstacle.empty();
   BACKHAUL_DEBUG(

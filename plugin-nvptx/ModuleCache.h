@@ -57,8 +57,7 @@ private:
   bool wasUnloaded(HashTy Hash);
   Error findVariables(ModuleTy &Module, const ImageTy &Image,
                       const ImageSymbolsTy &Symbols);
-  Error saveVariables(ModuleTy &Module);
-  Error resetVariables(const ModuleTy &Module);
+  Error copyVariables(ModuleTy &Module, bool IsSave);
   void destroy(const ModuleTy &Module);
   void shrinkTo(size_t NumModules);
 

@@ -3,7 +3,6 @@
 #include "plugin-nvptx/StagingRing.h"
 
 #include "common/support/ParallelCopy.h"
-#include "plugin-nvptx/CUDAEvent.h"
 
 namespace backhaul::nvptx {
 
@@ -33,28 +32,20 @@ StagingRingTy::create(GenericDeviceTy &Device, ContextTy &Context,
   return Ring;
 }
 
-Error StagingRingTy::markUse(size_t Turn, CUstream Stream) {
-  return static_cast<CUDAEventTy &>(*LastUses[Turn % NumSlots]).record(Stream);
-}
-
-Error StagingRingTy::awaitLastUse(size_t Turn) {
-  return LastUses[Turn % NumSlots]->synchronize();
-}
-
 Error StagingRingTy::upload(CUstream Stream, void *Device, const void *Host,
                             size_t Size) {
   size_t PieceSize = choosePieceSize(Size);
-  for (size_t At = 0; At < Size; At += PieceSize, ++NextTurn) {
+  for (size_t At = 0; At < Size; At += PieceSize, ++NextIndex) {
     size_t Length = std::min(PieceSize, Size - At);
-    if (Error Err = awaitLastUse(NextTurn))
+    if (Error Err = getLastUse(NextIndex).synchronize())
       return Err;
-    parallelCopy(getBuffer(NextTurn), advance(Host, At), Length,
+    parallelCopy(getBuffer(NextIndex), advance(Host, At), Length,
                  Size < HugeCopySize ? StoresTy::Streaming : StoresTy::Cached);
     if (Error Err = Context.check(
             CUDA_CALL(cuMemcpyHtoDAsync, toDevicePointer(Device) + At,
-                      getBuffer(NextTurn), Length, Stream)))
+                      getBuffer(NextIndex), Length, Stream)))
       return Err;
-    if (Error Err = markUse(NextTurn, Stream))
+    if (Error Err = getLastUse(NextIndex).record(Stream))
       return Err;
   }
   return Error::success();
@@ -65,20 +56,20 @@ Error StagingRingTy::download(CUstream Stream, void *Host, const void *Device,
                               size_t Size) {
   size_t PieceSize = choosePieceSize(Size);
   size_t Requested = 0;
-  for (size_t At = 0, Turn = NextTurn; At < Size; At += PieceSize, ++Turn) {
-    for (; Requested < Size && NextTurn < Turn + NumSlots;
-         Requested += PieceSize, ++NextTurn) {
+  for (size_t At = 0, Index = NextIndex; At < Size; At += PieceSize, ++Index) {
+    for (; Requested < Size && NextIndex < Index + NumSlots;
+         Requested += PieceSize, ++NextIndex) {
       if (Error Err = Context.check(
-              CUDA_CALL(cuMemcpyDtoHAsync, getBuffer(NextTurn),
+              CUDA_CALL(cuMemcpyDtoHAsync, getBuffer(NextIndex),
                         toDevicePointer(Device) + Requested,
                         std::min(PieceSize, Size - Requested), Stream)))
         return Err;
-      if (Error Err = markUse(NextTurn, Stream))
+      if (Error Err = getLastUse(NextIndex).record(Stream))
         return Err;
     }
-    if (Error Err = awaitLastUse(Turn))
+    if (Error Err = getLastUse(Index).synchronize())
       return Err;
-    parallelCopy(advance(Host, At), getBuffer(Turn),
+    parallelCopy(advance(Host, At), getBuffer(Index),
                  std::min(PieceSize, Size - At),
                  Size < LargeCopySize ? StoresTy::Cached : StoresTy::Streaming);
   }

@@ -10,6 +10,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_STAGINGRING_H
 #define BACKHAUL_PLUGIN_NVPTX_STAGINGRING_H
 
+#include "plugin-nvptx/CUDAEvent.h"
 #include "plugin-nvptx/Context.h"
 
 namespace backhaul::nvptx {
@@ -35,18 +36,19 @@ private:
 
   size_t choosePieceSize(size_t Size) const;
 
-  void *getBuffer(size_t Turn) const {
-    return advance(Buffers.get(), Turn % NumSlots * SlotSize);
+  void *getBuffer(size_t Index) const {
+    return advance(Buffers.get(), Index % NumSlots * SlotSize);
   }
-  Error markUse(size_t Turn, CUstream Stream);
-  Error awaitLastUse(size_t Turn);
+  CUDAEventTy &getLastUse(size_t Index) const {
+    return static_cast<CUDAEventTy &>(*LastUses[Index % NumSlots]);
+  }
 
   ContextTy &Context;
   const size_t SlotSize;
   AllocationTy Buffers;
   std::array<EventLoanTy, NumSlots> LastUses;
   /// Counts the pieces of all copies. Piece N uses slot N % NumSlots.
-  size_t NextTurn = 0;
+  size_t NextIndex = 0;
 };
 
 /// A device's staging rings, in two sizes. Large rings are faster for large

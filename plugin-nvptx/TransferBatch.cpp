@@ -2,8 +2,6 @@
 
 #include "plugin-nvptx/TransferBatch.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <cstring>
 
 namespace backhaul::nvptx {

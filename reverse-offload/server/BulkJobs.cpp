@@ -2,8 +2,6 @@
 
 #include "reverse-offload/server/BulkJobs.h"
 
-#include "common/process/Process.h"
-#include "common/support/Settings.h"
 #include "common/support/Threads.h"
 #include "common/support/Trace.h"
 

@@ -88,10 +88,9 @@ Error CallDataTy::resolve(ArrayRef<ItemTy> Items,
   if (AttachedAddresses.size() > 1)
     llvm::sort(AttachedAddresses);
   if (Temporaries.size() > 1)
-    std::sort(Temporaries.begin(), Temporaries.end(),
-              [&](uint32_t A, uint32_t B) {
-                return Items[A].Begin < Items[B].Begin;
-              });
+    llvm::sort(Temporaries, [&](uint32_t A, uint32_t B) {
+      return Items[A].Begin < Items[B].Begin;
+    });
   return Error::success();
 }
 
@@ -206,14 +205,6 @@ void CallDataTy::makeArguments(ArrayRef<ItemTy> Items) {
   }
 }
 
-void CallDataTy::findFixedPointers(const StorageTy &Storage) {
-  FixedPointers.assign(llvm::lower_bound(AttachedAddresses, Storage.Begin),
-                       llvm::lower_bound(AttachedAddresses, Storage.End));
-  Host.listAttachedPointers(Storage.Begin, Storage.End - Storage.Begin,
-                            FixedPointers);
-  llvm::sort(FixedPointers);
-}
-
 Error CallDataTy::copyAroundPointers(CallerTy &Caller, const StorageTy &Storage,
                                      ItemFlags Direction) {
   FixedPointers.push_back(Storage.End);
@@ -239,8 +230,13 @@ Error CallDataTy::copyItems(CallTy &Call, CallerTy &Caller,
       continue;
     CopiedBytes += Storage.End - Storage.Begin;
     FixedPointers.clear();
-    if (Storage.IsOriginal)
-      findFixedPointers(Storage);
+    if (Storage.IsOriginal) {
+      FixedPointers.assign(llvm::lower_bound(AttachedAddresses, Storage.Begin),
+                           llvm::lower_bound(AttachedAddresses, Storage.End));
+      Host.listAttachedPointers(Storage.Begin, Storage.End - Storage.Begin,
+                                FixedPointers);
+      llvm::sort(FixedPointers);
+    }
 
     void *Data = Storage.toHost(Storage.Begin);
     if (!(Item.Type & ItemInline) || !FixedPointers.empty() ||

@@ -61,7 +61,6 @@ private:
   Error copyItems(CallTy &Call, CallerTy &Caller, ItemFlags Direction);
   Error copyAroundPointers(CallerTy &Caller, const StorageTy &Storage,
                            ItemFlags Direction);
-  void findFixedPointers(const StorageTy &Storage);
 
   HostEnvironmentTy &Host;
   MemoryPoolTy &Scratch;

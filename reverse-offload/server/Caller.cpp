@@ -88,18 +88,18 @@ Error SlotCallerTy::transferBulk(TransferTy Transfer, unsigned Job) {
 // The engine fills one buffer while the host empties the previous one.
 void SlotCallerTy::readByEngine(TransferTy &Transfer, CopyEngineTy &Engine) {
   TransferTy Unstarted = Transfer;
-  auto Begin = [&](unsigned Turn) {
+  auto Begin = [&](unsigned Index) {
     TransferTy Piece = Unstarted.takeFront(SharedMemoryTy::BulkPieceSize);
-    Piece.Buffer = Engine.getHostBuffer(Turn) + Piece.Device % CellSize;
+    Piece.Buffer = Engine.getHostBuffer(Index) + Piece.Device % CellSize;
     Engine.beginDownload(Piece.Buffer, Piece.Device, Piece.Size);
     return Piece;
   };
   TransferTy InFlight = Begin(0);
-  for (unsigned Turn = 1; Transfer.Size && Engine.await(); ++Turn) {
+  for (unsigned Index = 1; Transfer.Size && Engine.await(); ++Index) {
     TransferTy Arrived = InFlight;
     Transfer = Unstarted;
     if (Unstarted.Size)
-      InFlight = Begin(Turn);
+      InFlight = Begin(Index);
     parallelCopy(Arrived.Host, Arrived.Buffer, Arrived.Size);
   }
 }
@@ -114,11 +114,11 @@ Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
   TransferTy Unstarted = Transfer;
   std::optional<CopyTy> Uploading;
   bool IsLaneBusy = false;
-  for (unsigned Turn = 0; Transfer.Size; ++Turn) {
+  for (unsigned Index = 0; Transfer.Size; ++Index) {
     TransferTy AfterUploading = Unstarted;
     TransferTy Piece = Unstarted.takeFront(SharedMemoryTy::BulkPieceSize);
     size_t Skew = Piece.Device % CellSize;
-    Piece.Buffer = Engine.getHostBuffer(Turn % 2) + Skew;
+    Piece.Buffer = Engine.getHostBuffer(Index % 2) + Skew;
     parallelCopy(Piece.Buffer, Piece.Host, Piece.Size, StoresTy::Streaming);
 
     if (Uploading && !Engine.await())
@@ -134,7 +134,7 @@ Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
       Transfer = AfterUploading;
     }
     if (Piece.Size) {
-      Uploading = {Piece.Device, Engine.getDeviceBuffer(Turn) + Skew,
+      Uploading = {Piece.Device, Engine.getDeviceBuffer(Index) + Skew,
                    Piece.Size, Job + 1};
       Engine.beginUpload(Uploading->Source, Piece.Buffer, Piece.Size);
     }
@@ -147,11 +147,11 @@ Error SlotCallerTy::writeByEngine(TransferTy &Transfer, CopyEngineTy &Engine,
 Error SlotCallerTy::transferByLane(TransferTy &Transfer, unsigned Job,
                                    function_ref<bool()> ShouldPause) {
   std::optional<TransferTy> InFlight;
-  for (unsigned Turn = 0; Transfer.Size && !(InFlight && ShouldPause());
-       ++Turn) {
+  for (unsigned Index = 0; Transfer.Size && !(InFlight && ShouldPause());
+       ++Index) {
     BulkJobs.callForHelp();
     TransferTy Piece = Transfer.takeFront(SharedMemoryTy::BulkPieceSize);
-    Piece.Buffer = Transport.getView().LaneBuffers[Job][Turn % 2].Bytes +
+    Piece.Buffer = Transport.getView().LaneBuffers[Job][Index % 2].Bytes +
                    Piece.Device % CellSize;
     if (Error Err = fillBuffer(Piece))
       return Err;

@@ -2,8 +2,6 @@
 
 #include "reverse-offload/server/CopyEngine.h"
 
-#include "common/process/Process.h"
-#include "common/support/Backoff.h"
 #include "common/support/Threads.h"
 #include "common/support/Trace.h"
 

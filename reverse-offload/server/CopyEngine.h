@@ -36,11 +36,11 @@ public:
 
   /// The host and the device each have at least two buffers, which successive
   /// pieces of a transfer use in rotation.
-  char *getHostBuffer(unsigned Turn) const {
-    return (*HostBuffers)[Turn % HostBuffers->size()].Bytes;
+  char *getHostBuffer(unsigned Index) const {
+    return (*HostBuffers)[Index % HostBuffers->size()].Bytes;
   }
-  uintptr_t getDeviceBuffer(unsigned Turn) const {
-    return toAddress(Staging.get()) + Turn % 2 * SharedMemoryTy::BulkPieceSize;
+  uintptr_t getDeviceBuffer(unsigned Index) const {
+    return toAddress(Staging.get()) + Index % 2 * SharedMemoryTy::BulkPieceSize;
   }
 
   /// Whether the range lies in one block of the device's pool.

@@ -2,8 +2,6 @@
 
 #include "reverse-offload/server/Registrations.h"
 
-#include <map>
-
 namespace backhaul::reverse {
 
 static_assert(BACKHAUL_PROTOCOL_VERSION == ProtocolVersion);

@@ -8,12 +8,12 @@ namespace backhaul::reverse {
 
 /// The bounds on a block's scratch memory. A thread copies about 3 GB/s for
 /// each KiB of it, up to the upper bound.
-static constexpr size_t SmallestLoan = KiB;
-static constexpr size_t LargestLoan = 8 * KiB;
+static constexpr size_t SmallestScratch = KiB;
+static constexpr size_t LargestScratch = 8 * KiB;
 
 /// Shared memory is taken from the L1 cache. This limit leaves the cache three
 /// quarters of its size.
-static constexpr size_t LoansPerMultiprocessor = 64 * KiB;
+static constexpr size_t ScratchPerMultiprocessor = 64 * KiB;
 
 ScratchPolicyTy::ScratchPolicyTy(const DeviceInfoTy &Device,
                                  const DeviceImageTy &Image,
@@ -25,7 +25,8 @@ ScratchPolicyTy::ScratchPolicyTy(const DeviceInfoTy &Device,
              Image.findSymbol((KernelName + BorrowerSuffix).str());
 }
 
-static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
+static uint32_t chooseScratchSize(GenericKernelTy &Kernel,
+                                  uint32_t NumThreads) {
   // If the query fails, add no scratch memory. The launch will report the
   // error.
   auto CountBlocks = [&](size_t SharedMemory) {
@@ -34,9 +35,10 @@ static uint32_t chooseLoan(GenericKernelTy &Kernel, uint32_t NumThreads) {
         .value_or(0);
   };
   uint32_t NumBlocks = CountBlocks(0);
-  for (size_t Loan = LargestLoan; NumBlocks && Loan >= SmallestLoan; Loan /= 2)
-    if (size_t OddSize = Loan + ScratchOverhead + 1;
-        Loan * NumBlocks <= LoansPerMultiprocessor &&
+  for (size_t Size = LargestScratch; NumBlocks && Size >= SmallestScratch;
+       Size /= 2)
+    if (size_t OddSize = Size + ScratchOverhead + 1;
+        Size * NumBlocks <= ScratchPerMultiprocessor &&
         CountBlocks(OddSize) == NumBlocks)
       return OddSize;
   return 0;
@@ -57,7 +59,7 @@ void ScratchPolicyTy::apply(GenericKernelTy &Kernel,
   std::atomic_ref Remembered(LastChoice);
   uint64_t Choice = Remembered.load(std::memory_order_relaxed);
   if (Choice >> 32 != NumThreads) {
-    Choice = uint64_t{NumThreads} << 32 | chooseLoan(Kernel, NumThreads);
+    Choice = uint64_t{NumThreads} << 32 | chooseScratchSize(Kernel, NumThreads);
     Remembered.store(Choice, std::memory_order_relaxed);
   }
   Size = static_cast<uint32_t>(Choice);

@@ -66,14 +66,14 @@ private:
     Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
                size_t Size) {
       ++NumWaiting;
-      std::lock_guard Guard(Turn);
+      std::lock_guard Guard(Lock);
       --NumWaiting;
       if (Error Err = std::invoke(Copier, *Stream, To, From, Size))
         return Err;
       return Stream->synchronize();
     }
 
-    std::mutex Turn;
+    std::mutex Lock;
     std::atomic<unsigned> NumWaiting = 0;
     StreamLoanTy Stream;
   };
