@@ -17,14 +17,6 @@ static constexpr ol_device_fp_capability_flags_t IEEEArithmetic =
     OL_DEVICE_FP_CAPABILITY_FLAG_INF_NAN | OL_DEVICE_FP_CAPABILITY_FLAG_DENORM |
     OL_DEVICE_FP_CAPABILITY_FLAG_FMA;
 
-/// Having no GPU is no error, but one that cannot be used is worth a word.
-static void warnIfUnusable(const GenericPluginTy &Plugin, Error Reason) {
-  static std::atomic<bool> HasWarned = false;
-  std::string Text = llvm::toString(std::move(Reason));
-  if (Plugin.isHardwarePresent() && !HasWarned.exchange(true))
-    trace::printWarning(Text + "; liboffload offers only the host");
-}
-
 Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
                      void *UserData) {
   for (GenericPluginTy *Plugin : getPlugins()) {
@@ -32,7 +24,10 @@ Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
     if (!Devices && Plugin->isHost())
       return Devices.takeError();
     if (!Devices) {
-      warnIfUnusable(*Plugin, Devices.takeError());
+      // Having no GPU is no error, but one that cannot be used is worth a word.
+      std::string Cause = llvm::toString(Devices.takeError());
+      if (Plugin->isHardwarePresent())
+        trace::warnOnce(Cause + "; liboffload offers only the host", "");
       continue;
     }
     // The header knows only one host device.

@@ -2,9 +2,10 @@
 
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
-#include "common/process/Process.h"
 #include "common/support/Settings.h"
 #include "common/support/Trace.h"
+
+#include "llvm/Support/ScopedPrinter.h"
 
 #include <OffloadPrint.hpp>
 
@@ -40,13 +41,6 @@ static ol_result_t admit(process::ActivityKindTy Kind,
   return Err ? toResult(std::move(Err)) : OL_SUCCESS;
 }
 
-template <typename T> static std::string print(const T &Value) {
-  std::string Text;
-  llvm::raw_string_ostream Stream(Text);
-  Stream << Value;
-  return Text;
-}
-
 template <typename ParamsTy>
 [[gnu::cold]] static std::string printArguments(ol_result_t Result,
                                                 auto... Arguments) {
@@ -54,16 +48,18 @@ template <typename ParamsTy>
   // The printer would read a value that is not there, or not whole.
   if constexpr (requires { Params.pPropValue; })
     if (void *Value = Result ? std::exchange(*Params.pPropValue, {}) : nullptr)
-      return StringRef(print(&Params)).drop_back(strlen("nullptr")).str() +
-             print(Value);
-  return print(&Params);
+      return StringRef(llvm::to_string(&Params))
+                 .drop_back(strlen("nullptr"))
+                 .str() +
+             llvm::to_string(Value);
+  return llvm::to_string(&Params);
 }
 
 [[gnu::cold]] static void printCall(StringRef Name, StringRef Arguments,
                                     const ol_code_location_t *Location,
                                     ol_result_t Result) {
-  trace::printLine(
-      formatText("---> {0}({1})-> {2}", Name, Arguments, print(Result)));
+  trace::printLine(formatText("---> {0}({1})-> {2}", Name, Arguments,
+                              llvm::to_string(Result)));
   if (Result)
     trace::printLine(formatText("     *Error Details* {0}", Result->Details));
   if (Location)

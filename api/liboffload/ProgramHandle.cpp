@@ -53,15 +53,8 @@ Expected<SymbolTy> ProgramHandleTy::loadKernel(StringRef Name) {
   KernelSymbolTy Kernel = {&Device, nullptr};
   KernelGateTy::QuietTy Quiet = Device.getGate().acquireQuiet();
   if (Error Err = Code.getImage().getKernel(Name).moveInto(Kernel.Code))
-    return blame(Device, OL_ERRC_NOT_FOUND, std::move(Err));
+    return Err;
   return Kernel;
-}
-
-Expected<SymbolTy> ProgramHandleTy::loadGlobal(StringRef Name) {
-  Expected<DeviceGlobalTy> Global = Code.getImage().getGlobal(Name);
-  if (!Global)
-    return blame(Device, OL_ERRC_NOT_FOUND, Global.takeError());
-  return *Global;
 }
 
 Expected<SymbolTy *> ProgramHandleTy::getSymbol(StringRef Name,
@@ -71,10 +64,11 @@ Expected<SymbolTy *> ProgramHandleTy::getSymbol(StringRef Name,
   if (auto Found = Known.find(Name); Found != Known.end())
     return &Found->second;
   Guard.unlock();
-  Expected<SymbolTy> Symbol =
-      Kind == OL_SYMBOL_KIND_KERNEL ? loadKernel(Name) : loadGlobal(Name);
+  Expected<SymbolTy> Symbol = Kind == OL_SYMBOL_KIND_KERNEL
+                                  ? loadKernel(Name)
+                                  : Code.getImage().getGlobal(Name);
   if (!Symbol)
-    return Symbol.takeError();
+    return blame(Device, OL_ERRC_NOT_FOUND, Symbol.takeError());
   Guard.lock();
   return &Known.try_emplace(Name, std::move(*Symbol)).first->second;
 }

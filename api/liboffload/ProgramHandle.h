@@ -37,7 +37,6 @@ private:
       : Device(Device), Code(std::move(Code)) {}
 
   Expected<SymbolTy> loadKernel(StringRef Name);
-  Expected<SymbolTy> loadGlobal(StringRef Name);
 
   GenericDeviceTy &Device;
   ProgramTy Code;

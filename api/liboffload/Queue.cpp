@@ -35,7 +35,7 @@ Error QueueTy::submitCallingKernel(WorkTy Launch) {
   std::lock_guard Guard(Lock);
   if (Error Err = send(Launch))
     return Err;
-  if (Error Err = markEnd().moveInto(End))
+  if (Error Err = recordEndLocked().moveInto(End))
     return Err;
   if (End.Event)
     Other->setEndEvent(*End.Event);
@@ -55,7 +55,7 @@ Error QueueTy::submitAndWait(WorkTy Work) {
   return Error::success();
 }
 
-Expected<QueuePointTy> QueueTy::markEnd() {
+Expected<QueuePointTy> QueueTy::recordEndLocked() {
   if (NumDone == NumSubmitted)
     return QueuePointTy{NumSubmitted, nullptr};
   if (Latest.Count == NumSubmitted)
@@ -68,9 +68,9 @@ Expected<QueuePointTy> QueueTy::markEnd() {
   return Latest = {NumSubmitted, std::move(*Event)};
 }
 
-Expected<QueuePointTy> QueueTy::mark() {
+Expected<QueuePointTy> QueueTy::recordEnd() {
   std::lock_guard Guard(Lock);
-  return markEnd();
+  return recordEndLocked();
 }
 
 void QueueTy::advance(GuardTy Guard, uint64_t Count) {
@@ -84,24 +84,20 @@ void QueueTy::advance(GuardTy Guard, uint64_t Count) {
   Guard.unlock();
 }
 
-// Whoever holds the lock has more work for the queue, or is polling it.
-void QueueTy::noteReached(uint64_t Count) {
-  advance(GuardTy(Lock, std::try_to_lock), Count);
-}
-
-Expected<bool> QueueTy::isReached(const QueuePointTy &Mark) {
-  if (NumDone >= Mark.Count)
+Expected<bool> QueueTy::isReached(const QueuePointTy &Point) {
+  if (NumDone >= Point.Count)
     return true;
-  Expected<bool> IsReached = Mark.Event->isReached();
+  Expected<bool> IsReached = Point.Event->isReached();
+  // Whoever holds the lock has more work for the queue, or is polling it.
   if (IsReached && *IsReached)
-    noteReached(Mark.Count);
+    advance(GuardTy(Lock, std::try_to_lock), Point.Count);
   return IsReached;
 }
 
-Error QueueTy::waitFor(const QueuePointTy &Mark) {
-  if (Error Err = pollUntilDone([&] { return isReached(Mark); }))
+Error QueueTy::waitFor(const QueuePointTy &Point) {
+  if (Error Err = pollUntilDone([&] { return isReached(Point); }))
     return Err;
-  return Mark.Event ? Mark.Event->printOutput() : Error::success();
+  return Point.Event ? Point.Event->printOutput() : Error::success();
 }
 
 Expected<bool> QueueTy::poll(GuardTy Guard) {
@@ -130,7 +126,7 @@ Error QueueTy::synchronize() {
     if (Expected<bool> IsIdle = poll(GuardTy(Lock)); !IsIdle || *IsIdle)
       return IsIdle.takeError();
 
-  Expected<QueuePointTy> End = mark();
+  Expected<QueuePointTy> End = recordEnd();
   if (!End)
     return End.takeError();
   if (Error Err = waitFor(*End))
@@ -142,12 +138,12 @@ Error QueueTy::synchronize() {
 // The same mark is asked until it is reached, as the latest one may never be.
 void QueueTy::probe() {
   GuardTy Guard(Lock, std::try_to_lock);
-  if (!Guard ||
-      (Probe.Count <= NumDone && llvm::errorToBool(markEnd().moveInto(Probe))))
+  if (!Guard || (Probe.Count <= NumDone &&
+                 llvm::errorToBool(recordEndLocked().moveInto(Probe))))
     return;
-  QueuePointTy Mark = Probe;
+  QueuePointTy Point = Probe;
   Guard.unlock();
-  llvm::consumeError(isReached(Mark).takeError());
+  llvm::consumeError(isReached(Point).takeError());
 }
 
 void TicketTy::awaitIfSafe() const {

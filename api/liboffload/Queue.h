@@ -40,10 +40,10 @@ public:
   Error submitAndWait(WorkTy Work);
 
   /// The end of the work so far.
-  Expected<QueuePointTy> mark();
+  Expected<QueuePointTy> recordEnd();
 
-  Expected<bool> isReached(const QueuePointTy &Mark);
-  Error waitFor(const QueuePointTy &Mark);
+  Expected<bool> isReached(const QueuePointTy &Point);
+  Error waitFor(const QueuePointTy &Point);
 
   /// Waits for the work so far, however much other threads add meanwhile.
   Error synchronize();
@@ -64,13 +64,11 @@ private:
 
   // These need the lock.
   Error send(WorkTy Work);
-  Expected<QueuePointTy> markEnd();
+  Expected<QueuePointTy> recordEndLocked();
 
   // These release it.
   Expected<bool> poll(GuardTy Guard);
   void advance(GuardTy Guard, uint64_t Count);
-
-  void noteReached(uint64_t Count);
 
   GenericDeviceTy &Device;
   std::atomic<uint64_t> &NumPending;
@@ -95,7 +93,7 @@ private:
 /// What the user's event handle stands for. It may outlive the queue's handle.
 struct EventTy {
   std::shared_ptr<QueueTy> Queue;
-  QueuePointTy Mark;
+  QueuePointTy Point;
 };
 
 /// The work that a queue had at some time. Unlike a mark, it costs no driver

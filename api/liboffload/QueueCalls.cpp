@@ -63,11 +63,11 @@ Expected<PropertyTy> describe(SessionTy &, ol_queue_handle_t Queue,
 
 Error createEvent(SessionTy &Session, ol_queue_handle_t Queue,
                   ol_event_handle_t *Event) {
-  Expected<QueuePointTy> Mark = unwrap(Queue)->mark();
-  if (!Mark)
-    return Mark.takeError();
+  Expected<QueuePointTy> Point = unwrap(Queue)->recordEnd();
+  if (!Point)
+    return Point.takeError();
   *Event = wrap(Session.Events.add(std::make_unique<EventTy>(
-      unwrap(Queue)->shared_from_this(), std::move(*Mark))));
+      unwrap(Queue)->shared_from_this(), std::move(*Point))));
   return Error::success();
 }
 
@@ -78,34 +78,30 @@ Error destroyEvent(SessionTy &Session, ol_event_handle_t Event) {
 }
 
 Error syncEvent(SessionTy &, ol_event_handle_t Event) {
-  auto &[Queue, Mark] = *unwrap(Event);
-  if (Error Err = Queue->waitFor(Mark))
+  auto &[Queue, Point] = *unwrap(Event);
+  if (Error Err = Queue->waitFor(Point))
     return Err;
   return finishPosts(*Queue);
-}
-
-static Error checkAwaitable(const QueueTy &Queue, const EventTy *Event) {
-  if (!Event)
-    return fail(OL_ERRC_INVALID_NULL_HANDLE, "one of the events is null");
-  if (&Event->Queue->getDevice().getPlugin() != &Queue.getDevice().getPlugin())
-    return fail(OL_ERRC_INVALID_EVENT,
-                "one of the events is of another platform than the queue");
-  return Error::success();
 }
 
 Error waitEvents(SessionTy &, ol_queue_handle_t Handle,
                  ol_event_handle_t *Events, size_t NumEvents) {
   QueueTy &Queue = *unwrap(Handle);
-  for (ol_event_handle_t Event : ArrayRef(Events, NumEvents))
-    if (Error Err = checkAwaitable(Queue, unwrap(Event)))
-      return Err;
+  for (ol_event_handle_t Event : ArrayRef(Events, NumEvents)) {
+    if (!Event)
+      return fail(OL_ERRC_INVALID_NULL_HANDLE, "one of the events is null");
+    if (&unwrap(Event)->Queue->getDevice().getPlugin() !=
+        &Queue.getDevice().getPlugin())
+      return fail(OL_ERRC_INVALID_EVENT,
+                  "one of the events is of another platform than the queue");
+  }
   for (ol_event_handle_t Event : ArrayRef(Events, NumEvents)) {
     const EventTy &Awaited = *unwrap(Event);
     if (Awaited.Queue.get() == &Queue ||
-        Awaited.Queue->getNumDone() >= Awaited.Mark.Count)
+        Awaited.Queue->getNumDone() >= Awaited.Point.Count)
       continue;
     if (Error Err = Queue.submit([&](GenericStreamTy &Stream) {
-          return Stream.waitFor(*Awaited.Mark.Event);
+          return Stream.waitFor(*Awaited.Point.Event);
         }))
       return Err;
   }
@@ -114,12 +110,12 @@ Error waitEvents(SessionTy &, ol_queue_handle_t Handle,
 
 Expected<PropertyTy> describe(SessionTy &, ol_event_handle_t Event,
                               ol_event_info_t Name) {
-  auto &[Queue, Mark] = *unwrap(Event);
+  auto &[Queue, Point] = *unwrap(Event);
   switch (Name) {
   case OL_EVENT_INFO_QUEUE:
     return makeProperty<ol_queue_handle_t>(wrap(Queue.get()));
   case OL_EVENT_INFO_IS_COMPLETE:
-    return makeFlagProperty(Queue->isReached(Mark));
+    return makeFlagProperty(Queue->isReached(Point));
   default:
     return refuseEnumerator(Name, "ol_event_info_t");
   }

@@ -2,7 +2,6 @@
 
 #include "api/liboffload/Session.h"
 
-#include "common/process/Process.h"
 #include "common/support/Trace.h"
 
 #include "llvm/Support/BuryPointer.h"

@@ -49,42 +49,42 @@ Error AsyncWorkTy::launch(GenericKernelTy &Kernel,
                           ArrayRef<void *> Arguments) {
   std::lock_guard Guard(Lock);
   // Whoever needs the uploads must not have to wait for the kernel too.
-  if (Error Err = recordOpenMark())
+  if (Error Err = recordOpenEvent())
     return Err;
   return Stream->launch(Kernel, Geometry, Arguments);
 }
 
-LazyEventRefTy AsyncWorkTy::mark() {
+LazyEventRefTy AsyncWorkTy::getOpenEvent() {
   std::lock_guard Guard(Lock);
-  if (Marks.empty() || Marks.back()->State != StateTy::Open)
-    Marks.push_back(std::make_shared<LazyEventTy>(*this));
-  return Marks.back();
+  if (LazyEvents.empty() || LazyEvents.back()->State != StateTy::Open)
+    LazyEvents.push_back(std::make_shared<LazyEventTy>(*this));
+  return LazyEvents.back();
 }
 
-Error AsyncWorkTy::recordOpenMark() {
-  if (Marks.empty() || Marks.back()->State != StateTy::Open)
+Error AsyncWorkTy::recordOpenEvent() {
+  if (LazyEvents.empty() || LazyEvents.back()->State != StateTy::Open)
     return Error::success();
-  LazyEventTy &Mark = *Marks.back();
-  if (Error Err = Device->acquireEvent().moveInto(Mark.Event))
+  LazyEventTy &Lazy = *LazyEvents.back();
+  if (Error Err = Device->acquireEvent().moveInto(Lazy.Event))
     return Err;
-  if (Error Err = Stream->record(*Mark.Event))
+  if (Error Err = Stream->record(*Lazy.Event))
     return Err;
-  Mark.State.store(StateTy::Recorded, std::memory_order_release);
+  Lazy.State.store(StateTy::Recorded, std::memory_order_release);
   return Error::success();
 }
 
-Error AsyncWorkTy::await(LazyEventTy &Mark, const AsyncInfoTy &Async) {
-  if (Async.Queue == &Mark.Queue)
+Error AsyncWorkTy::await(LazyEventTy &Lazy, const AsyncInfoTy &Async) {
+  if (Async.Queue == &Lazy.Queue)
     return Error::success();
   return pollUntilDone([&]() -> Expected<bool> {
-    StateTy State = Mark.State.load(std::memory_order_acquire);
+    StateTy State = Lazy.State.load(std::memory_order_acquire);
     if (State != StateTy::Open)
-      return State == StateTy::Reached ? true : Mark.Event->isReached();
+      return State == StateTy::Reached ? true : Lazy.Event->isReached();
     // The lock may be held for as long as a kernel runs, but then the mark has
     // been recorded meanwhile.
-    std::unique_lock Guard(Mark.Queue.Lock, std::try_to_lock);
-    if (Guard && Mark.State == StateTy::Open)
-      if (Error Err = Mark.Queue.recordOpenMark())
+    std::unique_lock Guard(Lazy.Queue.Lock, std::try_to_lock);
+    if (Guard && Lazy.State == StateTy::Open)
+      if (Error Err = Lazy.Queue.recordOpenEvent())
         return Err;
     return false;
   });
@@ -117,9 +117,9 @@ Error AsyncWorkTy::finish(AsyncInfoTy &Async, bool MustWait) {
     return Error::success();
 
   // After a failure, waiters meet the device's error in their own work.
-  for (const LazyEventRefTy &Mark : Queue.Marks)
-    Mark->State.store(StateTy::Reached, std::memory_order_release);
-  Queue.Marks.clear();
+  for (const LazyEventRefTy &Lazy : Queue.LazyEvents)
+    Lazy->State.store(StateTy::Reached, std::memory_order_release);
+  Queue.LazyEvents.clear();
   if (!IsDone)
     endFailedLoan(std::move(Queue.Stream));
   Queue.Stream = nullptr;

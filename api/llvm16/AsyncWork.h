@@ -22,8 +22,6 @@ class AsyncWorkTy;
 struct LazyEventTy {
   enum class StateTy : uint8_t { Open, Recorded, Reached };
 
-  explicit LazyEventTy(AsyncWorkTy &Queue) : Queue(Queue) {}
-
   AsyncWorkTy &Queue;
   /// Changes under the queue's lock. Release order publishes Event.
   std::atomic<StateTy> State = StateTy::Open;
@@ -43,12 +41,12 @@ public:
   Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
                ArrayRef<void *> Arguments);
 
-  LazyEventRefTy mark();
+  LazyEventRefTy getOpenEvent();
 
-  /// Returns once \p Mark is reached, unless work that is given to \p Async
+  /// Returns once \p Lazy is reached, unless work that is given to \p Async
   /// would come after it anyway. Does not depend on the mark's own thread,
   /// which may be waiting for a lock of libomptarget's that the caller holds.
-  static Error await(LazyEventTy &Mark, const AsyncInfoTy &Async);
+  static Error await(LazyEventTy &Lazy, const AsyncInfoTy &Async);
 
   /// Takes the queue from \p Async if its work is done or has failed. Only with
   /// \p MustWait is that certain.
@@ -56,7 +54,7 @@ public:
 
 private:
   /// These need the lock.
-  Error recordOpenMark();
+  Error recordOpenEvent();
   Expected<bool> isDone(bool MustWait);
 
   /// Guards the stream and the marks against await() in other threads.
@@ -64,7 +62,7 @@ private:
   GenericDeviceTy *Device = nullptr;
   StreamLoanTy Stream;
   /// The construct's marks. Only the last can be open.
-  SmallVector<LazyEventRefTy, 2> Marks;
+  SmallVector<LazyEventRefTy, 2> LazyEvents;
 
   // Only the construct's thread of the moment uses these.
   bool WasQueried = false;

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "api/llvm16/Interface.h"
-#include "common/process/Process.h"
 #include "common/support/Trace.h"
 #include "plugin-nvptx/NVPTXPlugin.h"
 

@@ -93,7 +93,7 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_record_event(int32_t Device,
                                                AsyncInfoTy *Async) {
   Expected<AsyncWorkTy &> Queue = AsyncWorkTy::of(Device, *Async);
   if (Queue)
-    *Event = Queue->mark();
+    *Event = Queue->getOpenEvent();
   return report(Queue.takeError());
 }
 

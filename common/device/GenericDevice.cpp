@@ -3,7 +3,6 @@
 #include "common/device/GenericDevice.h"
 
 #include "common/process/LoaderLock.h"
-#include "common/process/Process.h"
 #include "common/support/Settings.h"
 #include "common/support/Trace.h"
 
@@ -16,10 +15,10 @@ static constexpr DurationTy FailedStreamPatience = std::chrono::seconds(1);
 
 void endFailedLoan(StreamLoanTy Stream) {
   bool IsIdle = false;
-  auto IsSettled = [&] {
+  auto IsIdleOrFailed = [&] {
     return llvm::errorToBool(Stream->query().moveInto(IsIdle)) || IsIdle;
   };
-  waitUntil(IsSettled, FailedStreamPatience);
+  waitUntil(IsIdleOrFailed, FailedStreamPatience);
   if (!IsIdle)
     (void)Stream.release();
 }
@@ -41,13 +40,14 @@ Error GenericDeviceTy::start() {
     process::noteUnforkableState();
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
     size_t LargestPooled = settings().LargestPooledSize;
-    createPool(MemoryKindTy::Device, "device memory",
-               {LargestPooled, settings().IdlePoolLimit, getMaxPutOffBytes()});
+    createPool(
+        MemoryKindTy::Device, "device memory",
+        {LargestPooled, settings().IdlePoolLimit, getMaxDeferredBytes()});
     createPool(MemoryKindTy::Host, "page-locked host memory",
-               {LargestPooled, MaxIdlePinnedBytes, getMaxPutOffBytes()});
+               {LargestPooled, MaxIdlePinnedBytes, getMaxDeferredBytes()});
     // Neighbours in a slab would drag one another's pages to and fro.
     createPool(MemoryKindTy::Managed, "managed memory",
-               {0, 0, getMaxPutOffBytes()});
+               {0, 0, getMaxDeferredBytes()});
     if (Error Err = startImpl())
       return recordFault(llvm::toString(std::move(Err)));
     return Error::success();

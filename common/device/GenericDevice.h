@@ -109,7 +109,7 @@ public:
       awaitAllWork();
       KeptBytes -= Size;
     });
-    if (KeptBytes > getMaxPutOffBytes() && !process::WaitingCall)
+    if (KeptBytes > getMaxDeferredBytes() && !process::WaitingCall)
       Gate.hurry();
   }
   void freeExposed(AllocationTy Memory) {
@@ -202,7 +202,7 @@ protected:
 
 private:
   /// The program's own allocations may need the rest of the device.
-  size_t getMaxPutOffBytes() const { return Info.MemorySize / 8; }
+  size_t getMaxDeferredBytes() const { return Info.MemorySize / 8; }
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
 

@@ -4,8 +4,6 @@
 
 #include "common/device/GenericStream.h"
 
-#include "llvm/ADT/ScopeExit.h"
-
 namespace backhaul {
 
 /// How long a new kernel gives way to a thread that waits for quiet. Without
@@ -33,10 +31,10 @@ KernelGateTy::CallingKernelTy::CallingKernelTy(KernelGateTy &Gate)
   }
 }
 
-void KernelGateTy::runPutOff(std::unique_lock<std::mutex> Guard) {
-  if (!Kernels.empty() || PutOff.empty())
+void KernelGateTy::runDeferred(std::unique_lock<std::mutex> Guard) {
+  if (!Kernels.empty() || Deferred.empty())
     return;
-  std::vector<unique_function<void()>> Due = std::exchange(PutOff, {});
+  std::vector<unique_function<void()>> Due = std::exchange(Deferred, {});
   ++NumQuiet;
   Guard.unlock();
   QuietTy Quiet(this);
@@ -48,7 +46,7 @@ KernelGateTy::CallingKernelTy::~CallingKernelTy() {
   std::unique_lock Guard(Gate.Lock);
   Gate.Kernels.erase(Position);
   if (!--Gate.NumCalling)
-    Gate.runPutOff(std::move(Guard));
+    Gate.runDeferred(std::move(Guard));
 }
 
 KernelGateTy::UnseenKernelsTy::UnseenKernelsTy(KernelGateTy &Gate)
@@ -60,10 +58,10 @@ KernelGateTy::UnseenKernelsTy::UnseenKernelsTy(KernelGateTy &Gate)
 KernelGateTy::UnseenKernelsTy::~UnseenKernelsTy() {
   std::unique_lock Guard(Gate.Lock);
   if (!--Gate.NumCalling)
-    Gate.runPutOff(std::move(Guard));
+    Gate.runDeferred(std::move(Guard));
 }
 
-void KernelGateTy::hurry() { runPutOff(std::unique_lock(Lock)); }
+void KernelGateTy::hurry() { runDeferred(std::unique_lock(Lock)); }
 
 void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
   std::lock_guard Guard(Gate.Lock);
@@ -114,7 +112,7 @@ void KernelGateTy::whenQuiet(unique_function<void()> Action) {
   {
     std::lock_guard Guard(Lock);
     if (hasCallingKernels()) {
-      PutOff.push_back(std::move(Action));
+      Deferred.push_back(std::move(Action));
       return;
     }
     ++NumQuiet;

@@ -86,7 +86,7 @@ public:
 private:
   QuietTy tryQuiet();
   /// Takes over \p Guard, which holds Lock.
-  void runPutOff(std::unique_lock<std::mutex> Guard);
+  void runDeferred(std::unique_lock<std::mutex> Guard);
 
   /// Guards all fields, and is never held across a driver call.
   std::mutex Lock;
@@ -99,7 +99,7 @@ private:
   std::atomic<unsigned> NumCalling = 0;
   unsigned NumQuiet = 0;
   unsigned NumWaitingForQuiet = 0;
-  std::vector<unique_function<void()>> PutOff;
+  std::vector<unique_function<void()>> Deferred;
 };
 
 } // namespace backhaul

@@ -146,24 +146,20 @@ Expected<MemoryPoolTy::BlockTy *> MemoryPoolTy::acquireBlock(size_t Size,
   return &Block;
 }
 
-MemoryPoolTy::BlockTy *MemoryPoolTy::findBlock(uintptr_t Address) {
-  auto Found = findLastOverlap(Blocks, &BlockTy::Size, Address);
-  return Found == Blocks.end() ? nullptr : &Found->second;
-}
-
 std::pair<uintptr_t, uintptr_t> MemoryPoolTy::findExtent(uintptr_t Address) {
   std::lock_guard Guard(BlocksLock);
-  if (BlockTy *Block = findBlock(Address))
-    return {toAddress(Block->Base), toAddress(Block->Base) + Block->Size};
-  return {};
+  auto Found = findLastOverlap(Blocks, &BlockTy::Size, Address);
+  if (Found == Blocks.end())
+    return {};
+  return {Found->first, Found->first + Found->second.Size};
 }
 
 AllocationTy MemoryPoolTy::adopt(void *Pointer) {
   std::unique_lock Guard(BlocksLock);
-  BlockTy *Found = findBlock(toAddress(Pointer));
-  if (!Found)
+  auto Found = findLastOverlap(Blocks, &BlockTy::Size, toAddress(Pointer));
+  if (Found == Blocks.end())
     return {};
-  BlockTy &Block = *Found;
+  BlockTy &Block = Found->second;
   size_t Offset = toAddress(Pointer) - toAddress(Block.Base);
   if (SpinLockTy &Lock = getLock(Block); &Lock != &BlocksLock) {
     Guard.unlock();
@@ -226,7 +222,7 @@ void MemoryPoolTy::retire(BlockTy &Block, bool MayWait) {
   NumUnpooledIdle += !Block.IsPooled;
   if (!isOverLimit() || !MayWait || process::WaitingCall)
     return;
-  bool IsUrgent = IdleBytes > Limits.MaxPutOffBytes;
+  bool IsUrgent = IdleBytes > Limits.MaxDeferredBytes;
   bool WasShrinkDue = std::exchange(IsShrinkDue, true);
   Guard.unlock();
   if (!WasShrinkDue)

@@ -56,7 +56,7 @@ public:
     size_t LargestPooled;
     size_t MaxIdleBytes;
     /// Beyond this, releases are no longer put off for unseen kernels.
-    size_t MaxPutOffBytes = SIZE_MAX;
+    size_t MaxDeferredBytes = SIZE_MAX;
   };
 
   /// Owns a piece of the pool's memory, or nothing.
@@ -149,8 +149,6 @@ private:
 
   Expected<AllocationTy> allocateChunk(size_t Size);
   Expected<BlockTy *> acquireBlock(size_t Size, bool IsPooled);
-  /// Needs BlocksLock.
-  BlockTy *findBlock(uintptr_t Address);
   BlockTy *takeIdleBlock(size_t Size, size_t MaxSlack);
   Expected<void *> allocateAfterRelease(size_t Size);
   void free(BlockTy &Block, void *Pointer);

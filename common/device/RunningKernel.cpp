@@ -4,7 +4,6 @@
 
 #include "common/support/Trace.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace backhaul {
@@ -13,7 +12,7 @@ RunningKernelTy::RunningKernelTy(GenericStreamTy &Stream, CallServerTy *Server,
                                  const char *Name, const char *Location)
     : Stream(Stream), Server(Server) {
   if (Server) {
-    LauncherTurn = Server->takeLauncherTurn();
+    LauncherLock = Server->takeLauncherTurn();
     if (Server->getDevice().getInfo().NeedsGate)
       GatePass.emplace(Server->getDevice().getGate());
     Listener.emplace(*Server);
@@ -45,7 +44,7 @@ Error RunningKernelTy::markLaunched() {
 }
 
 Error RunningKernelTy::wait() {
-  if (Error Err = LauncherTurn ? Server->waitFor([this] { return query(); })
+  if (Error Err = LauncherLock ? Server->waitFor([this] { return query(); })
                                : Stream.synchronize())
     return Err;
   Stream.KernelName.store(nullptr, std::memory_order_relaxed);
@@ -53,7 +52,7 @@ Error RunningKernelTy::wait() {
     return Err;
   Listener.reset();
   GatePass.reset();
-  LauncherTurn = {};
+  LauncherLock = {};
   return Error::success();
 }
 

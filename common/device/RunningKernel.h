@@ -72,7 +72,7 @@ public:
 private:
   GenericStreamTy &Stream;
   CallServerTy *const Server;
-  std::unique_lock<std::mutex> LauncherTurn;
+  std::unique_lock<std::mutex> LauncherLock;
   EventLoanTy End;
   std::optional<KernelGateTy::CallingKernelTy> GatePass;
   std::optional<CallServerTy::ListenerTy> Listener;

@@ -12,23 +12,28 @@
 
 namespace backhaul {
 
+/// Calls dl_iterate_phdr until \p Matches returns true, and returns whether it
+/// did.
+static bool anyObject(function_ref<bool(const dl_phdr_info &)> Matches) {
+  return dl_iterate_phdr(
+      [](dl_phdr_info *Object, size_t, void *Data) -> int {
+        return (*static_cast<decltype(Matches) *>(Data))(*Object);
+      },
+      &Matches);
+}
+
 /// Whether the loader has made \p Page read-only after relocating it.
 static bool isRelocatedReadOnly(uintptr_t Page, uintptr_t PageSize) {
-  std::pair Query(Page, PageSize);
-  return dl_iterate_phdr(
-      [](dl_phdr_info *Object, size_t, void *Data) {
-        auto [Page, PageSize] = *static_cast<decltype(Query) *>(Data);
-        for (const auto &Header :
-             ArrayRef(Object->dlpi_phdr, Object->dlpi_phnum)) {
-          uintptr_t Begin = Object->dlpi_addr + Header.p_vaddr;
-          if (Header.p_type == PT_GNU_RELRO &&
-              Page >= llvm::alignDown(Begin, PageSize) &&
-              Page < llvm::alignDown(Begin + Header.p_memsz, PageSize))
-            return 1;
-        }
-        return 0;
-      },
-      &Query);
+  return anyObject([&](const dl_phdr_info &Object) {
+    for (const auto &Header : ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum)) {
+      uintptr_t Begin = Object.dlpi_addr + Header.p_vaddr;
+      if (Header.p_type == PT_GNU_RELRO &&
+          Page >= llvm::alignDown(Begin, PageSize) &&
+          Page < llvm::alignDown(Begin + Header.p_memsz, PageSize))
+        return true;
+    }
+    return false;
+  });
 }
 
 Error LoadedObjectTy::overwrite(void *Word, uintptr_t Value) const {
@@ -66,12 +71,10 @@ std::pair<uintptr_t, uintptr_t> LoadedObjectTy::getExtent(const void *Address) {
 
 uint64_t LoadedObjectTy::countLoads() {
   uint64_t Count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info *First, size_t, void *Result) {
-        *static_cast<uint64_t *>(Result) = First->dlpi_adds;
-        return 1;
-      },
-      &Count);
+  anyObject([&](const dl_phdr_info &First) {
+    Count = First.dlpi_adds;
+    return true;
+  });
   return Count;
 }
 
@@ -80,7 +83,7 @@ uint64_t LoadedObjectTy::countLoads() {
 bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
                              uint64_t Since) {
   bool IsComplete = true;
-  auto VisitAll = [&](const dl_phdr_info &First) {
+  anyObject([&](const dl_phdr_info &First) {
     SmallVector<const link_map *> Maps;
     for (const link_map *Map = containing(First.dlpi_phdr)->Map; Map;
          Map = Map->l_next)
@@ -91,13 +94,8 @@ bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
         Visit(*Object);
       else
         IsComplete = false;
-  };
-  dl_iterate_phdr(
-      [](dl_phdr_info *First, size_t, void *Action) {
-        (*static_cast<decltype(VisitAll) *>(Action))(*First);
-        return 1;
-      },
-      &VisitAll);
+    return true;
+  });
   return IsComplete;
 }
 

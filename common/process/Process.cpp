@@ -9,7 +9,6 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <mutex>
-#include <pthread.h>
 #include <unwind.h>
 
 namespace backhaul::process {

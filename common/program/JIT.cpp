@@ -48,9 +48,7 @@ using StreamsTy = std::array<MemoryFileTy, 3>;
 /// name, which holds even if the application has changed its own since.
 static std::string findWorker() {
   std::array<char, PATH_MAX> Folder = {};
-  const void *Runtime =
-      LoadedObjectTy::containing(reinterpret_cast<void *>(&findWorker))
-          ->getKey();
+  const void *Runtime = LoadedObjectTy::defining(findWorker).getKey();
   dlinfo(const_cast<void *>(Runtime), RTLD_DI_ORIGIN, Folder.data());
   return formatText("{0}/backhaul-jit", Folder.data());
 }

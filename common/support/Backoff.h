@@ -38,14 +38,9 @@ private:
   DurationTy Elapsed{};
 };
 
-template <typename ConditionTy> void waitUntil(ConditionTy IsMet) {
-  for (BackoffTy Backoff; !IsMet();)
-    Backoff.pause();
-}
-
 /// Returns whether the condition was met in time.
 template <typename ConditionTy>
-bool waitUntil(ConditionTy IsMet, DurationTy Limit) {
+bool waitUntil(ConditionTy IsMet, DurationTy Limit = DurationTy::max()) {
   for (BackoffTy Backoff; !IsMet(); Backoff.pause())
     if (Backoff.elapsed() > Limit)
       return false;

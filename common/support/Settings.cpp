@@ -6,7 +6,6 @@
 #include "llvm/ADT/StringSwitch.h"
 
 #include <cstdlib>
-#include <limits>
 
 namespace backhaul {
 namespace {
@@ -86,11 +85,7 @@ std::optional<uint32_t> parseLevel(StringRef Text) {
   return parseMask(Text);
 }
 
-class ReaderTy {
-public:
-  ReaderTy(SettingsTy::LookupTy Lookup, std::vector<std::string> &Complaints)
-      : Lookup(Lookup), Complaints(Complaints) {}
-
+struct ReaderTy {
   /// An empty variable counts as unset.
   template <typename FieldTy, typename ParserTy>
   void read(const char *Name, FieldTy &Field, StringRef Wanted,
@@ -141,7 +136,6 @@ public:
          });
   }
 
-private:
   SettingsTy::LookupTy Lookup;
   std::vector<std::string> &Complaints;
 };
@@ -152,7 +146,7 @@ SettingsTy::SettingsTy()
     : SettingsTy([](const char *Name) { return std::getenv(Name); }) {}
 
 SettingsTy::SettingsTy(LookupTy Lookup) {
-  ReaderTy Reader(Lookup, Complaints);
+  ReaderTy Reader{Lookup, Complaints};
   Reader.read("LIBOMPTARGET_DEBUG", DebugLevel, "1 or 0", parseLevel);
   Reader.mask("LIBOMPTARGET_INFO", InfoMask);
   Reader.mask("LIBOMPTARGET_DEVICE_RTL_DEBUG", DeviceRuntimeDebug);

@@ -11,7 +11,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <memory>
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>

@@ -5,7 +5,6 @@
 #include "common/support/Settings.h"
 
 #include "llvm/ADT/SmallString.h"
-
 #include "llvm/ADT/StringSet.h"
 
 #include <cstdio>

@@ -4,8 +4,6 @@
 
 #include "common/support/Trace.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <unistd.h>
 
 namespace backhaul::profile {
