@@ -4,10 +4,12 @@
 
 namespace backhaul::liboffload {
 
-/// Beyond this, a free waits for the work as the driver's would.
+/// Once more freed memory than this is pending, a free waits for the queues, as
+/// the driver's free would.
 static constexpr size_t MaxFreedBytes = 256 * MiB;
 
-/// A program that never waits for its queues does not show what has ended.
+/// How often a free polls the queues. Without polling, a program that never
+/// waits for its queues would never have its work found done.
 static constexpr size_t FreesPerProbe = 64;
 
 static MemoryKindTy toKind(ol_alloc_type_t Type) {
@@ -19,7 +21,8 @@ static MemoryKindTy toKind(ol_alloc_type_t Type) {
 
 Expected<void *> AllocationsTy::allocate(GenericDeviceTy &Device,
                                          ol_alloc_type_t Type, size_t Size) {
-  // The pool would not notice that its memory has gone with the context.
+  // Check first, since the pool would hand out cached memory even after the
+  // driver's context has been lost.
   if (Error Err = Device.checkUsable())
     return Err;
   Expected<AllocationTy> Storage = Device.allocate(Size, toKind(Type));
@@ -47,8 +50,9 @@ Error AllocationsTy::free(void *Base) {
                 "the address is not from olMemAlloc, or was freed before");
 
   auto &[Extent, Storage] = Node.mapped();
-  // Only a wait can tell when other CUDA code is done with the memory, and that
-  // wait covers the queues too.
+  // Only a device-wide wait can tell when other CUDA code is done with the
+  // memory. That wait includes the queues, so waiting for them first costs
+  // nothing more.
   if (Extent.Device->mayBeUsedElsewhere(Storage))
     llvm::for_each(Queues.getBusy(), std::mem_fn(&TicketTy::awaitIfSafe));
   if (TicketsTy Users = Queues.getBusy(); !Users.empty()) {
@@ -70,7 +74,9 @@ AllocationsTy::EffortTy AllocationsTy::setAside(FreedTy Memory) {
   return Freed.size() % FreesPerProbe ? EffortTy::None : EffortTy::Probe;
 }
 
-// The youngest memory waits for all the work that any older one does.
+// Returns the freed memory that is no longer in use to its pools. Only the
+// newest entry's tickets are waited for or polled, since they cover the work of
+// all older entries.
 void AllocationsTy::reclaim(EffortTy Effort) {
   SmallVector<FreedTy, 2> Unused;
   std::unique_lock Guard(Lock);

@@ -11,6 +11,7 @@
 
 namespace backhaul::liboffload {
 
+/// Describes one allocation, as olGetMemInfo reports it.
 struct ExtentTy {
   GenericDeviceTy *Device;
   ol_alloc_type_t Type;
@@ -18,21 +19,21 @@ struct ExtentTy {
   size_t Size;
 };
 
-/// Safe from any thread.
+/// The table of allocations from olMemAlloc. Thread-safe.
 ///
-/// The driver's own free waits for the device, so programs free memory that
-/// queued work still uses. Here such memory stays out of its pool until that
-/// work is done.
+/// The driver's own free waits for the device, so programs get away with
+/// freeing memory that queued work still uses. This class keeps such memory out
+/// of its pool until that work is done.
 class AllocationsTy {
 public:
   explicit AllocationsTy(QueueSetTy &Queues) : Queues(Queues) {}
 
-  /// \p Device has been started.
+  /// \p Device must have been started.
   Expected<void *> allocate(GenericDeviceTy &Device, ol_alloc_type_t Type,
                             size_t Size);
   Error free(void *Base);
 
-  /// The allocation that holds \p Address.
+  /// Returns the live allocation that contains \p Address, if any.
   std::optional<ExtentTy> find(const void *Address);
 
 private:
@@ -41,13 +42,15 @@ private:
     AllocationTy Storage;
   };
 
+  /// Memory that the user has freed, and the queued work that may still use it.
   struct FreedTy {
     size_t Size;
     AllocationTy Storage;
     TicketsTy Users;
   };
 
-  /// What may be done to learn whether freed memory is still in use.
+  /// How reclaim() learns whether freed memory is still in use: from what is
+  /// already known, by polling the queues, or by waiting for them.
   enum class EffortTy : uint8_t { None, Probe, Wait };
 
   EffortTy setAside(FreedTy Memory);
@@ -55,7 +58,7 @@ private:
 
   QueueSetTy &Queues;
 
-  /// Guards all below. Memory goes back to its pool without it.
+  /// Guards the fields below. Not held while memory is returned to its pool.
   SpinLockTy Lock;
   std::map<uintptr_t, LiveTy> Live;
   /// Oldest first.

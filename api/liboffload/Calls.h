@@ -1,4 +1,9 @@
 //===- Calls.h - What implements the entry points ---------------*- C++ -*-===//
+//
+// Declares the function that implements each entry point listed in Calls.def.
+// EntryPoints.cpp wraps these functions with validation and tracing.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_API_LIBOFFLOAD_CALLS_H
 #define BACKHAUL_API_LIBOFFLOAD_CALLS_H
@@ -18,7 +23,7 @@ struct SessionTy;
 /// The bytes that a query returns.
 using PropertyTy = llvm::SmallString<32>;
 
-/// The header fixes the type, so callers have to name it.
+/// OffloadAPI.h fixes each property's type, so callers must name T explicitly.
 template <typename T> PropertyTy makeProperty(std::type_identity_t<T> Value) {
   return StringRef(reinterpret_cast<const char *>(&Value),
                    sizeof(T)); // NOLINT(bugprone-sizeof-expression)

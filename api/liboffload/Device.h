@@ -14,14 +14,15 @@ inline bool isHost(const GenericDeviceTy &Device) {
   return Device.getPlugin().isHost();
 }
 
-/// Gives \p Err the code that blames the caller, unless the device is at fault.
+/// Attaches \p Code, which blames the caller, to \p Err. If the device has
+/// faulted, the fault is the likely cause, and \p Err is returned unchanged.
 inline Error blame(const GenericDeviceTy &Device, ol_errc_t Code, Error Err) {
   if (Device.hasFaulted())
     return Err;
   return withCode(Code, std::move(Err));
 }
 
-// A platform is a plugin.
+// A liboffload platform is a Backhaul plugin.
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericPluginTy, ol_platform_handle_t)
 DEFINE_SIMPLE_CONVERSION_FUNCTIONS(GenericDeviceTy, ol_device_handle_t)
 

@@ -24,13 +24,13 @@ Error iterateDevices(SessionTy &, ol_device_iterate_cb_t Callback,
     if (!Devices && Plugin->isHost())
       return Devices.takeError();
     if (!Devices) {
-      // Having no GPU is no error, but one that cannot be used is worth a word.
+      // Having no GPU is not an error, but warn about one that cannot be used.
       std::string Cause = llvm::toString(Devices.takeError());
       if (Plugin->isHardwarePresent())
         trace::warnOnce(Cause + "; liboffload offers only the host", "");
       continue;
     }
-    // The header knows only one host device.
+    // OffloadAPI.h has only one host device, so offer just the first.
     for (const auto &Device :
          Plugin->isHost() ? Devices->take_front() : *Devices)
       if (!Callback(wrap(Device.get()), UserData))

@@ -1,4 +1,10 @@
 //===- EntryPoints.cpp - The exported functions ---------------------------===//
+//
+// Generates the exported ol* functions from Calls.def. Each one checks the
+// state of the process, validates its arguments, calls its implementation, and
+// prints the call if OFFLOAD_TRACE is set.
+//
+//===----------------------------------------------------------------------===//
 
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
@@ -12,7 +18,8 @@
 using namespace backhaul;
 using namespace backhaul::liboffload;
 
-// These are constants, since a forked child may find any lock taken.
+// These results are constants because toResult() takes a lock, and a forked
+// child may find any lock held.
 static constexpr ol_error_struct_t Forked = {
     OL_ERRC_BACKEND_FAILURE, "liboffload cannot be used " BACKHAUL_AFTER_FORK};
 static constexpr ol_error_struct_t Exiting = {
@@ -22,7 +29,8 @@ static constexpr ol_error_struct_t InHostFunction = {
     "liboffload cannot be used in a function that a kernel has called, since "
     "the kernel is waiting"};
 
-/// Runs \p Body if the state of the process allows, and has exit wait for it.
+/// Runs \p Body if the state of the process allows it, and makes exit wait for
+/// it.
 static ol_result_t admit(process::ActivityKindTy Kind,
                          function_ref<Error()> Body) {
   process::ActivityTy Activity(Kind);
@@ -32,8 +40,8 @@ static ol_result_t admit(process::ActivityKindTy Kind,
   case process::ObstacleTy::Exiting:
     return &Exiting;
   default:
-    // This covers the exit handlers of a host function too, as olShutDown would
-    // wait for the function's kernel.
+    // Unlike findObstacle(), also refuse the exit handlers of a host function
+    // that has called exit(): olShutDown would wait for that function's kernel.
     if (process::WaitingCall)
       return &InHostFunction;
   }
@@ -45,7 +53,8 @@ template <typename ParamsTy>
 [[gnu::cold]] static std::string printArguments(ol_result_t Result,
                                                 auto... Arguments) {
   ParamsTy Params = {&Arguments...};
-  // The printer would read a value that is not there, or not whole.
+  // After a failed query, LLVM's printer would read a missing or incomplete
+  // value through pPropValue. Print only the pointer instead.
   if constexpr (requires { Params.pPropValue; })
     if (void *Value = Result ? std::exchange(*Params.pPropValue, {}) : nullptr)
       return StringRef(llvm::to_string(&Params))

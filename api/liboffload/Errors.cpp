@@ -1,4 +1,4 @@
-//===- Errors.cpp - Errors with the header's codes ------------------------===//
+//===- Errors.cpp - Errors with ol_errc_t codes ---------------------------===//
 
 #include "api/liboffload/Errors.h"
 
@@ -16,8 +16,9 @@ struct CodedErrorTy final : llvm::ErrorInfo<CodedErrorTy, llvm::StringError> {
   ol_errc_t Code;
 };
 
-/// Users never give a result back, so equal ones are shared. For the same
-/// reason, messages leave addresses out.
+/// The API has no call that frees a result, so equal results are shared.
+/// Messages leave addresses out, which keeps this table from growing without
+/// bound.
 struct ResultsTy {
   std::mutex Lock;
   std::map<std::pair<ol_errc_t, std::string>, ol_error_struct_t> All;

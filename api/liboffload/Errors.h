@@ -1,4 +1,4 @@
-//===- Errors.h - Errors with the header's codes ----------------*- C++ -*-===//
+//===- Errors.h - Errors with ol_errc_t codes -------------------*- C++ -*-===//
 
 #ifndef BACKHAUL_API_LIBOFFLOAD_ERRORS_H
 #define BACKHAUL_API_LIBOFFLOAD_ERRORS_H
@@ -9,8 +9,8 @@
 
 namespace backhaul::liboffload {
 
-/// Gives \p Err, which is a failure, a code. Errors without one are
-/// OL_ERRC_UNKNOWN, as a driver's are in LLVM.
+/// Attaches \p Code to \p Err, which must be a failure. Errors without a code
+/// become OL_ERRC_UNKNOWN, as driver errors do in LLVM.
 Error withCode(ol_errc_t Code, Error Err);
 
 template <typename... ArgsTy>
@@ -19,7 +19,8 @@ template <typename... ArgsTy>
   return withCode(Code, makeError(Format, Args...));
 }
 
-/// \p Err is a failure. The result stays valid for the life of the process.
+/// Converts \p Err, which must be a failure. The result stays valid for the
+/// life of the process.
 ol_result_t toResult(Error Err);
 
 } // namespace backhaul::liboffload

@@ -4,7 +4,8 @@
 
 namespace backhaul::liboffload {
 
-/// This cannot be put off, since the memory may be freed next.
+/// Unpins a range. This waits for the gate instead of deferring the call, since
+/// the user may free the memory next.
 static Error unlock(GenericDeviceTy *Locker, uintptr_t Begin) {
   if (!Locker)
     return Error::success();

@@ -10,13 +10,14 @@
 
 namespace backhaul::liboffload {
 
-/// Memory that one GPU has page-locked serves them all, so there is one table.
-/// Safe from any thread.
+/// The reference-counted host ranges that olMemRegister has pinned. Memory that
+/// one GPU has pinned serves all GPUs, so they share one table. Thread-safe.
 class LockedRangesTy {
 public:
   ~LockedRangesTy();
 
-  /// Returns the address for kernels. \p Device has been started.
+  /// Registers a range and returns the address that kernels use. \p Device must
+  /// have been started.
   Expected<void *> add(GenericDeviceTy &Device, void *Begin, size_t Size);
 
   /// Undoes one add() of the range that holds \p Address.
@@ -26,14 +27,14 @@ private:
   struct RangeTy {
     size_t Size;
     void *DeviceAddress;
-    /// Null if no device has had to page-lock the memory.
+    /// The device that pinned the range, or null if none has had to.
     GenericDeviceTy *Locker = nullptr;
-    /// Zero while the range is being unlocked.
+    /// The reference count. Zero while the range is being unpinned.
     size_t NumUsers = 0;
   };
 
-  /// Held while the driver locks a range, but not while it unlocks one, which
-  /// waits for kernels. No other call of the interface takes it.
+  /// Held while the driver pins a range, but not while it unpins one, since
+  /// unpinning waits for kernels. Only add() and remove() take it.
   std::mutex Lock;
   std::condition_variable RangeRemoved;
   std::map<uintptr_t, RangeTy> Ranges;

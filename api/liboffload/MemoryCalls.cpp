@@ -71,8 +71,8 @@ struct CopyTy {
 };
 } // namespace
 
-/// As in CUDA, page-locked memory is read or written when the copy's turn
-/// comes, and the caller is done with any other memory on return.
+/// As in CUDA, pinned host memory is accessed when the queue reaches the copy.
+/// Any other host memory has been read or written when the call returns.
 static Error enqueue(QueueTy &Queue, CopyTy Copy) {
   if (Copy.Direction != DirectionTy::Direct &&
       Queue.getDevice().isPageLocked(
@@ -83,7 +83,8 @@ static Error enqueue(QueueTy &Queue, CopyTy Copy) {
                                                  : Queue.submit(Copy);
 }
 
-/// \p Queue may be null, or of a device that has no part in the copy.
+/// Runs a copy on \p Device. If \p Queue is null or belongs to another device,
+/// the copy is synchronous, and follows the work in that queue.
 static Error run(QueueTy *Queue, GenericDeviceTy &Device, CopyTy Copy) {
   if (Queue && &Queue->getDevice() == &Device)
     return enqueue(*Queue, Copy);

@@ -13,7 +13,7 @@ static StringRef view(const void *Data, size_t Size) {
 
 Error isValidBinary(SessionTy &, ol_device_handle_t Device,
                     const void *ProgData, size_t ProgDataSize, bool *Valid) {
-  // The user's bytes need not be aligned.
+  // Copy the image, since the user's bytes need not be aligned.
   StringRef Bytes = view(ProgData, ProgDataSize);
   std::vector<char> Copy(Bytes.begin(), Bytes.end());
   *Valid = !llvm::errorToBool(identifyFor(*unwrap(Device), Copy).takeError());
@@ -32,7 +32,8 @@ Error createProgram(SessionTy &Session, ol_device_handle_t Device,
   return Loaded.takeError();
 }
 
-// If waiting is not safe, the gate puts the unloading off.
+// Waits for the device's queues before the program is unloaded. If a calling
+// kernel makes waiting unsafe, the gate defers the unloading instead.
 Error destroyProgram(SessionTy &Session, ol_program_handle_t Handle) {
   std::unique_ptr<ProgramHandleTy> Program =
       Session.Programs.take(unwrap(Handle));
@@ -88,7 +89,7 @@ Error calculateOccupancy(SessionTy &, ol_device_handle_t Device,
   return Kernel->Code->queryBestBlockSize(SharedMemory).moveInto(*GroupSize);
 }
 
-/// As in LLVM, all three dimensions count, whatever Sizes.Dimensions is.
+/// As in LLVM, all three dimensions are used, regardless of Sizes.Dimensions.
 static Expected<LaunchGeometryTy>
 toGeometry(const ol_kernel_launch_size_args_t &Sizes) {
   const auto &[Dimensions, Groups, Group, SharedMemory] = Sizes;
@@ -104,7 +105,8 @@ toGeometry(const ol_kernel_launch_size_args_t &Sizes) {
   return Geometry;
 }
 
-/// Nothing shows which kernels call the host, so with a server all of them may.
+/// liboffload cannot tell which kernels call the host. So once a device has a
+/// reverse offload server, every kernel on it is treated as a calling kernel.
 static Error run(QueueTy *Queue, GenericDeviceTy &Device,
                  QueueTy::WorkTy Launch) {
   reverse::ServerTy *Server = reverse::findServer(Device);

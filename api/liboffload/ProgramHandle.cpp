@@ -38,7 +38,8 @@ ProgramHandleTy::load(GenericDeviceTy &Device, StringRef Bytes) {
   return Program;
 }
 
-// Nobody is left to hear of a failure, and a fault stays with the device.
+// Errors are dropped, since there is no caller to report them to. A device
+// fault stays recorded in the device.
 ProgramHandleTy::~ProgramHandleTy() {
   Device.getGate().whenQuiet(
       [&Device = Device, Code = std::move(Code), Kernels = std::move(Symbols)] {

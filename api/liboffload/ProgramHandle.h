@@ -17,10 +17,10 @@ struct KernelSymbolTy {
 
 using SymbolTy = std::variant<KernelSymbolTy, DeviceGlobalTy>;
 
-/// Safe from any thread.
+/// The object behind ol_program_handle_t. Thread-safe.
 class ProgramHandleTy {
 public:
-  /// Copies \p Bytes, and runs the image's constructors.
+  /// Loads a copy of \p Bytes, and runs the image's constructors.
   static Expected<std::unique_ptr<ProgramHandleTy>>
   load(GenericDeviceTy &Device, StringRef Bytes);
 
@@ -29,7 +29,8 @@ public:
 
   GenericDeviceTy &getDevice() const { return Device; }
 
-  /// Gives the same symbol each time, which lives as long as the program.
+  /// Returns the same symbol for the same name and kind each time. The symbol
+  /// lives as long as the program.
   Expected<SymbolTy *> getSymbol(StringRef Name, ol_symbol_kind_t Kind);
 
 private:
@@ -41,7 +42,8 @@ private:
   GenericDeviceTy &Device;
   ProgramTy Code;
 
-  /// Guards Symbols, and is not held while one is loaded.
+  /// Guards Symbols. Not held while a symbol is loaded, which may wait for
+  /// kernels.
   std::mutex Lock;
   std::array<llvm::StringMap<SymbolTy>, OL_SYMBOL_KIND_LAST> Symbols;
 };

@@ -4,8 +4,9 @@
 
 namespace backhaul::liboffload {
 
-/// Asking the stream is quicker than recording an event, but only an event can
-/// be waited for without the lock.
+/// How long synchronize() polls the stream before it switches to an event.
+/// Polling the stream is cheaper than recording an event, but only an event can
+/// be waited for without the queue's lock.
 static constexpr DurationTy StreamPollTime = std::chrono::microseconds(100);
 
 QueueTy::~QueueTy() {
@@ -28,7 +29,8 @@ Error QueueTy::submit(WorkTy Work) {
 }
 
 Error QueueTy::submitCallingKernel(WorkTy Launch) {
-  // A pass may wait as it is made and as it ends, so neither is under the lock.
+  // Constructing or destroying a CallingKernelTy may block, so Other is
+  // declared before the guard and both happen outside the lock.
   QueuePointTy End;
   PassTy Other =
       std::make_unique<KernelGateTy::CallingKernelTy>(Device.getGate());
@@ -88,7 +90,8 @@ Expected<bool> QueueTy::isReached(const QueuePointTy &Point) {
   if (NumDone >= Point.Count)
     return true;
   Expected<bool> IsReached = Point.Event->isReached();
-  // Whoever holds the lock has more work for the queue, or is polling it.
+  // Do not wait for the lock: its holder is submitting more work, or is polling
+  // the queue itself.
   if (IsReached && *IsReached)
     advance(GuardTy(Lock, std::try_to_lock), Point.Count);
   return IsReached;
@@ -131,11 +134,13 @@ Error QueueTy::synchronize() {
     return End.takeError();
   if (Error Err = waitFor(*End))
     return Err;
-  // A stream gives back what it has borrowed when it finds itself idle.
+  // Query the stream once more: it ends its own loans when it finds itself
+  // idle.
   return isEmpty().takeError();
 }
 
-// The same mark is asked until it is reached, as the latest one may never be.
+// Keeps polling one point until it is reached. On a queue that is always busy,
+// the newest point might never be found reached.
 void QueueTy::probe() {
   GuardTy Guard(Lock, std::try_to_lock);
   if (!Guard || (Probe.Count <= NumDone &&

@@ -28,7 +28,8 @@ Error destroyQueue(SessionTy &Session, ol_queue_handle_t Queue) {
   return Error::success();
 }
 
-/// Where the launcher serves, each launch has done this already.
+/// Waits for the posts of the queue's device. If host functions run on the
+/// launching thread, each launch has already done so.
 static Error finishPosts(const QueueTy &Queue) {
   reverse::ServerTy *Server = reverse::findServer(Queue.getDevice());
   if (!Server || reverse::ServerTy::servesOnLauncher())

@@ -8,7 +8,7 @@
 
 namespace backhaul::liboffload {
 
-/// Guards NumUsers and changes of CurrentSession, and nothing slower.
+/// Guards NumUsers and writes to CurrentSession. Never held across a slow call.
 static constinit std::mutex UsersLock;
 static size_t NumUsers = 0;
 
@@ -17,7 +17,8 @@ Error refuseWithoutSession() {
               "liboffload is not initialized; call olInit first");
 }
 
-// What has failed, or gone with the driver, needs no waiting for.
+// Errors are ignored: work that has failed, or whose driver has shut down,
+// needs no waiting for.
 SessionTy::~SessionTy() {
   for (TicketTy &Ticket : Queues.getBusy())
     llvm::consumeError(Ticket.Queue->synchronize());
@@ -40,7 +41,9 @@ Error leaveSession() {
   SessionTy *Ended = CurrentSession.exchange(nullptr);
   Guard.unlock();
 
-  // A static destructor may get here while other threads still offload.
+  // A static destructor may get here while other threads still offload. If
+  // their calls do not end in time, leak the session rather than free it under
+  // them.
   if (process::awaitActivities(process::ActivityKindTy::Liboffload))
     delete Ended;
   else

@@ -9,7 +9,7 @@
 
 namespace backhaul::liboffload {
 
-/// Owns the objects behind one kind of handle. Safe from any thread.
+/// Owns the objects behind one kind of handle. Thread-safe.
 template <typename T> class OwnerTy {
 public:
   T *add(std::unique_ptr<T> Object) {
@@ -19,7 +19,7 @@ public:
     return Key;
   }
 
-  /// Null if there is no such object.
+  /// Removes and returns an object, or returns null if there is no such object.
   std::unique_ptr<T> take(T *Key) {
     std::lock_guard Guard(Lock);
     auto Found = Objects.find(Key);
@@ -35,8 +35,8 @@ private:
   llvm::DenseMap<T *, std::unique_ptr<T>> Objects;
 };
 
-/// Everything that the user has made. Devices outlive it, as OpenMP and later
-/// sessions use them too.
+/// Owns everything that the user has created since the first olInit. Devices
+/// outlive the session, since OpenMP and later sessions use them too.
 struct SessionTy {
   /// Waits for the queues, and then releases everything.
   ~SessionTy();
@@ -48,10 +48,12 @@ struct SessionTy {
   OwnerTy<EventTy> Events;
 };
 
-/// Read it inside an activity of liboffload's kind. Both are sequentially
-/// consistent, so a session that is found lasts as long as the activity.
+/// Read this only while holding an ActivityTy of the kind Liboffload. The
+/// pointer and the activity count are sequentially consistent, so a session
+/// that is found here lasts at least as long as the activity.
 inline std::atomic<SessionTy *> CurrentSession = nullptr;
 
+/// These implement olInit and olShutDown, which are reference counted.
 Error joinSession();
 Error leaveSession();
 Error refuseWithoutSession();

@@ -6,11 +6,12 @@ namespace backhaul::llvm16 {
 
 using StateTy = LazyEventTy::StateTy;
 
-/// The queues that constructs hold.
+/// The number of queues that constructs currently hold.
 static std::atomic<unsigned> NumBusyQueues = 0;
 
-/// An unfinished nowait construct goes through libomp's task queues, which
-/// takes longer than short work does. One that runs alone gets this long first.
+/// How long the first query of a nowait construct polls, if no other construct
+/// is running. An unfinished construct goes back through libomp's task queues,
+/// which takes longer than short work does.
 static constexpr DurationTy FirstQueryPatience = std::chrono::microseconds(30);
 
 Expected<AsyncWorkTy &> AsyncWorkTy::of(int32_t Device, AsyncInfoTy &Async) {
@@ -31,7 +32,8 @@ Expected<AsyncWorkTy &> AsyncWorkTy::of(int32_t Device, AsyncInfoTy &Async) {
   Queue.Activity.emplace(std::move(Activity));
   Queue.WasQueried = false;
   ++NumBusyQueues;
-  // No other thread looks at these before there is an open mark.
+  // No lock is needed: other threads read these fields only through an open
+  // event, and there is none yet.
   Queue.Device = &Generic;
   Queue.Stream = std::move(*Stream);
   Async.Queue = &Queue;
@@ -48,7 +50,8 @@ Error AsyncWorkTy::launch(GenericKernelTy &Kernel,
                           const LaunchGeometryTy &Geometry,
                           ArrayRef<void *> Arguments) {
   std::lock_guard Guard(Lock);
-  // Whoever needs the uploads must not have to wait for the kernel too.
+  // Record the event before the kernel, so that a thread which needs the
+  // uploads does not have to wait for the kernel too.
   if (Error Err = recordOpenEvent())
     return Err;
   return Stream->launch(Kernel, Geometry, Arguments);
@@ -80,8 +83,9 @@ Error AsyncWorkTy::await(LazyEventTy &Lazy, const AsyncInfoTy &Async) {
     StateTy State = Lazy.State.load(std::memory_order_acquire);
     if (State != StateTy::Open)
       return State == StateTy::Reached ? true : Lazy.Event->isReached();
-    // The lock may be held for as long as a kernel runs, but then the mark has
-    // been recorded meanwhile.
+    // Only try the lock. Its owner may hold it for as long as a kernel runs,
+    // but in that case has already recorded the event, which the next poll
+    // sees.
     std::unique_lock Guard(Lazy.Queue.Lock, std::try_to_lock);
     if (Guard && Lazy.State == StateTy::Open)
       if (Error Err = Lazy.Queue.recordOpenEvent())
@@ -109,14 +113,16 @@ Error AsyncWorkTy::finish(AsyncInfoTy &Async, bool MustWait) {
   if (!Async.Queue)
     return Error::success();
   AsyncWorkTy &Queue = *static_cast<AsyncWorkTy *>(Async.Queue);
-  // Returns the queue to its pool after the lock is free.
+  // Declared before the guard, so that the queue returns to its pool only after
+  // the lock is released.
   ResourcePoolTy<AsyncWorkTy>::LoanTy Loan;
   std::lock_guard Guard(Queue.Lock);
   Expected<bool> IsDone = Queue.isDone(MustWait);
   if (IsDone && !*IsDone)
     return Error::success();
 
-  // After a failure, waiters meet the device's error in their own work.
+  // Release the waiters even after a failure. They will get the device's error
+  // from their own work.
   for (const LazyEventRefTy &Lazy : Queue.LazyEvents)
     Lazy->State.store(StateTy::Reached, std::memory_order_release);
   Queue.LazyEvents.clear();

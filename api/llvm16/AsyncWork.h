@@ -1,10 +1,15 @@
 //===- AsyncWork.h - The work of one construct ------------------*- C++ -*-===//
 //
 // libomptarget records an event after each upload of a mapping, for other
-// threads that find the mapping present. Few are ever waited for, and recording
-// one would keep the stream from combining uploads. So a construct's events
-// share one mark, which reaches the driver only if a kernel follows it or
-// another thread asks.
+// threads that find the mapping present. Few of these events are ever waited
+// for, and recording each would keep the stream from batching uploads. So
+// consecutive events of a construct share one LazyEventTy, which is recorded in
+// the driver only if a kernel follows it or another thread waits for it.
+//
+// For example, `target map(to: a, b, c)` makes three uploads and asks for three
+// events. All three refer to one LazyEventTy, so the driver records a single
+// event, just before the kernel. `target enter data map(to: a, b, c)` records
+// none at all, unless another thread waits for one before the construct ends.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,22 +23,28 @@ namespace backhaul::llvm16 {
 
 class AsyncWorkTy;
 
-/// A point at or after the uploads that its queue had when the mark was made.
+/// An event that is recorded in the driver only on demand. It lies at or after
+/// all the uploads that its queue had when getOpenEvent() last returned it.
 struct LazyEventTy {
+  /// Open: not yet recorded in the driver. Recorded: Event is valid. Reached:
+  /// the construct's work has finished or failed.
   enum class StateTy : uint8_t { Open, Recorded, Reached };
 
   AsyncWorkTy &Queue;
-  /// Changes under the queue's lock. Release order publishes Event.
+  /// Written under the queue's lock. The release store of Recorded publishes
+  /// Event.
   std::atomic<StateTy> State = StateTy::Open;
   EventLoanTy Event;
 };
 
 using LazyEventRefTy = std::shared_ptr<LazyEventTy>;
 
-/// Serves one construct at a time, and is never destroyed.
+/// The queue behind AsyncInfoTy::Queue: a borrowed stream and its lazy events.
+/// It serves one construct at a time. Queues are pooled and never destroyed, so
+/// a LazyEventTy's reference to one stays valid.
 class AsyncWorkTy {
 public:
-  /// The queue of \p Async, which gets one if it has none.
+  /// Returns the queue of \p Async, after giving it one if it has none.
   static Expected<AsyncWorkTy &> of(int32_t Device, AsyncInfoTy &Async);
 
   Error copy(GenericStreamTy::CopierTy Copier, void *To, const void *From,
@@ -41,30 +52,32 @@ public:
   Error launch(GenericKernelTy &Kernel, const LaunchGeometryTy &Geometry,
                ArrayRef<void *> Arguments);
 
+  /// Returns an event that follows the work so far, without a driver call.
   LazyEventRefTy getOpenEvent();
 
-  /// Returns once \p Lazy is reached, unless work that is given to \p Async
-  /// would come after it anyway. Does not depend on the mark's own thread,
-  /// which may be waiting for a lock of libomptarget's that the caller holds.
+  /// Waits until \p Lazy is reached, unless it belongs to the queue of
+  /// \p Async, whose later work follows it anyway. This never depends on the
+  /// thread that created the event, which may be waiting for a libomptarget
+  /// lock that the caller holds.
   static Error await(LazyEventTy &Lazy, const AsyncInfoTy &Async);
 
-  /// Takes the queue from \p Async if its work is done or has failed. Only with
-  /// \p MustWait is that certain.
+  /// Detaches the queue from \p Async if its work is done or has failed. With
+  /// \p MustWait, first waits until that is the case.
   static Error finish(AsyncInfoTy &Async, bool MustWait);
 
 private:
-  /// These need the lock.
+  /// The caller of these must hold Lock.
   Error recordOpenEvent();
   Expected<bool> isDone(bool MustWait);
 
-  /// Guards the stream and the marks against await() in other threads.
+  /// Guards the stream and the lazy events against await() in other threads.
   std::mutex Lock;
   GenericDeviceTy *Device = nullptr;
   StreamLoanTy Stream;
-  /// The construct's marks. Only the last can be open.
+  /// The construct's lazy events. Only the last can be open.
   SmallVector<LazyEventRefTy, 2> LazyEvents;
 
-  // Only the construct's thread of the moment uses these.
+  // Only the thread that is currently running the construct uses these fields.
   bool WasQueried = false;
   std::optional<process::ActivityTy> Activity;
   ResourcePoolTy<AsyncWorkTy>::LoanTy Self;

@@ -1,7 +1,8 @@
 //===- Devices.cpp - The plugin, its devices and their memory -------------===//
 //
-// There is no __tgt_rtl_deinit_plugin. libomptarget 16 calls that whenever a
-// library unregisters, although others may go on offloading.
+// The plugin deliberately has no __tgt_rtl_deinit_plugin. libomptarget 16 calls
+// that function whenever a library unregisters, although other libraries may go
+// on offloading.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +30,7 @@ GenericDeviceTy &getDevice(int32_t Number) {
   return *llvm::cantFail(getPlugin().getDevices())[Number];
 }
 
-// libomptarget asks once, as it starts.
+// libomptarget calls this once, as it starts.
 BACKHAUL_EXPORT int32_t __tgt_rtl_number_of_devices() {
   trace::warnOfSettings();
   auto Devices = getPlugin().getDevices();
@@ -45,8 +46,9 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_init_device(int32_t Device) {
   return report(getDevice(Device).start());
 }
 
-/// The driver's exit handlers have been held back. Handed over now, they run
-/// after all destructor functions, such as those that unregister images.
+/// Registers the driver's intercepted exit handlers (see Teardown.h).
+/// Registered this late, they run after all destructor functions, including
+/// those that unregister images.
 [[gnu::destructor]] static void shutDown() {
   if (process::getPhase() == process::PhaseTy::Forked)
     return;
@@ -82,8 +84,9 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_init_device_info(int32_t Device,
   return Success;
 }
 
-/// Makes the stream of an interop object, whose user gets the queue pointer as
-/// it is. libomptarget neither uses the stream nor ever gives it back.
+/// Creates the stream of an interop object. The user receives the Queue pointer
+/// unchanged, so it has to be the driver's own stream. libomptarget neither
+/// uses the stream nor ever returns it.
 BACKHAUL_EXPORT int32_t __tgt_rtl_init_async_info(int32_t Device,
                                                   AsyncInfoTy **Async) {
   Expected<StreamLoanTy> Stream = getDevice(Device).acquireStream();
@@ -110,7 +113,8 @@ BACKHAUL_EXPORT void *__tgt_rtl_data_alloc(int32_t Device, int64_t Size,
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_data_delete(int32_t Device, void *Pointer,
                                               int32_t Kind) {
-  // libomptarget does not tell whether the program has seen the address.
+  // libomptarget does not say whether the program has seen the address, so
+  // assume that it has.
   if (AllocationTy Memory =
           getDevice(Device).getPool(toMemoryKind(Kind)).adopt(Pointer)) {
     getDevice(Device).freeExposed(std::move(Memory));
@@ -126,7 +130,8 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_data_lock(int32_t Device, void *Host,
   return report(getDevice(Device).lockHostMemory(Host, Size).moveInto(*Locked));
 }
 
-// No kernel of clang 16's calls the host, so the gate is always quiet.
+// Kernels from clang 16 never call the host, so there is no need to wait for
+// the gate.
 BACKHAUL_EXPORT int32_t __tgt_rtl_data_unlock(int32_t Device, void *Host) {
   // libomptarget does not initialise the device for this call.
   if (Error Err = getDevice(Device).start())

@@ -16,7 +16,7 @@ enum StatusTy : int32_t { Success = 0, Failure = -1 };
 
 /// The start of __tgt_async_info, which libomptarget has for each construct.
 struct AsyncInfoTy {
-  /// Null exactly if no work is outstanding.
+  /// Null if and only if no work is outstanding.
   void *Queue = nullptr;
 };
 
@@ -25,7 +25,8 @@ StatusTy report(Error Err);
 
 GenericPluginTy &getPlugin();
 
-/// libomptarget has counted the devices, and has initialised this one.
+/// libomptarget must already have called __tgt_rtl_number_of_devices. The
+/// device is not started by this call.
 GenericDeviceTy &getDevice(int32_t Number);
 
 } // namespace backhaul::llvm16

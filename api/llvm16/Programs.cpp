@@ -36,9 +36,10 @@ struct LoadedTableTy {
   Error addVariable(OffloadEntryTy &Entry, GenericStreamTy &Stream);
 
   ProgramTy Code;
-  /// Entries point to these.
+  /// The kernels' elements of Entries point into this deque.
   std::deque<KernelEntryTy> Kernels = {};
-  /// The host's entries, with the device's addresses.
+  /// A copy of the host's entries, with device addresses in place of the
+  /// host's.
   std::vector<OffloadEntryTy> Entries = {};
   TableTy Table = {};
 };
@@ -49,7 +50,8 @@ static std::atomic<bool> RequiresSharedMemory = false;
 
 Error LoadedTableTy::addKernel(OffloadEntryTy &Entry) {
   KernelEntryTy &Kernel = Kernels.emplace_back(Entry.Name);
-  // Constructors and destructors have no mode.
+  // The default is for constructors and destructors, which have no execution
+  // mode in the image.
   Kernel.Configuration.Mode = llvm::omp::OMP_TGT_EXEC_MODE_SPMD;
   if (Error Err =
           Code.readConfiguration(Clang16ABI, Entry.Name, Kernel.Configuration))
@@ -64,7 +66,8 @@ Error LoadedTableTy::addVariable(OffloadEntryTy &Entry,
   if (Error Err =
           Code.findVariable(Entry.Name, Entry.Size).moveInto(Entry.Address))
     return Err;
-  // Every variable is then a pointer to the host's object.
+  // With unified shared memory, each device variable is a pointer to the host's
+  // object, and has to be initialised.
   return RequiresSharedMemory ? Stream.upload(Entry.Address, Host, Entry.Size)
                               : Error::success();
 }
@@ -101,7 +104,8 @@ BACKHAUL_EXPORT int64_t __tgt_rtl_init_requires(int64_t Flags) {
   return Flags;
 }
 
-// An image that does not fit is no error: the program may have one that does.
+// An image that no device can run is not an error, since the program may
+// contain another that one can.
 BACKHAUL_EXPORT int32_t
 __tgt_rtl_is_valid_binary(const ImageDescriptorTy *File) {
   std::optional<ImageTy> Image = llvm::expectedToOptional(
@@ -128,11 +132,12 @@ BACKHAUL_EXPORT int32_t
 __tgt_rtl_launch_kernel(int32_t Device, const KernelEntryTy *Kernel,
                         void *const *Values, const ptrdiff_t *Offsets,
                         const KernelArgumentsTy *Request, AsyncInfoTy *Async) {
-  // The kernel may run until the host has done more.
+  // A nowait kernel may run until the host has done more work, so later streams
+  // must be available without waiting for it.
   if (Request->Flags & KernelArgumentsTy::NoWaitFlag)
     if (Error Err = getDevice(Device).reserveStreams())
       return report(std::move(Err));
-  // libomptarget has set the count to that of the kernel's parameters.
+  // libomptarget has set NumItems to the number of kernel parameters.
   SmallVector<void *, 16> Arguments;
   for (uint32_t I = 0; I < Request->NumItems; ++I)
     Arguments.push_back(advance(Values[I], Offsets[I]));

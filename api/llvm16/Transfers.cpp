@@ -46,7 +46,8 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_is_data_exchangable(int32_t, int32_t) {
   return true;
 }
 
-// libomptarget looks for these three before it uses the ones above.
+// libomptarget uses the asynchronous copies above only if these three
+// synchronous ones exist too.
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_data_submit(int32_t Device, void *To,
                                               const void *From, int64_t Size) {
@@ -74,7 +75,8 @@ BACKHAUL_EXPORT int32_t __tgt_rtl_query_async(int32_t, AsyncInfoTy *Async) {
   return report(AsyncWorkTy::finish(*Async, /*MustWait=*/false));
 }
 
-// An event belongs to a mapping, whose lock libomptarget holds in these calls.
+// Each event belongs to a mapping. libomptarget holds that mapping's lock
+// during the calls below, so the handle needs no lock of its own.
 
 BACKHAUL_EXPORT int32_t __tgt_rtl_create_event(int32_t,
                                                LazyEventRefTy **Event) {

@@ -10,7 +10,8 @@ namespace backhaul {
 
 static constexpr size_t MaxIdlePinnedBytes = 64 * MiB;
 
-/// A kernel on a failed stream may be waiting for the host, and so never end.
+/// How long endFailedLoan() waits. A kernel on the failed stream may be waiting
+/// for the host, and so may never end.
 static constexpr DurationTy FailedStreamPatience = std::chrono::seconds(1);
 
 void endFailedLoan(StreamLoanTy Stream) {
@@ -45,7 +46,8 @@ Error GenericDeviceTy::start() {
         {LargestPooled, settings().IdlePoolLimit, getMaxDeferredBytes()});
     createPool(MemoryKindTy::Host, "page-locked host memory",
                {LargestPooled, MaxIdlePinnedBytes, getMaxDeferredBytes()});
-    // Neighbours in a slab would drag one another's pages to and fro.
+    // Managed memory is not pooled: allocations that share a slab would make
+    // each other's pages migrate between host and device.
     createPool(MemoryKindTy::Managed, "managed memory",
                {0, 0, getMaxDeferredBytes()});
     if (Error Err = startImpl())

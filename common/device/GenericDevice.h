@@ -16,17 +16,17 @@ namespace backhaul {
 
 class GenericPluginTy;
 
-/// Known without starting the device.
+/// Properties of a device that are known without starting it.
 struct DeviceInfoTy {
   std::string Name;
-  /// Tells it from all other devices, in every process.
+  /// Identifies the device uniquely, and is the same in every process.
   std::string Uid;
   /// "sm_90" or "x86-64".
   std::string Architecture;
-  /// What makes clang emit code for the device.
+  /// The option that makes clang emit code for the device.
   std::string CompilerOption;
-  /// Who makes the device and whose handles it has, by the names and numbers of
-  /// OpenMP interop. The names are null if there is nothing to tell.
+  /// The device's vendor and native runtime, as OpenMP interop names and
+  /// numbers them. The names are null if there is nothing to report.
   const char *Vendor = nullptr;
   const char *ForeignRuntime = nullptr;
   int VendorId = 0;
@@ -38,12 +38,12 @@ struct DeviceInfoTy {
   uint32_t MaxBlocks = 1;
   /// Whether kernels can use any host address.
   bool CanAccessHostMemory = false;
-  /// Whether freeing memory or loading code may wait for running kernels, so
-  /// that those which call the host have to pass the gate.
+  /// Whether freeing memory or loading code may wait for running kernels. If
+  /// so, calling kernels must hold a KernelGateTy::CallingKernelTy.
   bool NeedsGate = false;
 };
 
-/// Also known without starting the device, but slow to find out.
+/// Further properties that need no started device, but are slow to query.
 struct DeviceDetailsTy {
   /// As the driver gives it: 13000 for CUDA 13.0.
   int DriverVersion = 0;
@@ -57,7 +57,7 @@ struct DeviceDetailsTy {
 
 enum class MemoryKindTy : uint8_t {
   Device,
-  /// Page-locked host memory, which kernels reach at the same address.
+  /// Pinned host memory, which kernels access at the same address.
   Host,
   /// Migrates between host and device.
   Managed,
@@ -66,11 +66,14 @@ enum class MemoryKindTy : uint8_t {
 using StreamLoanTy = ResourcePoolTy<GenericStreamTy>::LoanTy;
 using EventLoanTy = ResourcePoolTy<GenericEventTy>::LoanTy;
 
-/// Ends a loan after an error, while the memory that the stream's work refers
-/// to still exists. A stream that does not soon become idle goes out of use.
+/// Returns a stream to its pool after an error. Call this while the memory that
+/// the stream's work refers to still exists. A stream that does not become idle
+/// soon is never reused.
 void endFailedLoan(StreamLoanTy Stream);
 
-/// Safe from any thread. Members report errors and never end the process.
+/// The base class of each plugin's devices. It owns the memory pools, the
+/// stream and event pools, and the gate. Thread-safe. Members return errors and
+/// never end the process.
 class GenericDeviceTy {
 public:
   virtual ~GenericDeviceTy() = default;
@@ -82,8 +85,8 @@ public:
   }
   virtual bool canRun(const ImageTy &Image) const = 0;
 
-  /// Starts the device on the first call, and repeats the outcome on later
-  /// ones. All members below need a started device.
+  /// Starts the device on the first call; later calls return the same result.
+  /// All members below need a started device.
   Error start();
   bool isStarted() const { return Startup.hasSucceeded(); }
 
@@ -96,9 +99,10 @@ public:
   }
   void releaseIdleMemory();
 
-  /// Call before freeing memory whose address the program has seen, since its
-  /// own CUDA work may still be using it. \p Owner, which keeps \p Memory from
-  /// being used again, is destroyed once that work has ended.
+  /// Call this before freeing memory whose address the program has seen, since
+  /// the program's own CUDA work may still be using it. If so, this takes
+  /// \p Owner, which keeps \p Memory from being reused, and destroys it once
+  /// that work has ended. Otherwise \p Owner is left alone.
   template <typename OwnerTy>
   void keepUntilUnused(const AllocationTy &Memory, OwnerTy &&Owner) {
     if (!mayBeUsedElsewhere(Memory))
@@ -112,26 +116,30 @@ public:
     if (KeptBytes > getMaxDeferredBytes() && !process::WaitingCall)
       Gate.hurry();
   }
+  /// Frees memory whose address the program has seen.
   void freeExposed(AllocationTy Memory) {
     keepUntilUnused(Memory, std::move(Memory));
   }
-  /// Whether those two would have to wait.
+  /// Whether keepUntilUnused() and freeExposed() have to wait for other code's
+  /// work before \p Memory can be reused.
   bool mayBeUsedElsewhere(const AllocationTy &Memory) const {
     return Memory.skipsDriverWait() && isShared();
   }
 
-  /// A stream has to be idle when its loan ends. After an error, call
-  /// endFailedLoan(), or release() the loan to take the stream out of use.
+  /// A stream must be idle when its loan ends. After an error, call
+  /// endFailedLoan(), or release() the loan so that the stream is never reused.
   Expected<StreamLoanTy> acquireStream();
   Expected<EventLoanTy> acquireEvent();
 
-  /// Making a stream or an event may wait for running kernels. After this call,
-  /// this many streams can be in use without that. Call it before launching a
-  /// kernel that runs until the host has done more.
+  /// Creating a stream or an event may wait for running kernels. After this
+  /// call, NumReservedStreams streams can be in use without such a wait. Call
+  /// it before launching a kernel whose end depends on further work by the
+  /// host.
   Error reserveStreams();
   static constexpr unsigned NumReservedStreams = 160;
 
-  /// Has \p Queue give work to a stream, and waits for that work.
+  /// Borrows a stream, lets \p Queue enqueue work on it, and waits for that
+  /// work.
   Error runOnStream(function_ref<Error(GenericStreamTy &)> Queue);
 
   void forEachStream(function_ref<void(GenericStreamTy &)> Visit) {
@@ -143,17 +151,18 @@ public:
   /// Turns assembly text into machine code.
   virtual Expected<std::vector<char>> assemble(const ImageTy &Image);
 
-  /// For ProgramTy, and for the runtime's own kernels. It needs the gate to be
-  /// quiet, and runs none of the image's code.
+  /// Used by ProgramTy and for the runtime's own kernels. The gate must be
+  /// quiet. None of the image's code runs.
   virtual Expected<std::unique_ptr<DeviceImageTy>>
   loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) = 0;
 
-  /// Page-locks the caller's memory and returns its address for kernels.
+  /// Pins the caller's host memory and returns the address that kernels use.
   virtual Expected<void *> lockHostMemory(void *Begin, size_t Size) = 0;
-  /// Needs the gate to be quiet.
+  /// The gate must be quiet.
   virtual Error unlockHostMemory(void *Begin) = 0;
 
-  /// Whether GenericStreamTy::copy() can use all of this host memory.
+  /// Whether the whole host range is pinned, so that GenericStreamTy::copy()
+  /// can use it.
   virtual bool isPageLocked(const void *Begin, size_t Size) const = 0;
 
   /// Whether \p Address is in memory of some device that the host cannot reach.
@@ -162,24 +171,24 @@ public:
   /// Speeds up later copies from \p Peer, a started device of the same plugin.
   virtual void connectPeer(GenericDeviceTy & /*Peer*/) {}
 
-  /// The driver's own handles, for foreign code.
+  /// The driver's handles, for interop with code outside the runtime.
   struct NativeHandlesTy {
     intptr_t Device = 0;
     void *Context = nullptr;
   };
   virtual NativeHandlesTy getNativeHandles() const { return {}; }
 
-  /// Whether the work on a stream of the user's own is done.
+  /// Whether all work is done on a driver stream that the user has created.
   virtual Expected<bool> queryNativeStream(void *Stream) = 0;
 
-  /// Fails from the first fault on, or once the driver has gone.
+  /// Fails once the device has faulted or the driver has shut down.
   virtual Error checkUsable();
 
-  /// Whether a failure has been recorded. This asks no driver.
+  /// Whether recordFault() has been called. Makes no driver call.
   bool hasFaulted() const { return Fault.load(std::memory_order_acquire); }
 
-  /// Makes the device unusable. The first reason is the one that is kept, and
-  /// is what this and all later calls return.
+  /// Makes the device unusable. Only the first reason is kept, and this call
+  /// and all later ones return it.
   Error recordFault(StringRef Reason);
 
 protected:
@@ -195,13 +204,14 @@ protected:
   virtual bool isBusy() const { return false; }
   /// Whether code other than the runtime may give the device work.
   virtual bool isShared() const { return false; }
-  /// Waits for all work that anybody has given the device so far.
+  /// Waits for all work submitted to the device so far, by any code.
   virtual void awaitAllWork() {}
   virtual Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() = 0;
   virtual Expected<std::unique_ptr<GenericEventTy>> createEventImpl() = 0;
 
 private:
-  /// The program's own allocations may need the rest of the device.
+  /// The most memory whose release may be deferred for an UnseenKernelsTy. The
+  /// program's own CUDA allocations may need the rest of the device.
   size_t getMaxDeferredBytes() const { return Info.MemorySize / 8; }
   void createPool(MemoryKindTy Kind, StringRef Name,
                   MemoryPoolTy::LimitsTy Limits);
@@ -211,11 +221,12 @@ private:
 
   OnceTy Startup;
   OnceTy Reservation;
-  /// Set once, with release order, and never freed.
+  /// The reason for the first fault. Set once, with release order, and never
+  /// freed.
   std::atomic<const std::string *> Fault = nullptr;
 
   KernelGateTy Gate;
-  /// What keepUntilUnused() holds.
+  /// The total size of the memory that keepUntilUnused() is holding.
   std::atomic<size_t> KeptBytes = 0;
   std::array<std::unique_ptr<MemoryPoolTy>, 3> Pools;
   ResourcePoolTy<GenericStreamTy> Streams;

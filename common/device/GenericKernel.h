@@ -20,8 +20,8 @@ public:
   /// The largest block that the kernel's registers and launch bounds allow.
   uint32_t getMaxThreads() const { return MaxThreads; }
 
-  /// Drops the padding at the end of a structure of parameters, which the
-  /// driver refuses. Fails if \p Given is too short.
+  /// Removes the trailing padding from a structure of kernel parameters, since
+  /// the driver rejects it. Fails if \p Given is too short.
   Expected<StringRef> trimParameters(StringRef Given) {
     if (ParameterSize == NotAsked) {
       Expected<size_t> Size = queryParameterSize();
@@ -35,12 +35,13 @@ public:
     return Given.take_front(ParameterSize);
   }
 
-  /// The block size that keeps the device busiest.
+  /// The block size that gives the highest occupancy.
   virtual Expected<uint32_t> queryBestBlockSize(size_t /*SharedMemory*/) {
     return MaxThreads;
   }
 
-  /// How many such blocks a multiprocessor runs at once; zero if not known.
+  /// How many blocks of this size a multiprocessor runs at once; zero if
+  /// unknown.
   virtual Expected<uint32_t> queryResidentBlocks(uint32_t /*Threads*/,
                                                  size_t /*SharedMemory*/) {
     return 0;
@@ -51,7 +52,7 @@ protected:
 
   static constexpr size_t UnknownSize = SIZE_MAX;
 
-  /// Where the last parameter ends, if the driver can tell.
+  /// The offset at which the last parameter ends, or UnknownSize.
   virtual Expected<size_t> queryParameterSize() { return UnknownSize; }
 
 private:
@@ -66,13 +67,15 @@ struct DeviceGlobalTy {
   size_t Size;
 };
 
-/// An image on one device. Loading it, getting a kernel and destroying it may
-/// each wait for all running kernels, so they need the device's KernelGateTy.
+/// An image that is loaded on one device. Loading it, getting a kernel and
+/// destroying it may each wait for all running kernels, so the device's gate
+/// must be quiet for them.
 class DeviceImageTy {
 public:
   virtual ~DeviceImageTy() = default;
 
-  /// Null unless the image defines \p Name. Its contents are the image's bytes.
+  /// Null unless the image defines \p Name. The symbol's Contents point into
+  /// the image file, not into device memory.
   const ImageSymbolTy *findSymbol(StringRef Name) const {
     auto Found = Symbols.find(Name);
     return Found != Symbols.end() && Found->second.IsDefined ? &Found->second
@@ -83,11 +86,11 @@ public:
   virtual Expected<std::unique_ptr<GenericKernelTy>>
   getKernel(StringRef Name) = 0;
 
-  /// Tells code in the image which number its users know the device by, where
-  /// that code cannot read it from a global.
+  /// Gives the image's code its user-visible device number, on devices where
+  /// that code cannot read the number from a global.
   virtual Error setDeviceNumber(int /*Number*/) { return Error::success(); }
 
-  /// Queue the initialisation and the destruction of the image's globals.
+  /// These enqueue the constructors and the destructors of the image's globals.
   virtual Error launchConstructors(GenericStreamTy &Stream) = 0;
   virtual Error launchDestructors(GenericStreamTy &Stream) = 0;
   virtual bool hasDestructors() const = 0;

@@ -6,9 +6,9 @@
 
 namespace backhaul {
 
-/// How long a new kernel gives way to a thread that waits for quiet. Without
-/// that, overlapping launches would starve the thread; without a limit, a host
-/// function that waits for the new kernel would hang.
+/// How long a new calling kernel yields to a thread in acquireQuiet(). Without
+/// yielding, overlapping launches would starve that thread. Without a limit, a
+/// host function that waits for the new kernel would hang.
 static constexpr DurationTy Courtesy = std::chrono::milliseconds(20);
 
 void KernelGateTy::EndQuietTy::operator()(KernelGateTy *Gate) const {
@@ -68,7 +68,7 @@ void KernelGateTy::CallingKernelTy::setEndEvent(GenericEventTy &Event) {
   *Position = &Event;
 }
 
-/// After a fault, no kernel runs.
+/// A failed query counts as the end, since no kernel runs after a device fault.
 static bool hasEnded(GenericEventTy *End) {
   return End && llvm::expectedToOptional(End->isReached()).value_or(true);
 }
@@ -93,7 +93,8 @@ KernelGateTy::QuietTy KernelGateTy::acquireQuiet(DurationTy Patience) {
   QuietTy Quiet = tryQuiet();
   if (Patience == DurationTy::zero())
     return Quiet;
-  // The caller is about to wait for all kernels anyway.
+  // The caller is about to wait for all kernels anyway, so this is a good time
+  // to run the deferred actions.
   if (Quiet) {
     hurry();
     return Quiet;

@@ -1,10 +1,26 @@
 //===- KernelGate.h - Keeps blocking driver calls safe ----------*- C++ -*-===//
 //
 // Freeing memory and loading or unloading code wait for every running kernel,
-// and meanwhile stop all other threads' copies and launches. If one of those
-// kernels waits for a host function, and that function for another thread, the
-// process hangs. The gate keeps such calls and such kernels apart. Ordinary
-// kernels never touch it.
+// and meanwhile block all other threads' copies and launches. If one of those
+// kernels waits for a host function, and that function waits for a blocked
+// thread, the process hangs. The gate keeps such driver calls apart from
+// calling kernels, which are the kernels that may call the host. The gate is
+// "quiet" while no calling kernel runs or can start. Other kernels never touch
+// it.
+//
+// Example. Kernel K calls a host function, which waits for an upload by thread
+// B. Meanwhile thread C frees a 512 MiB buffer. Without the gate, C's cuMemFree
+// would wait for K, K for B's upload, and the upload for cuMemFree. With it:
+//
+// 1. Thread A constructs a CallingKernelTy and launches K. NumCalling is 1.
+// 2. C passes its free to whenQuiet(), which defers it and returns at once.
+// 3. B's upload completes, the host function returns, and K ends.
+// 4. A destroys the CallingKernelTy. NumCalling drops to 0, so A makes the gate
+//    quiet and runs C's free. A new calling kernel waits until that is done.
+//
+// A call that cannot be deferred, such as loading an image, uses acquireQuiet()
+// instead. In step 2, C would then wait for K outside the driver, where it does
+// not block B.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,18 +40,19 @@ namespace backhaul {
 
 class GenericEventTy;
 
+/// The gate of one device. Thread-safe.
 class KernelGateTy {
   struct EndQuietTy {
     void operator()(KernelGateTy *Gate) const;
   };
 
 public:
-  /// While this is held, no kernel that may call the host runs or starts. Any
-  /// number of threads may hold one.
+  /// Keeps the gate quiet: while one is held, no CallingKernelTy's kernel runs
+  /// or starts. Any number of threads may hold one at once.
   using QuietTy = std::unique_ptr<KernelGateTy, EndQuietTy>;
 
-  /// Held from before the launch of a kernel that may call the host until after
-  /// its end.
+  /// Must be held from before the launch of a calling kernel until after its
+  /// end. The destructor may run deferred actions, and so may block.
   class CallingKernelTy {
   public:
     /// Waits until nobody holds a QuietTy.
@@ -43,8 +60,9 @@ public:
     CallingKernelTy(const CallingKernelTy &) = delete;
     ~CallingKernelTy();
 
-    /// Lets others see that the kernel has ended. Its owner may be a deferred
-    /// task that only the waiting thread could have resumed.
+    /// Lets acquireQuiet() see that the kernel has ended while this object
+    /// still exists. The object's owner may be a deferred task that only the
+    /// thread in acquireQuiet() could resume.
     void setEndEvent(GenericEventTy &Event);
 
   private:
@@ -52,9 +70,9 @@ public:
     std::list<GenericEventTy *>::iterator Position;
   };
 
-  /// Held while the program may launch calling kernels by itself. Nobody can
-  /// tell when those run, so whenQuiet() puts its actions off, but
-  /// acquireQuiet() goes ahead.
+  /// Held while the program may launch calling kernels itself, through CUDA.
+  /// The runtime cannot tell when those run, so whenQuiet() defers its actions,
+  /// but acquireQuiet() does not wait.
   class UnseenKernelsTy {
   public:
     explicit UnseenKernelsTy(KernelGateTy &Gate);
@@ -65,13 +83,16 @@ public:
     KernelGateTy &Gate;
   };
 
-  /// Null if a calling kernel is still running after \p Patience.
+  /// Waits until the gate is quiet. Returns null if a calling kernel is still
+  /// running after \p Patience.
   QuietTy acquireQuiet(DurationTy Patience = DurationTy::max());
 
-  /// Runs \p Action under a QuietTy: now, or after the last calling kernel.
+  /// Runs \p Action under a QuietTy: now if there is no calling kernel, and
+  /// otherwise later, on the thread that releases the last one or calls
+  /// hurry().
   void whenQuiet(unique_function<void()> Action);
 
-  /// Runs the actions that are put off only because of unseen kernels.
+  /// Runs the deferred actions now if only an UnseenKernelsTy is delaying them.
   void hurry();
 
   /// For assertions: whether any thread holds a QuietTy.
@@ -80,22 +101,25 @@ public:
     return NumQuiet > 0;
   }
 
-  /// Counts unseen ones too. The answer may be out of date at once.
+  /// Whether any CallingKernelTy or UnseenKernelsTy exists. Takes no lock, so
+  /// the answer may be stale.
   bool hasCallingKernels() const { return NumCalling > 0; }
 
 private:
   QuietTy tryQuiet();
-  /// Takes over \p Guard, which holds Lock.
+  /// Runs the deferred actions unless a CallingKernelTy exists. \p Guard holds
+  /// Lock, and is unlocked before the actions run.
   void runDeferred(std::unique_lock<std::mutex> Guard);
 
   /// Guards all fields, and is never held across a driver call.
   std::mutex Lock;
   /// For each calling kernel, its end event once it has one.
   std::list<GenericEventTy *> Kernels;
-  /// Counts additions to Kernels.
+  /// Counts additions to Kernels, so that tryQuiet() notices a kernel that
+  /// started while it had released the lock.
   uint64_t NumAdmitted = 0;
-  /// Counts Kernels and the holders of an UnseenKernelsTy. It is read without
-  /// the lock.
+  /// The number of CallingKernelTy and UnseenKernelsTy objects. Written under
+  /// the lock, but also read without it.
   std::atomic<unsigned> NumCalling = 0;
   unsigned NumQuiet = 0;
   unsigned NumWaitingForQuiet = 0;

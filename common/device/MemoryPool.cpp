@@ -1,4 +1,4 @@
-//===- MemoryPool.cpp - Memory that outlives its users --------------------===//
+//===- MemoryPool.cpp - A caching allocator for device memory -------------===//
 
 #include "common/device/MemoryPool.h"
 
@@ -6,16 +6,19 @@
 
 namespace backhaul {
 
-/// How long an allocation that has failed waits for the chance to release idle
-/// memory. A host function may be waiting for it in turn.
+/// How long a failed allocation waits for the gate in order to release idle
+/// memory. The wait is bounded because a host function may be waiting for the
+/// allocating thread.
 static constexpr DurationTy ReleasePatience = std::chrono::seconds(2);
 
-/// A block serves a request that is smaller by at most this part of its size.
+/// An idle block may serve a smaller request if the excess is at most the
+/// requested size divided by this.
 static constexpr size_t SlackDivisor = 64;
 
-/// Returns the index and chunk size of the class for \p Size. Up to 32 KiB
-/// there is a class for each multiple of the alignment. Beyond, there are two
-/// for each number of chunks in a slab, of which one has whole pages.
+/// Returns the index and chunk size of the size class for \p Size. Up to 32 KiB
+/// there is a class for each multiple of the alignment. Above that, there are
+/// two classes for each number of chunks per slab: one whose chunks are whole
+/// pages, and one for the requests that do not fit into those.
 static constexpr std::pair<unsigned, size_t> classify(size_t Size,
                                                       size_t SlabSize) {
   constexpr size_t Alignment = MemoryPoolTy::Alignment;
@@ -110,7 +113,9 @@ MemoryPoolTy::BlockTy *MemoryPoolTy::takeIdleBlock(size_t Size,
 
 Expected<void *> MemoryPoolTy::allocateAfterRelease(size_t Size) {
   retireEmptySlabs();
-  // If frees were put off, the driver's own would have waited just as long.
+  // If frees have been deferred, wait without a time limit: the driver's own
+  // free would have waited just as long. A host function must not, since its
+  // kernel is waiting for it.
   std::unique_lock Guard(BlocksLock);
   DurationTy Patience = isOverLimit() && !process::WaitingCall
                             ? DurationTy::max()
@@ -173,7 +178,9 @@ AllocationTy MemoryPoolTy::adopt(void *Pointer) {
   return {&Block, Pointer};
 }
 
-/// A loop of maps then never leaves its class. Needs the class's lock.
+/// Decides whether \p Class may keep its last slab when that is empty, so that
+/// a loop which allocates and frees one chunk needs no other lock. The caller
+/// must hold the class's lock.
 bool MemoryPoolTy::keepsLastSlab(SizeClassTy &Class) {
   if (!Class.KeepsLastSlab && NumKeptSlabs < MaxKeptSlabs) {
     Class.KeepsLastSlab = ++NumKeptSlabs <= MaxKeptSlabs;
@@ -200,7 +207,7 @@ void MemoryPoolTy::free(BlockTy &Block, void *Pointer) {
                     !(Source.IsBusy && Source.IsBusy()));
 }
 
-/// The slabs that classes keep count against the limit too.
+/// The empty slabs that size classes may keep count against the limit too.
 size_t MemoryPoolTy::getRoomForIdleBlocks() const {
   return Limits.MaxIdleBytes -
          std::min(Limits.MaxIdleBytes, NumKeptSlabs * SlabSize);
@@ -215,7 +222,8 @@ void MemoryPoolTy::retire(BlockTy &Block, bool MayWait) {
   Block.Class.store(nullptr, std::memory_order_release);
   Block.ChunkSize = Block.Size;
   Block.IdleSince = ++NumRetired;
-  // In front of its equals, so that the warmest block is used first.
+  // Insert before other blocks of this size, so that the most recently used one
+  // is reused first.
   IdleBySize.emplace_hint(IdleBySize.lower_bound(Block.Size), Block.Size,
                           &Block);
   IdleBytes += Block.Size;
@@ -253,7 +261,8 @@ void MemoryPoolTy::shrinkTo(size_t MaxIdleBytes) {
   {
     std::lock_guard Guard(BlocksLock);
     IsShrinkDue = false;
-    // Blocks that could never stay go first, and then the oldest.
+    // First release the blocks that can never be cached (rank 0), and then the
+    // ones that have been idle longest.
     auto Rank = [&](auto Idle) {
       const BlockTy &Block = *Idle->second;
       return Block.IsPooled && Block.Size <= MaxIdleBytes ? Block.IdleSince : 0;

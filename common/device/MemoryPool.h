@@ -1,9 +1,26 @@
-//===- MemoryPool.h - Memory that outlives its users ------------*- C++ -*-===//
+//===- MemoryPool.h - A caching allocator for device memory -----*- C++ -*-===//
 //
-// The driver takes tens of microseconds to allocate, and waits for every kernel
-// to free. The pool cuts small requests from slabs, and keeps freed blocks up
-// to a limit. It wastes no more than the driver does: a slab holds as many
-// chunks as the driver would fit in it. All its bookkeeping is on the host.
+// The driver takes tens of microseconds to allocate, and its free waits for all
+// running kernels. So the pool obtains blocks from the driver, and caches
+// unused ("idle") blocks up to a limit. A request of up to 1 MiB gets a chunk
+// of a slab, which is a 2 MiB block divided into equal chunks. A slab holds as
+// many chunks as the driver would fit into it, so the pool wastes no more than
+// the driver does. All bookkeeping is in host memory.
+//
+// Examples of allocation, with the default settings:
+//
+//   Request     Gets
+//   1000 B      a 1024 B chunk, one of 2048 in its slab
+//   100000 B    a 102400 B chunk (25 pages), one of 20
+//   103000 B    a 104448 B chunk, also one of 20
+//   5 MiB       a 6 MiB block of its own
+//
+// Example of freeing, with an idle limit of 256 MiB. The program frees the 100
+// MiB blocks A, B and C in that order. A and B stay in the pool. C brings the
+// idle total to 300 MiB, so the oldest block, A, is released to the driver. If
+// a calling kernel is running, the gate (KernelGate.h) defers that release. A
+// 100 MiB request in the meantime reuses C, the most recently freed block, and
+// then the deferred release finds the pool within its limit and keeps A.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +43,7 @@ namespace backhaul {
 
 class KernelGateTy;
 
+/// The pool for one kind of memory on one device. Thread-safe.
 class MemoryPoolTy {
   struct BlockTy;
 
@@ -34,20 +52,20 @@ public:
   /// a page, that divides its size. Textures need this much.
   static constexpr size_t Alignment = 512;
 
-  /// LLVM's runtime keeps freed memory up to this size. It gives larger pieces
-  /// back to the driver, whose free waits for all kernels. Programs rely on
+  /// LLVM's runtime caches freed allocations up to this size. It returns larger
+  /// ones to the driver, whose free waits for all kernels. Programs rely on
   /// both: that a small free does not wait, and that a large one does.
   static constexpr size_t LargestFreeWithoutWait = 8 * KiB;
 
-  /// Where the blocks come from.
+  /// The underlying allocator, from which the pool obtains its blocks.
   struct SourceTy {
-    /// For messages: "device memory".
+    /// Names the memory in error messages, as in "device memory".
     StringRef Name;
     /// Returns null when memory has run out.
     unique_function<Expected<void *>(size_t Size)> Allocate;
     /// May wait for running kernels.
     unique_function<void(void *Block, size_t Size)> Release;
-    /// Optional: whether there are kernels that it would wait for.
+    /// Optional. Whether kernels are running that Release would wait for.
     unique_function<bool()> IsBusy = nullptr;
   };
 
@@ -55,11 +73,12 @@ public:
     /// Larger requests get a block of their own, released as soon as possible.
     size_t LargestPooled;
     size_t MaxIdleBytes;
-    /// Beyond this, releases are no longer put off for unseen kernels.
+    /// With more idle bytes than this, the pool no longer lets a
+    /// KernelGateTy::UnseenKernelsTy defer releases.
     size_t MaxDeferredBytes = SIZE_MAX;
   };
 
-  /// Owns a piece of the pool's memory, or nothing.
+  /// Owns one allocation, or nothing. The destructor returns it to the pool.
   class AllocationTy {
   public:
     AllocationTy() = default;
@@ -74,7 +93,8 @@ public:
     void *get() const { return Pointer; }
     explicit operator bool() const { return Pointer; }
 
-    /// Whether its free skips a wait that LLVM's runtime would have made.
+    /// Whether LLVM's runtime would wait for all kernels when freeing this
+    /// allocation, whereas the pool may not.
     bool skipsDriverWait() const {
       return Block && Block->Pool->Limits.LargestPooled == SIZE_MAX &&
              Block->ChunkSize > LargestFreeWithoutWait;
@@ -82,7 +102,8 @@ public:
 
     size_t getSize() const { return Block->ChunkSize; }
 
-    /// Hands the memory to the user, until MemoryPoolTy::adopt().
+    /// Gives up ownership and returns the raw pointer. The memory stays
+    /// allocated until MemoryPoolTy::adopt() takes it back.
     void *disown();
 
   private:
@@ -98,16 +119,19 @@ public:
       : Source(std::move(Source)), Limits(Limits), Gate(Gate) {}
   ~MemoryPoolTy();
 
-  /// When the source runs out, gives back all idle memory and tries again.
+  /// If the source is out of memory, releases all idle blocks and tries again.
   Expected<AllocationTy> allocate(size_t Size);
 
-  /// Takes back the result of disown(). Empty for any other pointer.
+  /// Takes back a pointer that disown() returned. The result is empty for any
+  /// other pointer.
   AllocationTy adopt(void *Pointer);
 
-  /// The addresses of the block that holds \p Address; empty if there is none.
+  /// The begin and end of the block that contains \p Address, or an empty
+  /// range.
   std::pair<uintptr_t, uintptr_t> findExtent(uintptr_t Address);
 
-  /// Gives back all idle memory, as soon as the gate allows.
+  /// Releases all idle memory to the source, as soon as the gate allows.
+  /// Releases nothing when called from a host function.
   void releaseIdle();
 
   size_t getIdleBytes();
@@ -116,30 +140,32 @@ private:
   static constexpr size_t SlabSize = 2 * MiB;
   static constexpr size_t LargestChunk = SlabSize / 2;
   static constexpr unsigned NumSizeClasses = 192;
-  /// How many classes keep their last slab when it is empty.
+  /// How many size classes may keep their last slab when it becomes empty.
   static constexpr unsigned MaxKeptSlabs = 16;
 
   struct SizeClassTy;
 
-  /// One allocation of the source's.
+  /// One allocation from the source: a slab, a large allocation, or idle.
   struct BlockTy : llvm::ilist_node<BlockTy> {
     MemoryPoolTy *Pool = nullptr;
     void *Base = nullptr;
     size_t Size = 0;
     bool IsPooled = false;
+    /// The value of NumRetired when the block last became idle.
     uint64_t IdleSince = 0;
-    /// Null unless the block is a slab. Changes only while none of it is in
-    /// use.
+    /// Null unless the block is a slab. Changes only while no part of the block
+    /// is in use.
     std::atomic<SizeClassTy *> Class = nullptr;
 
-    // The class's lock guards these in a slab. Any other block is one chunk,
-    // and BlocksLock guards them.
+    // In a slab, the size class's lock guards the fields below. Any other block
+    // counts as a single chunk, and BlocksLock guards them.
     size_t ChunkSize = 0;
     unsigned NumFree = 0;
     llvm::BitVector Free;
     llvm::BitVector Disowned;
   };
 
+  /// The slabs of one chunk size.
   struct alignas(CacheLineSize) SizeClassTy {
     SpinLockTy Lock;
     /// The slabs that have a free chunk.
@@ -153,12 +179,14 @@ private:
   Expected<void *> allocateAfterRelease(size_t Size);
   void free(BlockTy &Block, void *Pointer);
   bool keepsLastSlab(SizeClassTy &Class);
+  /// Makes \p Block idle. If that exceeds the limit and \p MayWait is set, has
+  /// the gate release blocks, which may wait for kernels.
   void retire(BlockTy &Block, bool MayWait);
-  /// Needs BlocksLock.
+  /// The caller must hold BlocksLock.
   bool isOverLimit() const;
   size_t getRoomForIdleBlocks() const;
   void retireEmptySlabs();
-  /// Needs a KernelGateTy::QuietTy.
+  /// The caller must hold a KernelGateTy::QuietTy.
   void shrinkTo(size_t MaxIdleBytes);
   SpinLockTy &getLock(BlockTy &Block);
 
@@ -168,16 +196,20 @@ private:
   std::array<SizeClassTy, NumSizeClasses> Classes;
   std::atomic<unsigned> NumKeptSlabs = 0;
 
-  /// Guards the fields below. Never held with a class's lock or across a call
-  /// of the source.
+  /// Guards the fields below. Never held together with a size class's lock, or
+  /// across a call to the source.
   SpinLockTy BlocksLock;
+  /// All blocks, by base address.
   std::map<uintptr_t, BlockTy> Blocks;
-  /// May exceed the limit while releases are put off.
+  /// The idle blocks. Their total may exceed the limit while releases are
+  /// deferred.
   std::multimap<size_t, BlockTy *> IdleBySize;
-  /// Idle blocks that go at the next release, whatever the limit.
+  /// The number of idle blocks that are too large to cache. The next shrinkTo()
+  /// releases them regardless of the limit.
   size_t NumUnpooledIdle = 0;
   size_t IdleBytes = 0;
   uint64_t NumRetired = 0;
+  /// Whether retire() has already passed a shrinkTo() to the gate.
   bool IsShrinkDue = false;
 };
 

@@ -11,8 +11,9 @@
 
 namespace backhaul {
 
-/// Lends out objects that are dear to make. They live as long as the pool, so a
-/// pointer to one stays valid after its loan has ended.
+/// Lends out objects that are expensive to create. The objects live as long as
+/// the pool, so a pointer to one stays valid after its loan has ended.
+/// Thread-safe.
 template <typename T> class ResourcePoolTy {
   struct ReturnTy {
     void operator()(T *Resource) const {
@@ -26,7 +27,7 @@ public:
   using LoanTy = std::unique_ptr<T, ReturnTy>;
   using FactoryTy = function_ref<Expected<std::unique_ptr<T>>()>;
 
-  /// Calls \p Create, with no lock held, if nothing is idle.
+  /// Lends an idle object. If there is none, calls \p Create with no lock held.
   Expected<LoanTy> acquire(FactoryTy Create) {
     {
       std::lock_guard Guard(Lock);

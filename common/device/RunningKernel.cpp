@@ -56,7 +56,8 @@ Error RunningKernelTy::wait() {
   return Error::success();
 }
 
-/// Without -g, the kernel's name still ends in its line.
+/// Without -g there is no source location, but a kernel's name still ends in
+/// "_l" and its line number.
 static std::string describeKernel(StringRef Name, const char *Source) {
   trace::SourceLocationTy Location(Source);
   if (Location.isKnown())

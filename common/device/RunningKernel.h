@@ -7,11 +7,10 @@
 
 namespace backhaul {
 
-/// What a launch needs of the server that answers its kernel's calls. Safe from
-/// any thread.
+/// The part of the reverse offload server that a launch needs. Thread-safe.
 class CallServerTy {
 public:
-  /// Requests are served while one of these exists.
+  /// The server handles reverse calls while at least one listener exists.
   class ListenerTy {
   public:
     explicit ListenerTy(CallServerTy &Server) : Server(Server) {
@@ -26,14 +25,16 @@ public:
 
   virtual GenericDeviceTy &getDevice() const = 0;
 
-  /// If calls run on the launching thread, this is the right to have a calling
-  /// kernel on any device, and to wait for it. Otherwise it holds nothing.
+  /// If host functions run on the launching thread, returns the process-wide
+  /// lock that a thread must hold to launch a calling kernel or to wait for
+  /// one. Otherwise returns an empty lock.
   virtual std::unique_lock<std::mutex> takeLauncherTurn() = 0;
 
-  /// Waits for a kernel that may call. Needs a listener and the turn.
+  /// Waits for a calling kernel by polling \p IsDone. The caller must hold a
+  /// listener and the result of takeLauncherTurn().
   virtual Error waitFor(function_ref<Expected<bool>()> IsDone) = 0;
 
-  /// As waitFor(), until the posts made so far have been run.
+  /// Like waitFor(), but waits until all posts made so far have run.
   virtual Error finishPosts() = 0;
 
 protected:
@@ -43,26 +44,30 @@ protected:
   virtual void removeListener() = 0;
 };
 
-/// Made just before a launch. For a kernel that may call the host, it keeps the
-/// server listening and the device's gate shut.
+/// Tracks a kernel from just before its launch until its end. For a calling
+/// kernel, it keeps the server listening and keeps the gate from becoming
+/// quiet.
 class RunningKernelTy {
 public:
-  /// \p Server is null if the kernel's image makes no calls. The strings name
-  /// the kernel in the report of a fault.
+  /// \p Server is null if the kernel's image makes no reverse calls. \p Name
+  /// and \p Location identify the kernel in fault reports.
   RunningKernelTy(GenericStreamTy &Stream, CallServerTy *Server,
                   const char *Name, const char *Location);
 
-  /// Has \p Launch give a kernel to the stream, and waits as wait() does.
+  /// Lets \p Launch enqueue a kernel on \p Stream, and then waits as wait()
+  /// does.
   static Error run(GenericStreamTy &Stream, CallServerTy *Server,
                    const char *Name,
                    function_ref<Error(GenericStreamTy &)> Launch);
 
   bool mayCallHost() const { return Server; }
 
-  /// Call right after the launch.
+  /// Call this right after the launch. For a calling kernel, it records the
+  /// event that tells the gate when the kernel has ended.
   Error markLaunched();
 
-  /// Whether the stream's work is done. If it is, call wait() too.
+  /// Whether the stream's work is done. Even if so, wait() must still be
+  /// called.
   Expected<bool> query() { return Stream.query(); }
 
   /// Waits for the stream's work and the kernel's posts. Until this succeeds,
@@ -78,7 +83,8 @@ private:
   std::optional<CallServerTy::ListenerTy> Listener;
 };
 
-/// "name at file:line:column, ..." for the device's streams; empty for none.
+/// Lists the kernels on the device's streams as "name at file:line:column,
+/// ...". Empty if there are none.
 std::string describeKernelsInFlight(GenericDeviceTy &Device);
 
 } // namespace backhaul

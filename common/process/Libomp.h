@@ -1,7 +1,8 @@
 //===- Libomp.h - The host's OpenMP runtime ---------------------*- C++ -*-===//
 //
-// These are the types and entry points that clang's own code uses, and
-// __kmp_invoke_microtask, which libomp exports too.
+// Declares the libomp types and entry points that Backhaul uses. All are ones
+// that clang's generated code uses too, except for __kmp_invoke_microtask,
+// which libomp also exports.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,7 @@ struct DependenceTy {
 
   bool isOnAllMemory() const { return Kind == AllMemory || Address == -1; }
 
-  /// Zero for none, unless it is on all memory.
+  /// Zero means no dependence, unless Kind is AllMemory.
   intptr_t Address;
   size_t Size;
   KindTy Kind;
@@ -39,7 +40,7 @@ struct TaskTy {
   static constexpr int32_t RunAtOnceFlag = 0x4;
   static constexpr int32_t DestructorsFlag = 0x8;
   static constexpr int32_t DetachableFlag = 0x40;
-  /// This tells OMPT tools that it is a target task.
+  /// Tells OMPT tools that the task is a target task.
   static constexpr int32_t TargetFlag = 1 << 25;
 
   void *Shareds;
@@ -51,8 +52,8 @@ struct TaskTy {
 
 enum class OffloadPolicyTy : uint8_t { Disabled, Default, Mandatory };
 
-/// The body of a parallel region. Its further parameters are the size of a
-/// pointer each.
+/// The outlined body of a parallel region. Each variadic parameter is
+/// pointer-sized.
 using MicrotaskTy = void (*)(int32_t *Thread, int32_t *ThreadInTeam, ...);
 using ForkTy = void (*)(const IdentTy *, int32_t NumArguments, MicrotaskTy,
                         ...);

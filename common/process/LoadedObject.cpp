@@ -78,8 +78,9 @@ uint64_t LoadedObjectTy::countLoads() {
   return Count;
 }
 
-// The list of objects stays as it is for as long as one callback of
-// dl_iterate_phdr runs, and new objects are at its end.
+// The loader's list of objects cannot change while a dl_iterate_phdr callback
+// runs, so the whole walk happens inside the first callback. New objects are at
+// the end of the list.
 bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
                              uint64_t Since) {
   bool IsComplete = true;
@@ -130,7 +131,8 @@ uintptr_t LoadedObjectTy::readDynamic(int64_t Tag) const {
 
 void LoadedObjectTy::forEachImport(
     function_ref<void(StringRef Name, void **Slot)> Visit) const {
-  // glibc relocates these addresses in place, unless the table is read-only.
+  // glibc relocates the addresses in the dynamic section in place, unless that
+  // section is read-only.
   auto Find = [this](int64_t Tag) {
     uintptr_t Address = readDynamic(Tag);
     return Address < Map->l_addr ? locate(Address) : toPointer(Address);
@@ -141,7 +143,8 @@ void LoadedObjectTy::forEachImport(
   };
   const auto *Symbols = static_cast<const ElfW(Sym) *>(Find(DT_SYMTAB));
   const auto *Names = static_cast<const char *>(Find(DT_STRTAB));
-  // Relocations that name no symbol come first, and may be a million.
+  // Skip the relative relocations, which name no symbol. They come first, and
+  // there may be a million of them.
   for (const ElfW(Rela) & Relocation : llvm::concat<const ElfW(Rela)>(
            Table(DT_JMPREL, DT_PLTRELSZ),
            Table(DT_RELA, DT_RELASZ).drop_front(readDynamic(DT_RELACOUNT)))) {

@@ -12,28 +12,31 @@ struct link_map;
 
 namespace backhaul {
 
-/// A view of what the dynamic loader has mapped. No member takes the lock that
-/// the loader holds while it runs constructors and destructors, so all are safe
-/// while another thread is in dlopen or dlclose.
+/// A view of an executable or shared library that the dynamic loader has
+/// mapped. No member takes the lock that the loader holds while it runs
+/// constructors and destructors, so all are safe while another thread is in
+/// dlopen or dlclose.
 class LoadedObjectTy {
 public:
   static LoadedObjectTy ofHandle(void *Handle);
   static std::optional<LoadedObjectTy> containing(const void *Address);
 
-  /// \p Function is known to lie in a loaded object.
+  /// The object that contains \p Function. There must be one.
   static LoadedObjectTy defining(auto *Function) {
     return *containing(reinterpret_cast<void *>(Function));
   }
 
-  /// The addresses of the object that contains \p Address; empty for none.
+  /// The begin and end of the object that contains \p Address, or an empty
+  /// range.
   static std::pair<uintptr_t, uintptr_t> getExtent(const void *Address);
 
   /// How many objects have been loaded so far, closed ones included.
   static uint64_t countLoads();
 
   /// Visits at least the objects that were loaded after countLoads() returned
-  /// \p Since. None is unloaded meanwhile, so \p Visit must not use the loader.
-  /// Returns false if it skipped one that another thread is still relocating.
+  /// \p Since. Unloading is blocked meanwhile, so \p Visit must not call the
+  /// loader. Returns false if an object was skipped because another thread is
+  /// still relocating it.
   static bool forEach(function_ref<void(const LoadedObjectTy &)> Visit,
                       uint64_t Since = 0);
 
@@ -49,7 +52,8 @@ public:
 
   bool wasLoadedBefore(const LoadedObjectTy &Other) const;
 
-  /// Whether the object binds any symbol whose name \p Matches at load time.
+  /// Whether the object imports, through its GOT or PLT, a symbol whose name
+  /// \p Matches.
   bool imports(function_ref<bool(StringRef Name)> Matches) const;
 
   struct RedirectionTy {
@@ -60,18 +64,21 @@ public:
     void *Replacement;
   };
 
-  /// Sends this object's calls of the imported functions to their replacements,
-  /// and returns whether that changed anything. Other objects are not affected.
+  /// Patches this object's GOT so that its calls to the named functions reach
+  /// their replacements, and returns whether anything changed. Other objects
+  /// are not affected.
   Expected<bool> redirectImports(ArrayRef<RedirectionTy> Redirections) const;
 
   /// Makes \p Hook the last code that the loader runs when it unloads the
-  /// object, after all destructor functions. Returns the DT_FINI function that
-  /// it replaces and has to call, or null if there is none to replace.
+  /// object, after all destructor functions. Returns the replaced DT_FINI
+  /// function, which \p Hook has to call. If the object has none, installs
+  /// nothing and returns null.
   using FinalizerTy = void (*)();
   Expected<FinalizerTy> replaceFinalizer(FinalizerTy Hook) const;
 
-  /// Keeps the loader from running the object's destructor functions, and
-  /// returns them. The loader would have begun with the last.
+  /// Keeps the loader from running the object's destructor functions
+  /// (DT_FINI_ARRAY), and returns them. The loader would run them last to
+  /// first.
   Expected<ArrayRef<FinalizerTy>> takeDestructors() const;
 
 private:

@@ -1,7 +1,9 @@
 //===- LoaderLock.cpp - Lock order with the dynamic loader ----------------===//
 //
-// glibc does not export the lock, but dlsym holds it while it calls the
-// resolver of an indirect function.
+// glibc does not export the loader's lock, but dlsym holds it while it calls
+// the resolver of an indirect function (ifunc). So underLoaderLock() stores its
+// action in a thread-local variable and looks up __backhaul_loader_hook, whose
+// resolver runs the action.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,8 +33,9 @@ BACKHAUL_EXPORT [[gnu::ifunc("runDueAction")]] void __backhaul_loader_hook();
 void underLoaderLock(function_ref<void()> Action) {
   DueAction = Action;
   (void)dlsym(RTLD_DEFAULT, "__backhaul_loader_hook");
-  // The tools and unit tests hold this code in an executable, which does not
-  // export the hook. They have no constructors that offload.
+  // The tools and unit tests link this code into an executable, which does not
+  // export the hook. They have no constructors that offload, so they can run
+  // the action without the lock and need no warning.
   if (DueAction && !LoadedObjectTy::defining(runDueAction).getPath().empty())
     process::warnOfInternals("the dynamic loader",
                              "dlsym did not call a resolver",

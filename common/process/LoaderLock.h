@@ -7,15 +7,17 @@
 
 namespace backhaul {
 
-/// Runs \p Action while holding the lock that dlopen holds during constructors.
+/// Runs \p Action while holding the loader's lock, which is the lock that
+/// dlopen holds while it runs constructors.
 ///
-/// A driver loads libraries as it starts, under a lock of its own. A
-/// constructor that offloads takes those two locks in the other order. So a
-/// driver has to be started with the loader's lock taken first.
+/// A driver loads libraries as it starts, so it takes its own lock and then the
+/// loader's. A constructor that offloads takes those two locks in the opposite
+/// order. To avoid a deadlock, a driver must be started with the loader's lock
+/// already held.
 void underLoaderLock(function_ref<void()> Action);
 
-/// As OnceTy::run(), with the loader's lock taken first if \p Step may still
-/// run.
+/// Like OnceTy::run(), but takes the loader's lock first unless \p Step has
+/// already finished.
 Error onceUnderLoaderLock(OnceTy &Once, function_ref<Error()> Step);
 
 } // namespace backhaul

@@ -13,8 +13,8 @@
 
 namespace backhaul::process {
 
-// These are sequentially consistent: an activity that begins either is counted
-// by awaitActivities() or sees the new phase.
+// These atomics are sequentially consistent, so a new activity either is
+// counted by awaitActivities() or sees the new phase.
 static std::atomic<PhaseTy> Phase = PhaseTy::Running;
 static std::atomic<pthread_t> ThreadBeingJoined = 0;
 alignas(CacheLineSize) static std::atomic<unsigned> NumActivities[2] = {};
@@ -99,8 +99,9 @@ static struct {
   uintptr_t Finalize;
 } Libc;
 
-// Asking libc itself skips wrappers and PLT stubs, which leave no frame. It is
-// done now, as it takes the loader's lock.
+// Looking the functions up in libc itself bypasses wrappers and PLT stubs,
+// which leave no stack frame. This runs at load time because the lookup takes
+// the loader's lock.
 [[gnu::constructor]] static void findLibcFunctions() {
   auto Find = [Handle = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD)](
                   const char *Name) { return toAddress(dlsym(Handle, Name)); };
@@ -136,7 +137,7 @@ TeardownTy findTeardownOnStack() {
   return TeardownTy::None;
 }
 
-// In that case it is libc's own start-up code that calls exit().
+// After main has returned, the caller of exit() is libc's own start-up code.
 bool hasMainReturned() {
   SmallVector<uintptr_t, 64> Callers = listCallers();
   const uintptr_t *Exit = llvm::find(Callers, Libc.Exit);

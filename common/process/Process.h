@@ -1,4 +1,10 @@
 //===- Process.h - Exit and fork --------------------------------*- C++ -*-===//
+//
+// Tracks whether the process is running, exiting or a forked child, and counts
+// the work in progress, so that exit can wait for that work and refuse new
+// work.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_COMMON_PROCESS_PROCESS_H
 #define BACKHAUL_COMMON_PROCESS_PROCESS_H
@@ -22,18 +28,22 @@ enum class PhaseTy : uint8_t {
 
 PhaseTy getPhase();
 
-/// Call before starting anything that a child of fork() could not use.
+/// Call this before starting anything that a child of fork() could not use.
+/// Children forked afterwards are in PhaseTy::Forked.
 void noteUnforkableState();
 
-/// liboffload's calls are counted apart, since its last olShutDown waits for
-/// them too.
+/// liboffload's calls are counted separately, since not only exit but also the
+/// last olShutDown waits for them.
 enum class ActivityKindTy : bool { General, Liboffload };
 
+/// Why a thread must not start work on a device.
 enum class ObstacleTy : uint8_t {
   None,
-  /// A kernel waits for this thread, and may be in the way of the work.
+  /// The thread is in a host function, whose waiting kernel could block the
+  /// work.
   HostFunction,
-  /// The driver and the runtime's threads stayed behind in the parent.
+  /// The process is a forked child. The driver and the runtime's threads exist
+  /// only in its parent.
   Forked,
   /// Another thread is ending the process.
   Exiting,
@@ -44,28 +54,29 @@ enum class ObstacleTy : uint8_t {
   "in a process that was forked after its parent used a device; fork "         \
   "earlier, or call exec"
 
-/// A kernel's call of a host function. The server derives the details from it.
+/// A reverse call in progress. The server's subclass holds the details.
 struct HostCallTy {};
 
-/// Set in a thread that a kernel is waiting for. Such a thread must make no
-/// call that waits for kernels, as freeing device memory does.
+/// Non-null in a thread that a kernel is waiting for. Such a thread must not
+/// make a call that waits for kernels, such as freeing device memory.
 inline thread_local const HostCallTy *WaitingCall = nullptr;
 
-/// As WaitingCall, unless the function has called exit(): the exit handlers are
-/// no part of it.
+/// Returns WaitingCall, or null if the host function has called exit() or
+/// dlclose(): the handlers that those run are not part of the reverse call.
 const HostCallTy *getHostCall();
 
-/// Marks work that exit should let finish. An activity may change threads.
+/// Represents work in progress, which exit waits for. An activity may move to
+/// another thread.
 class ActivityTy {
 public:
-  /// The caller has to ask findObstacle() afterwards.
+  /// The caller must check findObstacle() before it starts the work.
   ActivityTy() : ActivityTy(ActivityKindTy::General) {}
   explicit ActivityTy(ActivityKindTy Kind);
   ActivityTy(ActivityTy &&Other) noexcept
       : Count(std::exchange(Other.Count, nullptr)) {}
   ~ActivityTy();
 
-  /// Why the work must not begin after all, if so.
+  /// The reason why the work must not start, or ObstacleTy::None.
   ObstacleTy findObstacle() const;
 
 private:
@@ -75,21 +86,23 @@ private:
 /// Enters PhaseTy::Exiting.
 void beginExit();
 
-/// Gives activities a moment to end, and returns whether they all did.
+/// Waits up to ExitPatience for each kind of activity to end, and returns
+/// whether all did.
 bool awaitActivities();
 bool awaitActivities(ActivityKindTy Kind);
 
 /// Whether the calling thread is the one that called beginExit().
 bool isExitingThread();
 
-/// As pthread_join(), but \p Thread is not shut out meanwhile. Its thread-local
-/// destructors may have work for a device.
+/// Like pthread_join(), but lets \p Thread start activities during exit, since
+/// its thread-local destructors may use a device.
 int admitAndJoin(pthread_t Thread, void **Result);
 
 /// How long exit waits for work that shows no progress.
 constexpr std::chrono::seconds ExitPatience(2);
 
-/// A driver has shut down by itself, which it does only inside exit().
+/// Records that a driver has shut itself down, which it does only inside
+/// exit().
 void noteDriverShutdown();
 bool hasDriverShutDown();
 
@@ -97,24 +110,25 @@ enum class TeardownTy : uint8_t {
   None,
   Exit,
   Dlclose,
-  /// __cxa_finalize, on behalf of either of those. The code that calls it has
-  /// no unwind tables, so the stack cannot be read beyond.
+  /// __cxa_finalize, called for either exit or dlclose. Its caller has no
+  /// unwind tables, so the stack cannot be read any further.
   Finalize,
 };
 
-/// Which of these the caller is nearest inside. They all run the same handlers,
-/// and nothing but the stack tells them apart.
+/// Returns the innermost of these functions on the caller's stack. They all run
+/// the same handlers, so only the stack tells them apart.
 TeardownTy findTeardownOnStack();
 
 /// Whether the caller is inside the exit() that follows the return of main.
 bool hasMainReturned();
 
-/// Whether the caller is a constructor or destructor that dlopen or dlclose is
-/// running. It then holds the loader's lock, which other threads need in order
-/// to start a driver or to load an x86-64 image.
+/// Whether the caller is in a constructor or destructor that dlopen or dlclose
+/// is running. If so, it holds the loader's lock, which other threads need in
+/// order to start a driver or to load an x86-64 image.
 bool holdsLoaderLock();
 
-/// Reports, once, that \p Library does not work as this module expects.
+/// Warns, once, that the internals of \p Library differ from what Backhaul
+/// expects.
 void warnOfInternals(StringRef Library, StringRef Problem,
                      StringRef Consequence);
 

@@ -31,7 +31,7 @@ static int holdHandler(void (*Function)(void *), void *Argument, void *Owner) {
   return 0;
 }
 
-/// Fails if \p Object does not import the function.
+/// Redirects one imported function. Fails if \p Object does not import it.
 static Error redirect(const LoadedObjectTy &Object,
                       LoadedObjectTy::RedirectionTy Redirection) {
   if (!Object.imports([&](StringRef Name) { return Name == Redirection.Name; }))
@@ -63,7 +63,9 @@ void releaseExitHandlers() {
 
 bool runAfterDestructors(const LoadedObjectTy &Library,
                          unique_function<void()> Action) {
-  // A second call for one library replaces the hook by itself, so the two nest.
+  // After a second call for the same library, the replaced finalizer is this
+  // hook itself. The hook then runs twice, nested, and pops one action each
+  // time.
   auto Hook = [] {
     ClosingTy Closing = immortal<SmallVector<ClosingTy, 1>>().pop_back_val();
     Closing.Action();

@@ -1,8 +1,8 @@
 //===- Teardown.h - Changing when other libraries end -----------*- C++ -*-===//
 //
 // glibc offers no way to order the teardown of libraries that do not link one
-// another. So these functions rewrite the tables that the loader keeps for
-// them. docs/lifetime.md lists what each relies on.
+// another. So these functions patch the dynamic loader's tables for those
+// libraries. docs/lifetime.md lists what each function relies on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,29 +13,30 @@
 
 namespace backhaul::process {
 
-/// The CUDA driver registers exit handlers when it starts. Coming late, they
-/// would run early: before the destructors of the program's static objects,
-/// which may still offload. This keeps them back, and cancels the driver's
-/// finalizers, which would do the same. Call it before the driver starts.
+/// The CUDA driver registers exit handlers when it starts. Handlers run in
+/// reverse order, so the driver's would run before the destructors of the
+/// program's static objects, which may still offload. This function intercepts
+/// those handlers, and cancels the driver's finalizers, which would also shut
+/// it down too early. Call it before the driver starts.
 void holdExitHandlersOf(const LoadedObjectTy &Driver);
 
-/// False if the application had started the driver first. It will then shut
-/// down before the exit handlers that are older than that.
+/// False if the application started the driver before Backhaul did. The driver
+/// then shuts down before any exit handler that was registered earlier.
 bool areExitHandlersHeld();
 
-/// Hands the held handlers to libc, to run as late as it can.
+/// Registers the intercepted handlers with libc. Call this as late as possible.
 void releaseExitHandlers();
 
-/// Has \p Action run after the last destructor function of \p Library, which is
-/// being closed. Returns false if that is not possible. Only the thread that
-/// runs the destructors may call it.
+/// Arranges for \p Action to run after the last destructor function of
+/// \p Library, which is being closed. Returns false if that is not possible.
+/// Only the thread that runs the destructors may call this.
 bool runAfterDestructors(const LoadedObjectTy &Library,
                          unique_function<void()> Action);
 
-/// libomp's destructors join its threads, so they can run only after all work
-/// has ended, and never in a forked child. This takes them from the loader, and
-/// returns a function that runs them. It lets each thread that they join use
-/// the devices once more, from its thread-local destructors.
+/// libomp's destructors join its threads, so they may run only after all work
+/// has ended, and never in a forked child. This function removes them from the
+/// loader's tables and returns a function that runs them. Each thread that they
+/// join may still use the devices from its thread-local destructors.
 unique_function<void()> postponeDestructorsOf(const LoadedObjectTy &Libomp);
 
 } // namespace backhaul::process

@@ -1,6 +1,7 @@
-//===- Bitcode.cpp - Who wrote bitcode, and for what ----------------------===//
+//===- Bitcode.cpp - Checking bitcode's target and producer ---------------===//
 //
-// LLVM's own functions for this would bring all of the IR into the runtime.
+// Reads the target triple and the producer directly from the bitstream. LLVM's
+// own functions for this would link the whole IR library into the runtime.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,8 @@
 
 namespace backhaul::jit {
 
-/// Returns the text of the first record with \p Code in a top-level block.
+/// Returns the text of the first record with \p Code in the top-level block
+/// whose ID is \p Block.
 static Expected<std::string> readText(StringRef Bitcode, unsigned Block,
                                       unsigned Code) {
   constexpr unsigned MagicBits = 32;
@@ -57,7 +59,7 @@ Error checkBitcode(StringRef Bitcode) {
     return makeError("the JIT image is for {0}, and only those for NVIDIA GPUs "
                      "are supported; build it without -fopenmp-target-jit",
                      Triple);
-  // Newer bitcode may parse and yet mean something else.
+  // Bitcode from a newer LLVM may parse and yet mean something else.
   unsigned Major = 0;
   if (StringRef Version = Producer; Version.consume_front("LLVM") &&
                                     !Version.consumeInteger(10, Major) &&

@@ -15,10 +15,10 @@ template <typename EntryTy> static EntryTy takeEntry(StringRef &Table) {
   return Entry;
 }
 
-// A versioned entry begins with a zero word, so that it can be told from the
-// older kind, which begins with an address. Of the older entries, only a
-// requirement has no address. Its flags cannot be mistaken, as a versioned
-// entry has the address of its name in their place.
+// A versioned entry begins with a zero word, and an entry in the older layout
+// begins with an address. The only older entry without an address is that of a
+// `requires` directive, which is recognised by its flags. A versioned entry
+// cannot match those, since it has the address of its name at that offset.
 const CompilerABITy &identifyCompiler(StringRef Table) {
   if (Table.size() < sizeof(VersionedEntryTy))
     return Clang19ABI;

@@ -9,11 +9,12 @@
 
 namespace backhaul {
 
-/// The ABI of the compiler that wrote \p Table, which the loader has relocated.
+/// Returns the ABI of the compiler that wrote \p Table. The dynamic loader must
+/// already have relocated the table.
 const CompilerABITy &identifyCompiler(StringRef Table);
 
-/// Visits OpenMP's entries until \p Visit fails. Fails by itself if the table
-/// is from an unknown compiler after all.
+/// Visits the table's OpenMP entries until \p Visit fails. Also fails if an
+/// entry's version or the table's size shows an unknown compiler.
 Error readEntries(const CompilerABITy &ABI, StringRef Table,
                   function_ref<Error(const OffloadEntryTy &)> Visit);
 

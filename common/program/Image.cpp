@@ -30,7 +30,8 @@ static bool liesIn(StringRef Bytes, uint64_t Offset, uint64_t Size) {
   return Offset <= Bytes.size() && Size <= Bytes.size() - Offset;
 }
 
-/// The loaders are given no size, so they trust every offset in the headers.
+/// Checks that every section and segment lies within \p Bytes. The loaders are
+/// not given the image's size, so they trust every offset in its headers.
 static Error checkExtents(const ELFFileTy &File, StringRef Bytes) {
   if (File.getHeader().e_shoff % alignof(uint64_t) ||
       File.getHeader().e_phoff % alignof(uint64_t))
@@ -67,9 +68,10 @@ readComputeCapability(const ELFFileTy::Elf_Ehdr &Header) {
                    Version);
 }
 
-/// CUDA 12 marks such a cubin in its header, and CUDA 13 among the attributes
-/// of a section. Each of those has a format, a kind and a 16-bit value, which
-/// for one format is the number of bytes that follow.
+/// Whether the cubin is for a target such as sm_90a. CUDA 12 sets a flag in the
+/// ELF header, and CUDA 13 an attribute in the section .nv.compat. An attribute
+/// is a format byte, a kind byte and a 16-bit value. In SizedFormat, the value
+/// is the number of bytes that follow.
 static bool isArchitectureSpecific(const ELFFileTy &File, StringRef Bytes) {
   constexpr char SizedFormat = 4;
   constexpr char AcceleratorTarget = 9;
@@ -120,7 +122,8 @@ Expected<ImageTy> ImageTy::identifyELF(StringRef Bytes) {
 
 Expected<ImageTy> ImageTy::identifyFatbin(StringRef Bytes) {
   using namespace llvm::support::endian;
-  // The magic, a version, and the sizes of the header and of the rest.
+  // The header holds the magic number, a version, its own size, and the size of
+  // the payload.
   constexpr size_t HeaderSize = 16;
   if (Bytes.size() < HeaderSize ||
       !liesIn(Bytes, read16le(Bytes.data() + 6), read64le(Bytes.data() + 8)))
@@ -140,7 +143,7 @@ static StringRef skipComments(StringRef Text) {
   }
 }
 
-/// PTX has to begin with these two directives.
+/// PTX must begin with the directives .version and .target.
 Expected<ImageTy> ImageTy::identifyPTX(StringRef Bytes) {
   StringRef Text = skipComments(Bytes);
   if (!Text.consume_front(".version"))
@@ -207,7 +210,8 @@ static bool isVariable(const ELFFileTy::Elf_Sym &Symbol, const ELFFileTy &File,
   const auto &Section = Sections[Symbol.st_shndx];
   StringRef Name =
       llvm::expectedToOptional(File.getSectionName(Section)).value_or("");
-  // The host may write to constant memory, but bank 0 is a kernel's parameters.
+  // The host may write to constant memory, except for bank 0, which holds a
+  // kernel's parameters.
   if (Name.starts_with(".nv.constant"))
     return !Name.starts_with(".nv.constant0");
   bool IsOnlyRelocated = Name == ".data.rel.ro" || Name.ends_with("_array");
@@ -270,7 +274,7 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
         continue;
       ImageSymbolTy &Old = Entry->second;
       New.HidesVariable = Old.HidesVariable |= Old.IsVariable || New.IsVariable;
-      // A local symbol may share its name with the global that is wanted.
+      // If a local and a global symbol share a name, keep the global one.
       if (Symbol.getBinding() != STB_LOCAL)
         Old = New;
     }

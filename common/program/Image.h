@@ -9,6 +9,7 @@
 
 namespace backhaul {
 
+/// A symbol from an image's ELF symbol tables.
 struct ImageSymbolTy {
   /// The virtual address in the file.
   uint64_t Address = 0;
@@ -16,29 +17,31 @@ struct ImageSymbolTy {
   /// The initial value; empty for a symbol whose bytes are not in the file.
   StringRef Contents;
   bool IsDefined = false;
-  /// Whether it is writable data that lasts as long as the image is loaded.
+  /// Whether the symbol is writable data that lasts as long as the image is
+  /// loaded.
   bool IsVariable = false;
-  /// Whether the name also belongs to another symbol, and either is such data.
+  /// Whether several symbols have this name, and at least one is a variable.
   bool HidesVariable = false;
-  /// False if nothing in a cubin refers to it.
+  /// False if the image is a cubin and none of its relocations names the
+  /// symbol.
   bool IsUsed = true;
 };
 
 using ImageSymbolsTy = llvm::StringMap<ImageSymbolTy>;
 
-/// A checked view of an image. It does not own the bytes.
+/// A validated view of a device image. It does not own the bytes.
 class ImageTy {
 public:
   enum class KindTy : uint8_t {
     /// An ELF file for one NVIDIA architecture.
     Cubin,
-    /// NVIDIA's container of several; only the driver can look inside.
+    /// NVIDIA's container of several images. Only the driver can look inside.
     Fatbin,
     /// NVIDIA's assembly text, which the driver compiles.
     PTX,
     /// An x86-64 shared object.
     Host,
-    /// LLVM's, which no device runs as it is.
+    /// LLVM bitcode, which the JIT has to compile first.
     Bitcode,
   };
 
@@ -51,14 +54,14 @@ public:
   /// For a cubin or PTX: 90 for sm_90.
   unsigned getComputeCapability() const { return ComputeCapability; }
 
-  /// The letter that follows that number, or zero. Code for sm_90a runs on
-  /// sm_90 alone, and code for sm_100f on no other family.
+  /// The letter after the compute capability, or zero. Code for sm_90a runs
+  /// only on sm_90, and code for sm_100f only within its family.
   char getSuffix() const { return Suffix; }
 
   /// As in --offload-arch: "sm_90" or "x86-64".
   std::string getArchitecture() const;
 
-  /// Only ELF files have any.
+  /// Empty unless the image is an ELF file.
   Expected<ImageSymbolsTy> readSymbols() const;
 
 private:

@@ -21,7 +21,8 @@
 namespace backhaul::jit {
 namespace {
 
-/// Unlike a pipe, it never makes its writer wait and raises no signal.
+/// An anonymous in-memory file. Unlike a pipe, it never blocks its writer and
+/// raises no SIGPIPE.
 class MemoryFileTy {
 public:
   MemoryFileTy() = default;
@@ -44,8 +45,9 @@ using StreamsTy = std::array<MemoryFileTy, 3>;
 
 } // namespace
 
-/// The worker lies beside the runtime. The loader knows that folder's absolute
-/// name, which holds even if the application has changed its own since.
+/// The worker executable is in the runtime library's directory. The loader
+/// knows that directory's absolute path, which stays valid even if the
+/// application has changed its working directory.
 static std::string findWorker() {
   std::array<char, PATH_MAX> Folder = {};
   const void *Runtime = LoadedObjectTy::defining(findWorker).getKey();
@@ -53,8 +55,9 @@ static std::string findWorker() {
   return formatText("{0}/backhaul-jit", Folder.data());
 }
 
-/// The worker needs to find libLLVM, and must not get what is preloaded into
-/// the application, such as this runtime.
+/// Passes on only LD_LIBRARY_PATH. The worker needs it to find libLLVM, and
+/// must not inherit the application's preloaded libraries, such as this
+/// runtime.
 static SmallVector<char *, 2> makeEnvironment() {
   SmallVector<char *, 2> Kept;
   for (char **Variable = environ; Variable && *Variable; ++Variable)
@@ -116,8 +119,9 @@ static Expected<std::string> runWorker(StringRef Bitcode,
   Expected<pid_t> Worker = startWorker(Architecture, Streams);
   if (!Worker)
     return Worker.takeError();
-  // If the application reaps children or ignores SIGCHLD, this still returns
-  // only after the worker's end, but without a status. The output decides then.
+  // If the application reaps children or ignores SIGCHLD, waitpid still returns
+  // only after the worker has ended, but without a status. Empty output is then
+  // the only sign of failure.
   int Status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, *Worker, &Status, 0);
   std::string PTX = Output.read();

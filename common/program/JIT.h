@@ -1,8 +1,8 @@
 //===- JIT.h - Compiling images that are bitcode ----------------*- C++ -*-===//
 //
-// The compiler runs in a process of its own. So nothing that LLVM does can end
-// the application or disturb its own use of LLVM, and compiling works from any
-// thread and during exit.
+// The JIT compiler runs in a separate process. So LLVM cannot crash the
+// application or disturb the application's own use of LLVM, and compiling works
+// from any thread and during exit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,16 +20,18 @@ namespace backhaul::jit {
 /// Fails, saying why, unless the JIT can compile \p Bitcode. Needs no libLLVM.
 Error checkBitcode(StringRef Bitcode);
 
-/// Compiles one image once for each architecture, however many devices and
-/// threads ask. Safe from any thread.
+/// A cache that compiles one image once for each architecture, however many
+/// devices and threads ask. Thread-safe.
 class CompiledImagesTy {
 public:
-  /// Returns PTX, or the user's replacement, for a GPU of \p Architecture such
-  /// as "sm_90". It does not matter which one the image was built for.
+  /// Returns PTX, or the contents of LIBOMPTARGET_JIT_REPLACEMENT_OBJECT, for a
+  /// GPU of \p Architecture, such as "sm_90". The image may have been built for
+  /// any other architecture.
   Expected<std::vector<char>> get(StringRef Bitcode, StringRef Architecture);
 
 private:
-  /// Held while the compiler runs, which needs nothing from this process.
+  /// Held while the compiler runs. That cannot deadlock, since the compiler
+  /// needs nothing from this process.
   std::mutex Lock;
   llvm::StringMap<std::string> ByArchitecture;
 };

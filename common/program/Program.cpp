@@ -20,7 +20,7 @@ Expected<ImageTy> identifyProgram(StringRef Bytes) {
   return Image;
 }
 
-// The kernels of an image that uses the RPC client would wait for ever.
+// With no RPC server, a kernel that uses the RPC client would wait for ever.
 Expected<ImageSymbolsTy> readProgramSymbols(const ImageTy &Image) {
   Expected<ImageSymbolsTy> Symbols = Image.readSymbols();
   for (StringRef Name : {"__llvm_libc_rpc_client", "__llvm_rpc_client"})

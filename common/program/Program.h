@@ -1,7 +1,8 @@
 //===- Program.h - The program loader ---------------------------*- C++ -*-===//
 //
-// OpenMP, liboffload and the plugin for LLVM 16 all load their images here, and
-// `backhaul info` makes the same checks. So they agree on what can run.
+// OpenMP, liboffload and the plugin for LLVM 16 all load their images through
+// this file, and `backhaul info` makes the same checks, so they all agree on
+// which images can run.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,50 +15,58 @@
 
 namespace backhaul {
 
-/// As ImageTy::identify(), but also refuses bitcode that the JIT cannot
-/// compile. It reads only the image's headers.
+/// Like ImageTy::identify(), but also rejects bitcode that the JIT cannot
+/// compile. Reads only the image's headers.
 Expected<ImageTy> identifyProgram(StringRef Bytes);
 
-/// Fails if the image's code needs a service that Backhaul lacks.
+/// Like ImageTy::readSymbols(), but fails if the image needs the RPC server of
+/// LLVM's libc, which Backhaul lacks.
 Expected<ImageSymbolsTy> readProgramSymbols(const ImageTy &Image);
 
-/// Fails, with the remedy, unless \p Device can run \p Image, if need be after
-/// compiling it. \p Subject stands for the image in the message.
+/// Fails, naming the remedy, unless \p Device can run \p Image, possibly after
+/// compiling it. \p Subject names the image in the message.
 Error checkFit(const ImageTy &Image, const GenericDeviceTy &Device,
                StringRef Subject = "it", bool RequiresSharedMemory = false);
 
-/// An image on one device. It owns all the bytes that it refers to.
+/// One image on one device. The program owns its copy of the image's bytes.
 class ProgramTy {
 public:
-  /// Checks the image, and compiles it if it is bitcode or PTX. That may take
-  /// seconds, and needs no gate. Without \p Cache, bitcode is compiled anew.
+  /// Checks the image, and compiles it if it is bitcode or PTX. Compiling may
+  /// take seconds, and the gate need not be quiet for it. Without \p Cache,
+  /// bitcode is compiled on every call.
   static Expected<ProgramTy> prepare(GenericDeviceTy &Device,
                                      std::vector<char> Bytes,
                                      jit::CompiledImagesTy *Cache = nullptr);
 
-  /// Loads the image, and runs none of its code. The gate has to be quiet, as
-  /// it has for the program's destruction. The members below need this step.
+  /// Loads the image without running any of its code. The gate must be quiet,
+  /// both now and when the program is destroyed. The members below need a
+  /// loaded program.
   Error load();
 
   DeviceImageTy &getImage() const { return *Image; }
 
-  /// Copies the start of a variable's initial value, if the image has that
-  /// much.
+  /// Copies the first \p Size bytes of a variable's initial value from the
+  /// image file. Returns false if the variable is missing or has fewer bytes
+  /// there.
   bool readInitialValue(StringRef Name, void *Value, size_t Size) const;
 
-  /// Leaves \p Configuration as it is for a bare kernel, which has none.
+  /// Reads a kernel's launch configuration from the image. A bare kernel has
+  /// none, and then \p Configuration is left unchanged.
   Error readConfiguration(const CompilerABITy &ABI, StringRef Kernel,
                           KernelConfigurationTy &Configuration) const;
 
-  /// The device's copy of a variable that has \p HostSize bytes on the host.
+  /// Returns a variable's device address. Fails if the variable is smaller on
+  /// the device than \p HostSize.
   Expected<void *> findVariable(StringRef Name, size_t HostSize) const;
 
-  /// Sets a global whose layout is part of the ABI.
+  /// Sets a global whose layout is part of the ABI. Fails unless it has exactly
+  /// \p Size bytes.
   Error writeGlobal(GenericStreamTy &Stream, StringRef Name, const void *Value,
                     size_t Size) const;
 
-  /// Does nothing for an image without the device runtime. The fields that come
-  /// from the settings and the hardware are filled in here.
+  /// Uploads the device runtime's environment, after filling in the fields that
+  /// come from the settings and the hardware. Does nothing for an image without
+  /// the device runtime.
   Error writeEnvironment(const CompilerABITy &ABI, GenericStreamTy &Stream,
                          DeviceEnvironmentTy Environment) const;
 
@@ -68,7 +77,8 @@ private:
         Symbols(std::move(Symbols)) {}
 
   GenericDeviceTy *Device;
-  /// The fields below point into this, and moving it keeps them valid.
+  /// The fields below point into this buffer. Moving a vector keeps such
+  /// pointers valid.
   std::vector<char> Bytes;
   ImageTy Binary;
   ImageSymbolsTy Symbols;

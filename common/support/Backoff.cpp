@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 namespace backhaul {
 
-/// After this long, the thread being waited for may need this very core.
+/// After this long, yield between polls: the awaited thread may need this core.
 static constexpr DurationTy YieldTime = 12us;
 static constexpr unsigned PollsPerClockRead = 8;
 

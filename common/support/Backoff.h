@@ -12,18 +12,19 @@ using ClockTy = std::chrono::steady_clock;
 using DurationTy = std::chrono::nanoseconds;
 
 /// Paces a loop that polls for something which cannot wake a thread, such as a
-/// word that a device writes. Short waits lose nothing, and long ones cost
-/// almost no CPU time and overshoot by a few percent.
+/// word that a device writes. Short waits spin, and so add no latency. Long
+/// waits sleep, use almost no CPU time, and overshoot by a few percent.
 class BackoffTy {
 public:
-  /// A nap oversleeps by the kernel's timer slack, 50 us, so naps start only
-  /// when that has become a small part of the wait.
+  /// How long to spin before the first sleep. A sleep overshoots by Linux's
+  /// timer slack, 50 us, so sleeping starts only when that is a small part of
+  /// the wait.
   static constexpr DurationTy SpinTime = std::chrono::milliseconds(2);
 
   /// Call between two polls.
   void pause();
 
-  /// As pause(), but leaves a nap to the caller by returning its length.
+  /// Like pause(), but never sleeps. When a sleep is due, returns its length.
   std::optional<DurationTy> spin();
 
   /// The wait so far, as of the last pause.
@@ -38,7 +39,8 @@ private:
   DurationTy Elapsed{};
 };
 
-/// Returns whether the condition was met in time.
+/// Polls \p IsMet for about \p Limit at most, and returns whether it became
+/// true.
 template <typename ConditionTy>
 bool waitUntil(ConditionTy IsMet, DurationTy Limit = DurationTy::max()) {
   for (BackoffTy Backoff; !IsMet(); Backoff.pause())

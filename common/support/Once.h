@@ -10,7 +10,8 @@
 
 namespace backhaul {
 
-/// Safe from any thread.
+/// Like std::call_once, for a step that returns an Error. A failed step is not
+/// retried. Thread-safe.
 class OnceTy {
 public:
   /// Runs \p Step on the first call. Every call returns its outcome.

@@ -13,7 +13,8 @@ size_t getHostMemorySize() {
 }
 
 void *mapPages(size_t Size) {
-  // Linux may promise more than it has, and kill the process that uses it.
+  // With overcommit, mmap could succeed, and Linux would kill the process later
+  // when it touches the pages.
   if (Size > getHostMemorySize())
     return nullptr;
   void *Pages = mmap(nullptr, Size, PROT_READ | PROT_WRITE,

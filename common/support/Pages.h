@@ -7,8 +7,8 @@
 
 namespace backhaul {
 
-/// Zeroed and page-aligned, in huge pages where the system has them. Null if
-/// the machine does not have that much memory.
+/// Returns zeroed, page-aligned memory, in huge pages where the system has
+/// them. Returns null if the machine does not have that much memory.
 void *mapPages(size_t Size);
 void unmapPages(void *Pages, size_t Size);
 

@@ -16,11 +16,13 @@ namespace backhaul {
 namespace {
 
 constexpr size_t MinSharedSize = 128 * KiB;
-/// Enough pieces to even out the threads, each long enough for prefetching.
+/// Aim for enough pieces to balance the threads' load, while keeping each long
+/// enough for prefetching.
 constexpr size_t IdealNumPieces = 64;
 constexpr size_t MinPieceSize = 16 * KiB;
 constexpr size_t MaxPieceSize = 128 * KiB;
-/// Bridges the gap between the copies of one construct, or of a loop of them.
+/// How long an idle helper spins before it sleeps. This covers the gap between
+/// the copies of one construct, or of a loop of constructs.
 constexpr DurationTy HelperSpinTime = std::chrono::microseconds(500);
 
 void copyAlone(void *To, const void *From, size_t Size, StoresTy Stores) {
@@ -40,16 +42,18 @@ void copyAlone(void *To, const void *From, size_t Size, StoresTy Stores) {
   std::memcpy(advance(To, At), advance(From, At), Size - At);
 }
 
+/// The helper threads. They work on one copy at a time, claiming it piece by
+/// piece.
 class CopyTeamTy {
 public:
   CopyTeamTy() {
     unsigned Size = std::min(settings().CopyThreads, getNumProcessCPUs());
-    // A helper that does not start costs speed and nothing else.
+    // If a helper fails to start, copies are only slower.
     for (unsigned I = 1; I < Size; ++I)
       llvm::consumeError(startThread("backhaul-copy", [this] { help(); }));
   }
 
-  /// Returns false, having done nothing, if another thread has the team.
+  /// Returns false, having copied nothing, if another thread is using the team.
   bool tryCopy(void *To, const void *From, size_t Bytes, StoresTy Kind) {
     if (Taken.exchange(true, std::memory_order_acquire))
       return false;
@@ -61,8 +65,8 @@ public:
                            MinPieceSize, MaxPieceSize);
     auto Pieces = static_cast<int64_t>(llvm::divideCeil(Bytes, PieceSize));
     Unfinished.store(Pieces, std::memory_order_relaxed);
-    // Sequentially consistent with Sleepers: a helper that goes to sleep either
-    // sees these pieces or is seen here.
+    // Unclaimed and Sleepers are sequentially consistent here and in help(), so
+    // a helper that is going to sleep either sees these pieces or is seen here.
     Unclaimed.store(Pieces);
     if (Sleepers.load() > 0)
       wakeOne();
@@ -73,7 +77,9 @@ public:
   }
 
 private:
-  /// A claim keeps the job from ending, and so its description from changing.
+  /// Claims and copies pieces until none is left. A claimed piece keeps
+  /// tryCopy() from returning, so the fields that describe the copy are safe to
+  /// read.
   void copyPieces() {
     int64_t Copied = 0;
     for (int64_t Left = 0;

@@ -7,13 +7,15 @@
 
 namespace backhaul {
 
-/// Streaming stores bypass the cache. That pays where a device reads the data
-/// next, which is slow from a core's cache, or where it would not fit anyway.
+/// Streaming (non-temporal) stores bypass the cache. They are faster if a
+/// device reads the data next, which is slow from a core's cache, or if the
+/// data would not fit in the cache anyway.
 enum class StoresTy : bool { Cached, Streaming };
 
-/// One core copies at a fifth of the bus's rate, so large copies are shared
-/// with up to BACKHAUL_COPY_THREADS - 1 helpers. The caller takes part, and
-/// never waits for a helper that has not begun.
+/// A memcpy that shares large copies with up to BACKHAUL_COPY_THREADS - 1
+/// helper threads, since one core reaches only a fifth of the bus's bandwidth.
+/// The caller copies too, and never waits for a helper that has not started on
+/// a piece.
 void parallelCopy(void *Destination, const void *Source, size_t Size,
                   StoresTy Stores = StoresTy::Cached);
 

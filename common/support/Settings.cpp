@@ -15,7 +15,7 @@ constexpr const char *MadeOnDemand = "streams and events are made as needed";
 constexpr const char *NeverBlocks =
     "a deferred task never switches to blocking its thread";
 
-/// LLVM's variables that have nothing to act on, and why.
+/// LLVM's variables that have no effect in Backhaul, each with the reason.
 constexpr std::pair<const char *, const char *> IdleVariables[] = {
     {"LIBOMPTARGET_MAP_FORCE_ATOMIC", "maps are always atomic, at no cost"},
     {"LIBOMPTARGET_NUM_INITIAL_STREAMS", MadeOnDemand},
@@ -34,7 +34,8 @@ constexpr std::pair<const char *, const char *> IdleVariables[] = {
     {"OFFLOAD_TRACK_NUM_KERNEL_LAUNCH_TRACES",
      "a fault always names the kernels in flight and their source lines"}};
 
-/// Takes a decimal or 0x number off the front. A leading zero is not octal.
+/// Consumes a decimal or 0x number at the start of \p Text. A leading zero does
+/// not mean octal.
 std::optional<uint64_t> consumeNumber(StringRef &Text) {
   Text.consume_front("+");
   unsigned Radix = Text.consume_front_insensitive("0x") ? 16 : 10;
@@ -85,6 +86,7 @@ std::optional<uint32_t> parseLevel(StringRef Text) {
   return parseMask(Text);
 }
 
+/// Parses variables into fields, and adds a complaint for each invalid value.
 struct ReaderTy {
   /// An empty variable counts as unset.
   template <typename FieldTy, typename ParserTy>
@@ -171,7 +173,7 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
 
   Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
 
-  // These two are libomp's, which reports a value that makes no sense.
+  // These two variables belong to libomp, which reports invalid values itself.
   HostStackSize =
       parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), 10).value_or(0);
   AllowsHelperThreads =
@@ -192,7 +194,8 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", LargestPooledSize);
   Reader.size("BACKHAUL_POOL_LIMIT", IdlePoolLimit);
   Reader.count("BACKHAUL_COPY_THREADS", CopyThreads, 1, 64);
-  // Nsight sets this, and would show a graph where users look for a kernel.
+  // Nsight sets this variable. It would show graph launches where users look
+  // for kernels, so graphs are off by default under it.
   LaunchGraphs = !Lookup("CUDA_INJECTION64_PATH");
   Reader.flag("BACKHAUL_LAUNCH_GRAPHS", LaunchGraphs);
   Reader.flag("BACKHAUL_COPY_KERNEL", CopyKernel);

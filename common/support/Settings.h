@@ -13,7 +13,8 @@ namespace backhaul {
 enum class ReverseThreadTy : uint8_t { Server, Launcher };
 enum class ReverseTransportTy : uint8_t { Mapped, Copy };
 
-/// docs/settings.md describes each field.
+/// The values of the environment variables. docs/settings.md describes each
+/// one.
 struct SettingsTy {
   using LookupTy = function_ref<const char *(const char *Name)>;
 
@@ -76,13 +77,14 @@ struct SettingsTy {
   size_t ReversePoolSize = 64 * MiB;
   bool ReverseBulkHelper = true;
 
-  /// One message for each value that made no sense. Its field has the default.
+  /// One message for each invalid value. The corresponding field keeps its
+  /// default.
   std::vector<std::string> Complaints;
   /// One message for each of LLVM's variables that is set and has no effect.
   std::vector<std::string> Notes;
 };
 
-/// The environment as it was at the first call.
+/// Returns the settings, which are read from the environment on the first call.
 inline const SettingsTy &settings() { return immortal<SettingsTy>(); }
 
 } // namespace backhaul

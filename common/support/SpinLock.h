@@ -9,8 +9,8 @@
 
 namespace backhaul {
 
-/// Costs half of what a mutex does, as it never has a sleeper to wake. Its
-/// holder must not block.
+/// A lock for very short critical sections. It costs half as much as a mutex,
+/// since unlocking never has to wake a thread. Its holder must not block.
 class SpinLockTy {
 public:
   void lock() {

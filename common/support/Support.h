@@ -1,4 +1,4 @@
-//===- Support.h - LLVM's vocabulary, and errors ----------------*- C++ -*-===//
+//===- Support.h - LLVM's basic types, and errors ---------------*- C++ -*-===//
 
 #ifndef BACKHAUL_COMMON_SUPPORT_SUPPORT_H
 #define BACKHAUL_COMMON_SUPPORT_SUPPORT_H
@@ -52,7 +52,8 @@ std::string formatText(const char *Format, const ArgsTy &...Args) {
   return llvm::formatv(Format, Args...).str();
 }
 
-/// The text names the cause and, where there is one, the remedy.
+/// Formats an error. The message should name the cause and, if there is one,
+/// the remedy.
 template <typename... ArgsTy>
 [[gnu::cold, gnu::noinline]] Error makeError(const char *Format,
                                              const ArgsTy &...Args) {
@@ -74,14 +75,15 @@ template <typename T = void> T *toPointer(uintptr_t Address) {
   return reinterpret_cast<T *>(Address); // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Also right for device pointers, and for results outside any object.
+/// Adds a byte offset to a pointer. Unlike pointer arithmetic, this is valid
+/// for device pointers and for results outside any object.
 inline void *advance(const void *Pointer, uintptr_t Bytes) {
   return toPointer(toAddress(Pointer) + Bytes);
 }
 
-/// \p Ranges maps the first addresses of ranges that do not overlap to values
-/// whose \p SizeOf is the range's size. Returns the last range that overlaps
-/// the \p Size bytes at \p Begin, or else the map's end.
+/// \p Ranges is an ordered map of disjoint ranges, keyed by start address, and
+/// \p SizeOf gives a range's size from its mapped value. Returns the last range
+/// that overlaps the \p Size bytes at \p Begin, or Ranges.end() if none does.
 auto findLastOverlap(auto &Ranges, auto SizeOf, uintptr_t Begin,
                      size_t Size = 1) {
   auto Last = Ranges.upper_bound(Begin + (Size - 1));
@@ -92,8 +94,8 @@ auto findLastOverlap(auto &Ranges, auto SizeOf, uintptr_t Begin,
                                                                  : Ranges.end();
 }
 
-/// The process's one T. It is never destroyed, since exit handlers and other
-/// threads may use the runtime until the process is gone.
+/// Returns the process-wide instance of T. It is never destroyed, since exit
+/// handlers and other threads may use the runtime until the process is gone.
 template <typename T> T &immortal() {
   static T *const Instance = new T;
   return *Instance;

@@ -24,17 +24,18 @@ struct ProcessCPUsTy {
   cpu_set_t Sets[8] = {};
 };
 
-/// Libraries are initialised before the program can make libomp bind a thread.
+/// Saves the affinity mask at load time, before the program can make libomp
+/// bind a thread.
 [[gnu::constructor]] void captureProcessCPUs() { immortal<ProcessCPUsTy>(); }
 
 /// Under `ulimit -s unlimited`, glibc would give a thread only 2 MiB.
 constexpr size_t MinStackSize = 8 * MiB;
 
-/// The threads of startThread() that are running in this process.
+/// The number of running threads that startThread() created in this process.
 std::atomic<unsigned> NumOwnThreads = 0;
 
-/// Leaves out the CUDA driver's threads, which never end either. The main
-/// thread counts until the process ends, even after pthread_exit.
+/// Counts the process's threads except the CUDA driver's, which never end. The
+/// main thread counts until the process ends, even after pthread_exit.
 unsigned countAllThreads() {
   unsigned Count = 0;
   for (const auto &Thread :
@@ -47,17 +48,21 @@ unsigned countAllThreads() {
   return Count;
 }
 
-/// Does what libc would do after the last thread, if it were not for ours.
+/// libc calls exit(0) when the last thread ends, but the runtime's own threads
+/// would prevent that. So this calls it once only they and the finished main
+/// thread remain.
 void exitAfterLastThread() {
   waitUntil([] {
-    // Read first, so that a thread which is just starting delays the exit.
+    // Read this count first, so that a thread which is just starting delays the
+    // exit.
     unsigned NumOwn = NumOwnThreads;
     return countAllThreads() == NumOwn + 1;
   });
   std::exit(0);
 }
 
-/// A key's destructor runs in the main thread only if that calls pthread_exit.
+/// Detects a pthread_exit in the main thread, which is the only case in which
+/// that thread runs the destructor of a pthread key.
 [[gnu::constructor]] void watchMainThread() {
   auto OnThreadExit = [](void *) {
     llvm::consumeError(startThread("backhaul-exit", exitAfterLastThread));

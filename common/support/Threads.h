@@ -7,13 +7,13 @@
 
 namespace backhaul {
 
-/// The CPUs that the process was started on.
+/// The number of CPUs in the affinity mask that the process started with.
 unsigned getNumProcessCPUs();
 
-/// Starts a thread that nobody joins. It may run on any of the process's CPUs,
-/// even if libomp has bound the caller to one, and has a stack that suits
-/// users' code. It does not keep the process alive once all other threads have
-/// ended.
+/// Starts a detached thread. The thread may run on any of the process's CPUs,
+/// even if libomp has bound the caller to one, and its stack is large enough
+/// for user code. It does not keep the process alive once all other threads
+/// have ended.
 ///
 /// \p Body must not use a thread_local that has a destructor: registering one
 /// takes the loader's lock, which a thread waiting for this one may hold.

@@ -12,7 +12,8 @@
 
 namespace backhaul::trace {
 
-// From a reading of its own, so that main() can still set the other variables.
+// Uses a temporary SettingsTy: calling settings() at load time would fix all
+// variables before main() has had a chance to set them.
 [[gnu::constructor]] static void readMask() {
   SettingsTy Settings;
   Mask = Settings.DebugLevel ? DebugBit : 0;
@@ -76,7 +77,7 @@ SourceLocationTy::SourceLocationTy(const char *Encoded) {
   StringRef Text(Encoded);
   if (!Text.consume_front(";") || !Text.consume_back(";;"))
     return;
-  // From the right, since a path may hold a semicolon.
+  // Split from the right, since a path may contain a semicolon.
   for (StringRef *Field : {&Column, &Line, &Name})
     std::tie(Text, *Field) = Text.rsplit(';');
   File = Text;

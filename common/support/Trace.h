@@ -1,7 +1,8 @@
 //===- Trace.h - Messages on standard error ---------------------*- C++ -*-===//
 //
 // LIBOMPTARGET_INFO and LIBOMPTARGET_DEBUG share their call sites. An event is
-// an info line if its bit is set, and otherwise a debug line if those are on.
+// printed as an info line if its bit is set in LIBOMPTARGET_INFO, and otherwise
+// as a debug line if LIBOMPTARGET_DEBUG is on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,7 +31,8 @@ enum EventTy : uint32_t {
 
 constexpr uint32_t DebugBit = 1U << 31;
 
-/// The info bits and DebugBit. Relaxed: it guards nothing but output.
+/// The enabled EventTy bits, and DebugBit. Relaxed loads are enough, since the
+/// mask controls only output.
 inline std::atomic<uint32_t> Mask;
 
 inline bool isEnabled(EventTy Event) {
@@ -52,13 +54,14 @@ void printError(Error Err);
 /// Prints nothing if \p Cause has been printed before.
 void warnOnce(StringRef Cause, StringRef Consequence);
 
-/// Warns, once each, of the settings whose values make no sense.
+/// Warns once about each setting that has an invalid value.
 void warnOfSettings();
 
-/// Taken from a ";file;function;line;column;;" string; null is allowed.
+/// A source location, parsed from clang's ";file;function;line;column;;"
+/// string. A null string gives an unknown location.
 struct SourceLocationTy {
   explicit SourceLocationTy(const char *Encoded);
-  /// For a list item, whose string is ";expression;file;line;column;;".
+  /// Parses the name of a map item, which is ";expression;file;line;column;;".
   static SourceLocationTy ofItem(const char *Encoded);
 
   bool isKnown() const { return Line != "0"; }
@@ -73,7 +76,8 @@ struct SourceLocationTy {
 
 } // namespace backhaul::trace
 
-/// Evaluates its arguments, a format and its values, only if they are printed.
+/// Prints an event. The variadic arguments, a format and its values, are
+/// evaluated only if the event is enabled.
 #define BACKHAUL_TRACE(Event, Device, ...)                                     \
   do {                                                                         \
     if (::backhaul::trace::isEnabled(::backhaul::trace::Event))                \

@@ -7,7 +7,7 @@
 
 namespace backhaul::profile {
 
-// Without the CUDA Toolkit at build time, these do nothing.
+// These functions do nothing if Backhaul was built without the CUDA Toolkit.
 
 /// Loads the profiler's library.
 void startNvtx();

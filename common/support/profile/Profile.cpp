@@ -43,7 +43,8 @@ void start() {
 }
 
 void finish() {
-  // A forked child shares the file, and has a copy of its parent's records.
+  // A forked child writes nothing: it shares the parent's file, and has only a
+  // copy of the parent's records.
   if (process::getPhase() == process::PhaseTy::Forked || !IsOn.exchange(false))
     return;
   auto &Outputs = immortal<OutputsTy>();

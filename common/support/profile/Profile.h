@@ -1,6 +1,7 @@
 //===- Profile.h - Timing what the program asks for -------------*- C++ -*-===//
 //
-// One span feeds whichever are on of the timeline, the summary and NVTX.
+// A SpanTy times one operation, and reports it to each enabled output: the
+// timeline file, the summary and NVTX.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +15,8 @@
 
 namespace backhaul::profile {
 
-/// Relaxed: a span that sees it set finds the outputs by a guarded static.
+/// Whether any output is enabled. Relaxed loads are enough: spans reach the
+/// outputs through a function-local static, whose initialisation synchronises.
 inline std::atomic<bool> IsOn;
 
 inline bool isOn() {
@@ -22,28 +24,33 @@ inline bool isOn() {
 }
 
 /// Opens the outputs that the settings ask for, on the first call. The caller
-/// holds the loader's lock, since this may load a profiler's library.
+/// must hold the loader's lock, since this may load a profiler's library.
 void start();
 
-/// Completes the outputs. Later spans are dropped.
+/// Prints the summary and closes the timeline. Later spans are dropped.
 void finish();
 
+/// Describes the operation that a span times.
 struct LabelTy {
-  /// A literal: "target" or "to device".
+  /// The kind of operation, as a string literal such as "target" or "to
+  /// device".
   StringRef What;
-  /// Where in the program.
+  /// The operation's location in the user's program.
   std::string Site;
-  /// Of the variable or kernel, if any.
+  /// The name of the variable or kernel, if any.
   std::string Name = {};
   int Device = -1;
   size_t Bytes = 0;
-  /// What the construct or routine is that it is a part of, if any.
+  /// The What of the enclosing construct or routine, if the span is part of
+  /// one.
   StringRef Whole = {};
-  /// Whether it may overlap the thread's other spans, or end on another thread.
+  /// Whether the span may overlap its thread's other spans, or end on another
+  /// thread.
   bool IsDeferred = false;
 };
 
-/// Lasts from its construction to its destruction. Make one only if isOn().
+/// Times an operation from construction to destruction. Create one only if
+/// isOn().
 class SpanTy {
 public:
   explicit SpanTy(LabelTy Label);
@@ -59,7 +66,8 @@ private:
   ClockTy::time_point Start;
 };
 
-/// Names the code before \p ReturnAddress as addr2line takes it: "app+0x1f3c".
+/// Names the call that returns to \p ReturnAddress, in a form that suits
+/// addr2line: "app+0x1f3c".
 std::string describeCall(const void *ReturnAddress);
 
 } // namespace backhaul::profile

@@ -9,12 +9,13 @@
 
 namespace backhaul::profile {
 
-/// Its size depends on the program's text, not on the length of the run.
+/// Accumulates time, calls and bytes for each construct. Its memory use grows
+/// with the number of constructs, not with the length of the run.
 class SummaryTy {
 public:
   void add(const LabelTy &Label, DurationTy Duration);
 
-  /// To standard error, dearest first.
+  /// Prints the totals to standard error, most expensive first.
   void print() const;
 
 private:
@@ -23,15 +24,15 @@ private:
     uint64_t Calls = 0;
     uint64_t Bytes = 0;
   };
-  /// Two words that tell rows apart.
+  /// The two strings that identify a row.
   using KeyTy = std::pair<std::string, std::string>;
 
   struct ConstructTy : TotalTy {
-    /// By what was done, and to which variable or kernel.
+    /// Keyed by the operation and by the name of its variable or kernel.
     std::map<KeyTy, TotalTy> Parts;
   };
 
-  /// By place and kind.
+  /// Keyed by source location and by kind of construct.
   std::map<KeyTy, ConstructTy> Constructs;
 };
 

@@ -27,7 +27,7 @@ Expected<std::unique_ptr<TimelineTy>> TimelineTy::open(StringRef Path) {
   if (Descriptor < 0)
     return makeFileError(Path, llvm::sys::StrError());
 
-  // A pipe or a terminal has no contents to keep apart or to cut.
+  // Only a regular file needs locking and truncating, not a pipe or a terminal.
   bool IsFile = llvm::sys::fs::is_regular_file(Path);
   if (IsFile && flock(Descriptor, LOCK_EX | LOCK_NB) != 0 &&
       errno == EWOULDBLOCK) {
@@ -89,8 +89,9 @@ void TimelineTy::addEvent(const LabelTy &Label, StringRef Phase,
   });
 }
 
-// A thread's complete events have to nest; asynchronous ones get tracks of
-// their own.
+// The format requires a thread's complete events ("X") to nest. So a deferred
+// span becomes a pair of asynchronous events ("b" and "e"), which get a track
+// of their own.
 void TimelineTy::add(const LabelTy &Label, ClockTy::time_point Start,
                      DurationTy Duration) {
   if (!Label.IsDeferred)

@@ -13,8 +13,8 @@ namespace backhaul::profile {
 /// takes no more memory than a short one.
 class TimelineTy {
 public:
-  /// If another process is writing \p Path, as another MPI rank would be, this
-  /// one's id goes into the name.
+  /// If another process, such as another MPI rank, is already writing \p Path,
+  /// adds this process's ID to the file name.
   static Expected<std::unique_ptr<TimelineTy>> open(StringRef Path);
 
   void add(const LabelTy &Label, ClockTy::time_point Start,
