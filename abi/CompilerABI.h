@@ -1,7 +1,8 @@
 //===- CompilerABI.h - Where the compilers differ ---------------*- C++ -*-===//
 //
-// The runtime picks one of these when a library registers its images, and asks
-// it from then on. Nothing else may infer a compiler from sizes or versions.
+// The runtime picks one CompilerABITy for a library when the library registers
+// its images, and reads every compiler-dependent layout from it afterwards. No
+// other code may infer a compiler from sizes or versions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,18 +16,20 @@
 namespace backhaul {
 
 struct CompilerABITy {
-  /// The section of an executable that holds its entries.
+  /// The ELF section that holds the offload entries.
   const char *EntrySection;
-  /// Whether those are VersionedEntryTy, and not OffloadEntryTy.
+  /// Whether the entries are VersionedEntryTy rather than OffloadEntryTy.
   bool HasVersionedEntries;
   /// Which parameter of a kernel takes the LaunchEnvironmentTy, if any does.
   std::optional<unsigned> LaunchEnvironmentIndex;
-  /// The device global <kernel><suffix> starts with ConfigurationSize bytes of
-  /// a KernelConfigurationTy, from ConfigurationOffset on.
+  /// Each kernel has a device global named <kernel><ConfigurationSuffix>. The
+  /// global starts with ConfigurationSize bytes of a KernelConfigurationTy:
+  /// those from ConfigurationOffset on.
   const char *ConfigurationSuffix;
   size_t ConfigurationOffset;
   size_t ConfigurationSize;
-  /// How much of a DeviceEnvironmentTy the device runtime has.
+  /// How many leading bytes of DeviceEnvironmentTy this release's device
+  /// runtime defines.
   size_t DeviceEnvironmentSize;
 };
 

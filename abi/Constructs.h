@@ -26,16 +26,16 @@ constexpr int InitialDevice = -1;
 
 using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
 
-/// OMP_MAP_ATTACH, which LLVM 19's header lacks. The item's base is the address
-/// of a pointer or of a Fortran descriptor, its size is theirs, and it begins
-/// in the pointee.
+/// OMP_MAP_ATTACH, which LLVM 19's header lacks. In such an item, the base and
+/// the size are those of a pointer or a Fortran descriptor, and the begin
+/// address lies in the pointee.
 constexpr auto AttachFlag = static_cast<MapFlags>(0x4000);
 
 /// A user-defined mapper. It calls __tgt_push_mapper_component with \p Handle.
 using MapperTy = void (*)(void *Handle, void *Base, void *Begin, int64_t Size,
                           int64_t Type, const char *Name);
 
-/// A construct's list items, as parallel arrays. The last two may be null.
+/// A construct's list items, as parallel arrays. Names and Mappers may be null.
 struct MapArraysTy {
   uint32_t Count;
   void **Bases;
@@ -46,24 +46,27 @@ struct MapArraysTy {
   const MapperTy *Mappers;
 };
 
-/// One dimension of a strided item. The last one is the element.
+/// One dimension of a strided item. The last dimension in an item's array
+/// describes a single element.
 struct DimensionTy {
   uint64_t Offset;
   uint64_t Count;
   uint64_t Stride;
 };
 
-/// A CUDA kernel's parameters, as a structure.
+/// A CUDA kernel's parameters, packed into one buffer like a structure.
 struct FlatParametersTy {
   size_t Size;
   const char *Data;
 };
 
+/// The argument block of __tgt_target_kernel; LLVM's KernelArgsTy.
 struct KernelArgumentsTy {
-  /// Each launch carries its version. Clang 23 has 4, whose layout differs.
+  /// The highest Version that the runtime accepts. Clang 23 emits version 4,
+  /// whose layout differs.
   static constexpr uint32_t NewestVersion = 3;
   static constexpr uint64_t NoWaitFlag = 1;
-  /// There are no items, and Begins leads to a FlatParametersTy.
+  /// The launch has no list items, and Begins points to a FlatParametersTy.
   static constexpr uint64_t FlatFlag = 2;
 
   MapArraysTy getMaps() const {
@@ -80,7 +83,8 @@ struct KernelArgumentsTy {
   const MapperTy *Mappers;
   uint64_t TripCount;
   uint64_t Flags;
-  /// Zero leaves the choice open; -1 teams means no teams construct.
+  /// Zero lets the runtime choose. Teams[0] is -1 if there is no teams
+  /// construct.
   int32_t Teams[3];
   int32_t Threads[3];
   uint32_t DynamicSharedMemory;

@@ -8,8 +8,8 @@
 
 namespace backhaul {
 
-// The grid of a kernel whose clauses leave it open. Programs that size their
-// arrays by team rely on these.
+// The default grid, for a kernel without num_teams or thread_limit clauses.
+// Programs that size their arrays by team rely on these values.
 constexpr uint32_t DefaultThreads = 128;
 constexpr uint32_t DefaultTeams = 3200;
 
@@ -38,13 +38,14 @@ struct KernelConfigurationTy {
 };
 static_assert(sizeof(KernelConfigurationTy) == 28);
 
-/// What the hidden argument of a kernel with a team reduction points to.
+/// What the implicit argument of a kernel with a team reduction points to.
 struct LaunchEnvironmentTy {
   uint32_t ReductionCounters[2];
   void *ReductionBuffer;
 };
 
-/// The device runtime bisects a table of these.
+/// One entry of the table that translates host function pointers. The device
+/// runtime does a binary search, so the table is sorted by Host.
 struct IndirectCallTy {
   void *Host;
   void *Device;

@@ -30,10 +30,10 @@ struct OffloadEntryTy {
 };
 static_assert(sizeof(OffloadEntryTy) == 32);
 
-/// The same since clang 20.
+/// __tgt_offload_entry, since clang 20.
 struct VersionedEntryTy {
   static constexpr uint16_t KnownVersion = 1;
-  /// CUDA and HIP put their entries in the same table.
+  /// The Kind of OpenMP's entries. CUDA and HIP put theirs in the same table.
   static constexpr uint16_t OpenMPKind = 1;
 
   uint64_t Zero;
@@ -48,6 +48,8 @@ struct VersionedEntryTy {
 };
 static_assert(sizeof(VersionedEntryTy) == 56);
 
+/// The flag of `requires unified_shared_memory`, in a Requires entry's Data and
+/// in the argument of __tgt_register_requires.
 constexpr uint32_t RequiresUnifiedSharedMemory = 0x8;
 
 /// __tgt_device_image.

@@ -7,8 +7,8 @@
 
 namespace backhaul {
 
-/// In the order in which their devices are numbered. All interfaces share them,
-/// and they are never destroyed.
+/// Returns the plugins, in the order in which their devices are numbered.
+/// OpenMP and liboffload share them, and they are never destroyed.
 ArrayRef<GenericPluginTy *> getPlugins();
 
 } // namespace backhaul

@@ -19,12 +19,15 @@ Error DeviceTy::startAndAnnounce() {
     return Err;
   std::thread::id First;
   if (!Announcer.compare_exchange_strong(First, std::this_thread::get_id())) {
-    // The tool's callback may be the caller, or may wait for the loader's lock.
+    // Another call is reporting the device. Do not wait for it if this call
+    // comes from the tool's callback, or if this thread holds the loader's
+    // lock, which the callback may need.
     if (First != std::this_thread::get_id() && !process::holdsLoaderLock())
       waitUntil([this] { return IsAnnounced.load(std::memory_order_acquire); });
     return Error::success();
   }
-  // These load libraries under a lock, which a constructor may want as well.
+  // Both calls load libraries while holding a lock of their own, which a
+  // library's constructor may want too. So take the loader's lock first.
   underLoaderLock([] {
     profile::start();
     ompt::connect();
@@ -35,7 +38,8 @@ Error DeviceTy::startAndAnnounce() {
 }
 
 void DeviceTy::dropLibraryData(uintptr_t Begin, uintptr_t End) {
-  // A failure stays with the device, for its next user.
+  // A failed flush is recorded as the device's fault, and the next user of the
+  // device reports it.
   llvm::consumeError(Backlog.flushAll());
   ObservationTy Observation("dlclose");
   ObservationTy::ScopeTy Scope(&Observation);
@@ -99,7 +103,8 @@ std::optional<reverse::HostMappingTy>
 DeviceTy::findMapping(uintptr_t DeviceBegin, size_t Size) {
   if (MappingRefTy Mapping = Mappings.findByDevice(DeviceBegin, Size))
     return {{Mapping->DeviceBegin, Mapping->HostBegin, Mapping->getSize()}};
-  // In shared memory, a host object stands for itself.
+  // With unified shared memory, an unmapped host object has the same address on
+  // the device.
   if (sharesHostMemory() && isHostReadable(DeviceBegin))
     return {{DeviceBegin, DeviceBegin, Size}};
   return std::nullopt;

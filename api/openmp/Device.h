@@ -10,7 +10,9 @@
 
 namespace backhaul::omptarget {
 
-/// Safe from any thread, and never destroyed.
+/// One OpenMP device: its mappings, its loaded libraries and its
+/// reverse-offload server, on top of a plugin's device. Thread-safe, and never
+/// destroyed.
 class DeviceTy final : public DeviceDataTy, reverse::HostEnvironmentTy {
 public:
   DeviceTy(GenericDeviceTy &Generic, int Number, const ProcessStateTy &Process,
@@ -20,45 +22,52 @@ public:
 
   ProgramSetTy &getPrograms() { return Programs; }
 
-  /// As GenericDeviceTy::start(), and tells the tools.
+  /// Starts the plugin's device. The first call also starts the profile and
+  /// reports the device to an OMPT tool.
   Error start() {
     return IsAnnounced.load(std::memory_order_acquire) ? Error::success()
                                                        : startAndAnnounce();
   }
 
-  /// Tells an OMPT tool that the images and the device are going.
+  /// Reports to an OMPT tool that the images are unloaded and the device is
+  /// finalized.
   void reportEnd();
 
-  /// Unmaps what lies in a library whose memory is about to go.
+  /// Removes the mappings of host data in [Begin, End), the address range of a
+  /// library that is about to be unmapped.
   void dropLibraryData(uintptr_t Begin, uintptr_t End);
 
-  /// Loads what is needed to use the items, and the region \p KernelKey if
-  /// given. Fails if an item is a variable of a library that the device cannot
-  /// run.
+  /// Loads the libraries that define the items' variables and, if \p KernelKey
+  /// is given, that target region. Fails if an item is a variable of a library
+  /// that the device cannot run.
   Error prepare(ArrayRef<MapItemTy> Items, const void *KernelKey = nullptr);
 
-  /// Call when the gate knows of a kernel that may call the host, and before
-  /// that kernel can start.
+  /// Installs the thread hooks and flushes the backlog, both of which host
+  /// functions rely on. Call it after a calling kernel has been registered with
+  /// the gate, and before that kernel can start.
   Error prepareForCalls();
 
-  /// Starts the server on the first call, for which the gate has to be quiet.
+  /// Returns the reverse-offload server. The first call starts the server, and
+  /// the gate must be quiet for that.
   Expected<reverse::ServerTy *> startServer();
-  /// Null until it has started.
+  /// Returns null until the server has started.
   reverse::ServerTy *getServer() const { return reverse::findServer(Generic); }
 
-  /// Whether running a region on the host could give another result.
+  /// Whether the device may hold state of the program's, so that falling back
+  /// to the host could change a region's result.
   bool holdsData() {
     return HasRunKernel || NumUserAllocations > 0 || !Mappings.getAll().empty();
   }
-  /// A kernel may leave state where the runtime cannot see it: in a static
-  /// variable, or on the device's heap.
+  /// Makes holdsData() true for good. A kernel may leave state where the
+  /// runtime cannot see it: in a static variable, or on the device's heap.
   void noteKernelRun() {
     if (!HasRunKernel.load(std::memory_order_relaxed))
       HasRunKernel = true;
   }
 
+  /// Live allocations from omp_target_alloc and related routines.
   std::atomic<size_t> NumUserAllocations = 0;
-  /// Target tasks that are waiting for their kernels.
+  /// The number of target tasks that are waiting for their kernels.
   std::atomic<unsigned> NumDeferred = 0;
 
 private:
@@ -73,7 +82,7 @@ private:
   ProgramSetTy Programs;
 
   std::atomic<bool> HasRunKernel = false;
-  /// The thread that tells the tools of the device.
+  /// The thread that reports the device's start to the tools.
   std::atomic<std::thread::id> Announcer;
   std::atomic<bool> IsAnnounced = false;
 

@@ -18,7 +18,7 @@ void park() {
     pause();
 }
 
-/// Whether another thread is in exit(), whose status has to stand.
+/// Whether another thread is in exit(). Its exit status must not be overridden.
 static bool isOtherThreadExiting() {
   if (process::getPhase() == process::PhaseTy::Exiting)
     return !process::isExitingThread();
@@ -27,11 +27,13 @@ static bool isOtherThreadExiting() {
 }
 
 void die(Error Err) {
-  // A fault reaches every waiter, and the first speaks for all.
+  // Every thread that waits on a faulted device gets here. Only the first one
+  // reports the error.
   static std::atomic<pid_t> Dying = 0;
   if (isOtherThreadExiting() || Dying.exchange(getpid()) == getpid())
     park();
-  // Unlike fflush, this does not wait for a thread that is blocked in a read.
+  // Flush the program's output. Unlike fflush, fcloseall does not wait for a
+  // thread that is blocked in a read.
   fcloseall();
   trace::printLine("omptarget fatal error 1: " +
                    llvm::toString(std::move(Err)));

@@ -1,7 +1,7 @@
 //===- Failure.h - What becomes of an error ---------------------*- C++ -*-===//
 //
-// Everything below the entry points returns its errors. Only here is it decided
-// whether the program goes on.
+// All code below the entry points returns its errors. Only these functions
+// decide whether the program continues after one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,19 +18,22 @@ class DeviceTy;
 /// status 1. No exit handler runs, as those may use the device that has failed.
 [[noreturn]] void die(Error Err);
 
-/// Also names the device, and the kernels in flight if it has faulted.
+/// As above, but the message names the device and, after a fault, the kernels
+/// that were in flight.
 [[noreturn]] void die(DeviceTy &Device, Error Err);
 
-/// Returns only if the construct that failed may run on the host instead.
-/// \p Device is null if there was none to choose.
+/// Warns and returns if the failed construct may run on the host instead, and
+/// otherwise ends the process. \p Device is null if no device could be
+/// selected.
 void fallBackOrDie(DeviceTy *Device, Error Err);
 
 constexpr StringRef HostFallbackNote = "running on the host instead";
 
-/// Reports the settings that make no sense, on the first call.
+/// Warns once about invalid settings. They are fatal if offloading is
+/// mandatory.
 void checkSettings();
 
-/// Stops the calling thread for good; the process is ending.
+/// Blocks the calling thread for ever, while another thread ends the process.
 [[noreturn]] void park();
 
 } // namespace backhaul::omptarget

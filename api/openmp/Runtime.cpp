@@ -34,7 +34,8 @@ void RuntimeTy::enroll(GenericDeviceTy &Generic) {
   State.NumDevices.store(Count + 1, std::memory_order_release);
 }
 
-/// Fails, with the last one's reason, unless the device can run some library.
+/// Succeeds if the device can run any of the libraries. Otherwise returns the
+/// error for the last library.
 static Error checkRunsAny(const GenericDeviceTy &Device,
                           ArrayRef<const LibraryTy *> Libraries) {
   for (const LibraryTy *Library : Libraries.drop_back())
@@ -67,8 +68,8 @@ void RuntimeTy::enrollDevicesOf(GenericPluginTy &Plugin,
   }
 }
 
-// If offloading is mandatory, a construct that has nowhere to run says why, and
-// a warning would only repeat it.
+// If offloading is mandatory, a construct without a device fails with the
+// reason, so a warning here would only repeat it.
 void RuntimeTy::explainAbsences(ArrayRef<LibraryRefTy> All,
                                 ObstaclesTy Obstacles) {
   auto &[Unusable, Missing] = Obstacles;

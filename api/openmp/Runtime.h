@@ -8,36 +8,40 @@
 
 namespace backhaul::omptarget {
 
-/// Safe from any thread.
+/// The process-wide state of the OpenMP runtime: the registered libraries and
+/// the numbered devices. Thread-safe.
 class RuntimeTy {
 public:
   static constexpr size_t MaxDevices = 128;
 
   LibraryRegistryTy &getLibraries() { return Libraries; }
 
-  /// A device gets a number, for good, once some library can run on it. This is
-  /// the first thing to touch a driver.
+  /// Returns the devices, indexed by device number. A device gets a permanent
+  /// number once some registered library can run on it. Drivers are not
+  /// initialized before the first call.
   ArrayRef<DeviceTy *> getDevices() {
     if (EnrolledGeneration.load(std::memory_order_acquire) !=
         Libraries.getGeneration())
       enrollDevices();
     return getDevicesSoFar();
   }
+  /// Returns the devices that are numbered already, without touching a driver.
   ArrayRef<DeviceTy *> getDevicesSoFar() const {
     return {Devices.data(), State.NumDevices.load(std::memory_order_acquire)};
   }
 
-  /// Numbers the GPUs, for a program whose kernels are not OpenMP's.
+  /// Numbers all GPUs even though no library has an image for them. This serves
+  /// programs whose kernels do not come from OpenMP.
   Error enrollAllGPUs();
 
-  /// Why getDevices() has left devices out.
+  /// Returns a message that explains why getDevices() has left devices out.
   std::string getAbsenceReason();
 
   void requireSharedMemory() { State.RequiresSharedMemory = true; }
 
 private:
-  /// Why devices are left out. One that is there but cannot be used matters
-  /// more than a missing one.
+  /// The reasons why devices are left out. A device that exists but cannot be
+  /// used is reported in preference to a missing one.
   struct ObstaclesTy {
     std::string Unusable;
     std::string Missing;
@@ -51,9 +55,11 @@ private:
 
   LibraryRegistryTy Libraries;
   ProcessStateTy State;
+  /// The generation of Libraries for which Devices is up to date.
   std::atomic<uint64_t> EnrolledGeneration = 0;
 
-  /// Guards additions to Devices, and AbsenceReason.
+  /// Guards AbsenceReason and additions to Devices. Readers of Devices take no
+  /// lock: the release store to State.NumDevices publishes each element.
   std::mutex Lock;
   std::array<DeviceTy *, MaxDevices> Devices = {};
   std::string AbsenceReason;

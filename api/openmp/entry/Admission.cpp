@@ -66,7 +66,8 @@ static int resolveDefault(int64_t Number) {
 
 DeviceTy *selectDevice(int64_t Number) {
   if (getRuntime().getDevices().empty()) {
-    // Device 0 is then the host, and the program may have asked for just that.
+    // With no devices, device 0 is the host. A construct that asks for the host
+    // is no fallback.
     if (Number != 0 && resolveDefault(Number) != InitialDevice &&
         getOffloadPolicy() != OffloadPolicyTy::Disabled)
       fallBackOrDie(nullptr, makeError("{0}", getRuntime().getAbsenceReason()));

@@ -8,14 +8,18 @@
 
 namespace backhaul::omptarget {
 
-/// Lets one construct or routine use the devices, and has exit wait for it.
+/// Permission for one construct or routine to use the devices. Exit waits while
+/// an admission is held.
 class AdmissionTy {
 public:
-  /// \p What is for messages. Once the process is ending, other threads than
-  /// the exiting one wait here, unless exit comes to join them.
+  /// Fails in a host function, and in a child that was forked after a device
+  /// was used. \p What names the work in the message. Once the process is
+  /// exiting, any thread but the exiting one blocks here, unless that thread is
+  /// joining it.
   static Expected<AdmissionTy> request(const char *What);
 
-  /// For work that cannot return an error, and so ends the process on one.
+  /// As request(), but ends the process on failure. For work that cannot return
+  /// an error.
   static AdmissionTy demand(const char *What);
 
 private:
@@ -29,18 +33,21 @@ inline const reverse::CurrentCallTy *getHostFunction() {
   return static_cast<const reverse::CurrentCallTy *>(process::getHostCall());
 }
 
-/// The started device for a construct, or null if the construct is to run on
-/// the host. It may end the process instead.
+/// Returns the started device for a construct, or null if the construct is to
+/// run on the host. Ends the process if the device is unusable and fallback is
+/// not allowed.
 DeviceTy *selectDevice(int64_t Number);
 
-/// Starts a construct's device and loads the images there, as far as that needs
-/// no waiting for other threads. The construct itself will report any failure.
+/// Starts a construct's device, and loads those images that need no waiting for
+/// other threads. Errors are ignored, since the construct itself will report
+/// them.
 void preloadDevice(int64_t Number);
 
-/// The device for a routine's argument, not yet started; null for the host.
+/// Returns the device for a routine's argument, without starting it, or null
+/// for the host.
 Expected<DeviceTy *> findDevice(int Number);
 
-/// As findDevice(), but started.
+/// As findDevice(), but also starts the device.
 Expected<DeviceTy *> startDevice(int Number);
 
 } // namespace backhaul::omptarget

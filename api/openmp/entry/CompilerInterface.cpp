@@ -1,7 +1,8 @@
 //===- CompilerInterface.cpp - What clang's code calls --------------------===//
 //
-// Most of these are older spellings of one call. Clang has waited for a nowait
-// call's dependences already, so trailing parameters for them are left out.
+// Most of these entry points are older variants of the same few calls. Clang's
+// code has already waited for a nowait call's dependences, so the trailing
+// parameters that describe them are not declared.
 //
 //===----------------------------------------------------------------------===//
 

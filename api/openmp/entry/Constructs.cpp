@@ -12,7 +12,7 @@ namespace backhaul::omptarget {
 static constexpr int RanOnDevice = 0;
 static constexpr int RunOnHost = 1;
 
-/// Adds the construct's place, if the program was built with -g.
+/// Prefixes the construct's source location, if the program was built with -g.
 static Error locate(Error Err, CallSiteTy Site) {
   trace::SourceLocationTy Source(Site.Source);
   return Source.isKnown() ? prefixError(Source.str(), std::move(Err))
@@ -20,7 +20,8 @@ static Error locate(Error Err, CallSiteTy Site) {
 }
 
 static void dieOnError(DeviceTy &Device, CallSiteTy Site, Error Err) {
-  // A fault may be another kernel's.
+  // A fault may come from another construct's kernel, so it gets no source
+  // location.
   if (Err)
     die(Device, Device.getGeneric().hasFaulted()
                     ? std::move(Err)
@@ -79,7 +80,8 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   }
   traceTable(*Device, Site);
 
-  // From here on the region may have started, and must not run a second time.
+  // From here on the region may have started, so an error must not fall back to
+  // the host, which would run the region a second time.
   Device->noteKernelRun();
   std::unique_ptr<TargetRegionTy> *Deferred =
       IsNoWait ? TargetTaskTy::findPlaceFor(*Region) : nullptr;
@@ -98,7 +100,7 @@ static Error enterData(DataEnvironmentTy &Data, TransfersTy &Transfers,
     return Err;
   if (Error Err = UploaderTy(Data, Transfers).finish())
     return Err;
-  // For use_device_ptr and use_device_addr.
+  // Return the device addresses for use_device_ptr and use_device_addr.
   for (const MapItemTy &Item : Data.Items)
     if (Item.has(OMP_MAP_RETURN_PARAM))
       Arrays.Bases[Item.Index] = Data.expose(Item);
@@ -126,8 +128,8 @@ static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
   return DownloaderTy(Data, Transfers).finish();
 }
 
-// There is no fallback from an error: later constructs would find other data on
-// the device than the program put there.
+// An error is always fatal. If the construct were skipped, later constructs
+// would not find the data that the program put on the device.
 void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
                       int64_t DeviceNumber, const MapArraysTy &Arrays) {
   AdmissionTy Admission = AdmissionTy::demand("a target data construct");

@@ -7,13 +7,14 @@
 
 namespace backhaul::omptarget {
 
-/// Returns nonzero if the caller is to run the region on the host. \p Key is
-/// the host's address for the region.
+/// Runs a target construct. Returns nonzero if the caller has to run the region
+/// on the host. \p Key is the host address that identifies the region.
 int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
                     const KernelArgumentsTy &Request);
 
-/// Even with nowait, this returns when the copies are done. Its task is
-/// deferred already, and most of a copy's time is the CPU's own work.
+/// Runs `target enter data`, `target exit data` or `target update`. The call is
+/// synchronous even with nowait: the enclosing task is deferred already, and
+/// most of a copy's time is the CPU's own work.
 void runDataConstruct(ConstructTy Construct, CallSiteTy Site,
                       int64_t DeviceNumber, const MapArraysTy &Arrays);
 

@@ -1,4 +1,4 @@
-//===- CopyRoutines.cpp - omp_target_memcpy and its kin -------------------===//
+//===- CopyRoutines.cpp - Routines that copy and fill memory --------------===//
 
 #include "api/openmp/Failure.h"
 #include "api/openmp/entry/MemoryCopy.h"
@@ -20,7 +20,7 @@ static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
   auto Run = [](int32_t, TaskTy *Task) {
     std::unique_ptr<JobTy> Job(*static_cast<JobTy **>(Task->Shareds));
     AdmissionTy Admission = AdmissionTy::demand(Job->Routine.Name);
-    // Nobody is left to look at a result.
+    // The routine has already returned, so an error can only be fatal.
     if (Error Err = observe(Job->Routine, Job->Work))
       die(prefixError(Job->Routine.Name, std::move(Err)));
     return 0;
@@ -38,7 +38,8 @@ static void spawnTask(RoutineTy Routine, ArrayRef<omp_depend_t> Objects,
              Dependences.data(), 0, nullptr);
 }
 
-/// \p Check runs at once, so that a wrong argument can still be reported.
+/// Runs \p Work as a target task. \p Check runs at once, so that the routine
+/// can still return failure for an invalid argument.
 static bool runAsTask(RoutineTy Routine, int NumObjects,
                       const omp_depend_t *Objects, function_ref<Error()> Check,
                       unique_function<Error()> Work) {

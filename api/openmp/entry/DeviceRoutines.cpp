@@ -9,7 +9,7 @@
 
 namespace backhaul::omptarget {
 
-// libomp looks for this name first, and in the whole process.
+// libomp's omp_get_num_devices looks this name up first, in the whole process.
 BACKHAUL_EXPORT int __tgt_get_num_devices() {
   RuntimeTy &Runtime = getRuntime();
   bool CanSearch = process::getPhase() == process::PhaseTy::Running;
@@ -61,7 +61,8 @@ BACKHAUL_EXPORT void __tgt_init_all_rtls() {
 /// What libomp passes for omp_pause_resource_all.
 static constexpr int AllDevices = -11;
 
-// libomp's omp_pause_resource. Even a hard pause may keep the program's data.
+// Called by libomp's omp_pause_resource. Only idle memory is released, since
+// even a hard pause is allowed to keep the program's data.
 BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
   return !runRoutine("omp_pause_resource", [Number]() -> Error {
     if (Error Err = Number == AllDevices ? Error::success()
@@ -75,13 +76,14 @@ BACKHAUL_EXPORT int tgt_pause_resource(int /*Kind*/, int Number) {
   });
 }
 
-// The runtime starts when it is needed, and stays usable until the very end.
+// The runtime starts on demand and stays usable until the process ends, so
+// these two neither start nor stop it.
 BACKHAUL_EXPORT void __tgt_rtl_init() {}
 BACKHAUL_EXPORT void __tgt_rtl_deinit() {
   tgt_pause_resource(omp_pause_soft, AllDevices);
 }
 
-// No libomp calls this; the runtime connects to libomp.
+// libomp never calls this function. Instead, ompt::connect() calls libomp.
 BACKHAUL_EXPORT void ompt_libomptarget_connect(void *) {}
 
 BACKHAUL_EXPORT void __tgt_set_info_flag(uint32_t Mask) {
@@ -93,7 +95,7 @@ BACKHAUL_EXPORT void ompx_dump_mapping_tables() {
     printMappingTable(Device->getNumber(), Device->getMappings(), nullptr);
 }
 
-/// Returns whether it printed anything.
+/// Returns whether the device's description was printed.
 BACKHAUL_EXPORT int __tgt_print_device_info(int64_t Number) {
   return runRoutine(__func__, [Number]() -> Error {
     Expected<DeviceTy *> Device = findDevice(static_cast<int>(Number));

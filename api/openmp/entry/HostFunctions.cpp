@@ -48,7 +48,8 @@ backhaul_register_versioned(unsigned Version, int Number,
   });
 }
 
-// These two are for a target region that runs on the host.
+// The host versions of backhaul_call and backhaul_post, for a target region
+// that runs on the host.
 
 BACKHAUL_EXPORT void backhaul_call(backhaul_function_t Function,
                                    BACKHAUL_NOESCAPE void *Payload,

@@ -1,6 +1,6 @@
 //===- Interop.cpp - The interop construct --------------------------------===//
 //
-// With nowait too, the construct is undeferred.
+// The construct is never deferred, even with nowait.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,9 +13,9 @@
 namespace backhaul::omptarget {
 namespace {
 
-/// interop_ctx_t.
+/// LLVM's interop_ctx_t.
 struct InteropContextTy {
-  /// The object is for a dispatch construct, and stays the runtime's.
+  /// The object is for a dispatch construct, and the runtime keeps owning it.
   static constexpr uint32_t ImplicitFlag = 1;
 
   uint32_t Version;
@@ -23,7 +23,7 @@ struct InteropContextTy {
   int32_t Thread;
 };
 
-/// dep_pack_t.
+/// LLVM's dep_pack_t.
 struct DependencesTy {
   int32_t Count;
   int32_t NumUnaliased;
@@ -31,12 +31,13 @@ struct DependencesTy {
   DependenceTy *Unaliased;
 };
 
-/// The objects of dispatch constructs, which libomp 22 has the runtime wait for
-/// at each task scheduling point. Each is used by its own thread only.
+/// The interop objects of dispatch constructs. libomp 22 waits for them at each
+/// task scheduling point, through __tgt_target_sync. Each object is used only
+/// by the thread that created it.
 struct ImplicitObjectsTy {
   std::mutex Lock;
   std::multimap<int32_t, InteropTy *> ByThread;
-  /// Spares the many scheduling points of other programs the lock.
+  /// Lets programs without such objects skip the lock at each scheduling point.
   std::atomic<bool> IsEmpty = true;
 };
 
@@ -83,7 +84,8 @@ void awaitForeignWork(InteropTy &Interop) {
     Function(&Interop, Data);
 }
 
-/// If the device has gone, so has the work.
+/// As awaitForeignWork(), but does nothing if the device is lost, since its
+/// work is then lost too.
 void awaitRemainingWork(InteropTy &Interop) {
   if (!llvm::errorToBool(Interop.Device.getGeneric().checkUsable()))
     awaitForeignWork(Interop);
@@ -91,7 +93,7 @@ void awaitRemainingWork(InteropTy &Interop) {
 
 } // namespace
 
-// A device has one foreign runtime, so there is nothing to prefer.
+// Each device has only one foreign runtime, so the preferences are ignored.
 BACKHAUL_EXPORT InteropTy *
 __tgt_interop_get(const IdentTy *Location, int32_t /*Type*/, int64_t Number,
                   int32_t /*NumPreferences*/, const void * /*Preferences*/,
@@ -147,7 +149,7 @@ BACKHAUL_EXPORT int ompx_interop_add_completion_callback(
   return omp_irc_success;
 }
 
-// The spellings that clang emits.
+// The entry points that clang emits. They forward to those above.
 
 BACKHAUL_EXPORT void __tgt_interop_init(const IdentTy *Location, int32_t Thread,
                                         InteropTy **Object, int32_t Type,

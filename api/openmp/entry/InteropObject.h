@@ -15,7 +15,7 @@ struct InteropTy {
 
   DeviceTy &Device;
   StreamLoanTy Stream;
-  /// Each runs once, when the foreign work is next found done.
+  /// Each callback runs once, after the next wait for the stream's work.
   SmallVector<CallbackTy, 0> Callbacks = {};
 };
 

@@ -8,18 +8,18 @@
 namespace backhaul::omptarget {
 namespace {
 
-/// Empty if the object has no such value.
+/// A property's value, or std::monostate if the object has none.
 using PropertyTy =
     std::variant<std::monostate, omp_intptr_t, void *, const char *>;
 
 struct PropertyInfoTy {
   const char *Name;
   const char *Type;
-  /// What a query for another type is told.
+  /// The return code for a query that asks for the wrong type.
   omp_interop_rc_t TypeCode;
 };
 
-/// From omp_ipr_fr_id down.
+/// Property -1, omp_ipr_fr_id, comes first, then -2, and so on.
 constexpr PropertyInfoTy Properties[] = {
     {"fr_id", "omp_interop_fr_t", omp_irc_type_int},
     {"fr_name", "const char *", omp_irc_type_str},

@@ -1,7 +1,8 @@
 //===- KernelLanguage.cpp - Launches of -foffload-via-llvm ----------------===//
 //
 // Clang 22 turns `kernel<<<...>>>(...)` into these calls. The kernel runs on
-// the default device. Its stream is moot, as the launch waits for its end.
+// the default device. The stream argument is ignored, since each launch waits
+// for its kernel to end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,8 +23,8 @@ struct ConfigurationTy {
   void *Stream;
 };
 
-/// A launch's arguments may hold launches of their own, which come in between
-/// its push and its pop.
+/// The pushed configurations form a stack, since evaluating a launch's
+/// arguments may launch other kernels between its push and its pop.
 constexpr size_t MaxNesting = 16;
 thread_local ConfigurationTy Pushed[MaxNesting];
 thread_local size_t NumPushed = 0;
@@ -74,7 +75,7 @@ BACKHAUL_EXPORT unsigned llvmLaunchKernel(const void *Key, Dim3Ty Grid,
   llvm::copy(ArrayRef{Grid.X, Grid.Y, Grid.Z}, Request.Teams);
   llvm::copy(ArrayRef{Block.X, Block.Y, Block.Z}, Request.Threads);
   Request.DynamicSharedMemory = std::min<size_t>(SharedMemory, UINT32_MAX);
-  // The caller would not notice that nothing has run.
+  // The caller has no host fallback, and would not notice that nothing has run.
   if (runTargetRegion(nullptr, DefaultDevice, Key, Request))
     die(makeError("a kernel launched with <<<...>>> cannot run on the host"));
   return 0;

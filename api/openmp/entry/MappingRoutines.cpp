@@ -7,7 +7,8 @@
 
 namespace backhaul::omptarget {
 
-/// The device, with any variable at \p Host mapped; null for the host.
+/// Starts the device, and loads the library that may have a declare-target
+/// variable at \p Host. Returns null for the host.
 static Expected<DeviceTy *> prepareDevice(int Number, const void *Host) {
   Expected<DeviceTy *> Device = startDevice(Number);
   MapItemTy Item = {toAddress(Host), toAddress(Host), 0, {}, nullptr};
@@ -22,7 +23,9 @@ static bool isCalledBy(const DeviceTy &Device) {
   return Call && &Call->Server == Device.getServer();
 }
 
-/// \p IsHandedOut tells that the user gets to see the address.
+/// Returns the device address for \p Host, or null if it is not mapped. \p
+/// IsHandedOut says that the program gets the address, so the data must be on
+/// the device first.
 static void *findMappedPointer(const char *Name, const void *Host, int Number,
                                bool IsHandedOut) {
   void *Result = nullptr;

@@ -47,7 +47,7 @@ Expected<MemoryCopyTy> MemoryCopyTy::ofBox(SideTy To, SideTy From,
     Loop.Count = Volume[Axis];
     Copy->To += To.Offsets[Axis] * Loop.ToStride;
     Copy->From += From.Offsets[Axis] * Loop.FromStride;
-    // Rows that touch on both sides are one row.
+    // Merge rows that are contiguous in both arrays into one row.
     if (Copy->Loops.empty() && Loop.ToStride == Copy->RowSize &&
         Loop.FromStride == Copy->RowSize)
       Copy->RowSize *= Loop.Count;
@@ -79,7 +79,8 @@ Error MemoryCopyTy::forEachRow(ArrayRef<LoopTy> Left, uintptr_t RowTo,
   return Error::success();
 }
 
-/// As in LLVM, a copy between devices counts as one from its source.
+/// As in LLVM, a copy between devices is reported as a transfer from its source
+/// device.
 DataOperationTy MemoryCopyTy::observeRow(void *RowTo, const void *RowFrom,
                                          size_t Size) const {
   auto Name = [](int Number) {

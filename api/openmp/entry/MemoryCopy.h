@@ -8,7 +8,9 @@
 
 namespace backhaul::omptarget {
 
-/// A box of bytes in two arrays. It holds no pointer to its maker's stack.
+/// A copy of a contiguous range, or of a rectangular subvolume (a box), as
+/// nested loops over contiguous rows. The object keeps no pointer to the
+/// caller's offset and extent arrays, so a deferred task can run it.
 class MemoryCopyTy {
 public:
   static constexpr int MaxDimensions = 64;
@@ -29,12 +31,13 @@ public:
                                         const void *From, int FromDevice,
                                         size_t FromOffset, size_t Size);
 
-  /// Fails for a device number that is wrong.
+  /// Fails if either device number is invalid.
   Error checkDevices() const;
 
   Error run() const;
 
-  /// Has the waiting thread of a kernel make the copy.
+  /// As run(), for a host function: the device thread that is waiting for the
+  /// call makes the copy, so that no driver call is needed.
   Error runThroughCaller(const reverse::CurrentCallTy &Call) const;
 
 private:
@@ -53,7 +56,7 @@ private:
                    RowCopierTy Copy) const;
   DataOperationTy observeRow(void *RowTo, const void *RowFrom,
                              size_t Size) const;
-  /// For two sides that cannot reach one another.
+  /// Copies through a host buffer, for two sides that cannot reach one another.
   Error copyThroughHost(RowCopierTy Read, RowCopierTy Write) const;
 
   uintptr_t To = 0;
@@ -61,7 +64,7 @@ private:
   int ToDevice = 0;
   int FromDevice = 0;
   size_t RowSize = 0;
-  /// Innermost first.
+  /// The innermost loop comes first.
   SmallVector<LoopTy, 2> Loops;
 };
 

@@ -50,7 +50,7 @@ static void *allocate(RoutineTy Routine, size_t Size, int Number,
           return Device.takeError();
         if (!*Device)
           return allocateOnHost(Size, Pointer);
-        // The pool would not notice that its memory has gone.
+        // The pool would hand out cached blocks even after the device is lost.
         if (Error Err = (*Device)->getGeneric().checkUsable())
           return Err;
         auto Operation = DataOperationTy::ofAllocation(0, Number, Size);
@@ -81,7 +81,8 @@ static Error freeOnDevice(void *Pointer, int Number, MemoryKindTy Kind) {
     std::free(Pointer);
     return Error::success();
   }
-  // Told first, since another thread may be given the address at once.
+  // Report the release before freeing, since another thread may be given the
+  // same address at once.
   DataOperationTy::noteRelease(toAddress(Pointer), Number);
   reverse::ServerTy *Server = Device->getServer();
   GenericDeviceTy &Generic = Device->getGeneric();
@@ -150,7 +151,8 @@ BACKHAUL_EXPORT void llvm_omp_target_unlock_mem(void *Pointer, int Number) {
     Expected<DeviceTy *> Device = startDevice(Number);
     if (!Device || !*Device)
       return Device.takeError();
-    // This cannot be put off, since the user may free the memory next.
+    // Unlocking cannot be deferred until the gate is quiet, since the user may
+    // free the memory next. So wait for the gate here.
     KernelGateTy::QuietTy Quiet =
         (*Device)->getGeneric().getGate().acquireQuiet();
     return (*Device)->getGeneric().unlockHostMemory(Pointer);

@@ -1,4 +1,4 @@
-//===- Routine.cpp - The frame of an API routine --------------------------===//
+//===- Routine.cpp - Shared steps of API routines -------------------------===//
 
 #include "api/openmp/entry/Routine.h"
 
@@ -21,7 +21,8 @@ bool reportRoutine(const char *Name, Error Err) {
 }
 
 Error observe(RoutineTy Routine, function_ref<Error()> Body) {
-  // The routine may be the first to start a device, and with that the tools.
+  // Observe even if no tool is active yet: the routine may be the first to
+  // start a device, which also starts the tools.
   ObservationTy Observation(Routine);
   ObservationTy::ScopeTy Scope(&Observation);
   return Body();

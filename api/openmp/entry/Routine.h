@@ -1,4 +1,4 @@
-//===- Routine.h - The frame of an API routine ------------------*- C++ -*-===//
+//===- Routine.h - Shared steps of API routines -----------------*- C++ -*-===//
 
 #ifndef BACKHAUL_API_OPENMP_ENTRY_ROUTINE_H
 #define BACKHAUL_API_OPENMP_ENTRY_ROUTINE_H
@@ -16,20 +16,23 @@ constexpr int RoutineFailed = -1;
 /// the process.
 bool runRoutine(RoutineTy Routine, function_ref<Error()> Body);
 
-/// As runRoutine(), for the routines that host functions may call: they get
-/// \p InHostFunction instead, which must make no driver call.
+/// As above, for a routine that host functions may call. Inside a host
+/// function, \p InHostFunction runs instead of \p Body, and must make no driver
+/// call.
 bool runRoutine(
     RoutineTy Routine, function_ref<Error()> Body,
     function_ref<Error(const reverse::CurrentCallTy &)> InHostFunction);
 
-/// Shows the tools \p Body's operations as the routine's.
+/// Runs \p Body, and reports its data operations to the tools as part of \p
+/// Routine.
 Error observe(RoutineTy Routine, function_ref<Error()> Body);
 
-/// Prints a failure, and returns whether there was none.
+/// Prints \p Err under the routine's name, and returns whether it was a
+/// success. Ends the process instead if a kernel has faulted.
 bool reportRoutine(const char *Name, Error Err);
 
-/// Fails unless \p Number is the host or the device that is waiting. Returns
-/// whether it is the latter.
+/// Returns true if \p Number is the device that made the reverse call, and
+/// false if it is the host. Fails for any other number.
 Expected<bool> isCallingDevice(const reverse::CurrentCallTy &Call, int Number);
 
 } // namespace backhaul::omptarget

@@ -10,8 +10,9 @@ using namespace llvm::omp;
 
 namespace backhaul::omptarget {
 
-/// Each team of a reduction takes a turn at the end, so fewer teams finish
-/// sooner as long as their threads have this little to do.
+/// The teams of a reduction combine their results one after another at the end.
+/// So fewer teams finish sooner, as long as each thread has no more than about
+/// this many iterations.
 static constexpr uint64_t ReductionIterationsPerThread = 8;
 
 static uint32_t positiveOr(int64_t Value, uint32_t Otherwise) {
@@ -53,7 +54,7 @@ static uint64_t chooseTeams(const KernelArgumentsTy &Request,
   if (!Settings.NumTeams && !Settings.ReuseBlocksForHighTripCount)
     Limit = UINT64_MAX;
 
-  // Outside SPMD mode, the count is that of a loop over teams.
+  // Outside SPMD mode, the trip count is that of a loop over teams.
   if (Kernel.Mode != OMP_TGT_EXEC_MODE_SPMD)
     return std::min(Request.TripCount, Limit);
   uint64_t Teams = llvm::divideCeil(Request.TripCount, Threads);
@@ -72,7 +73,8 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
   Geometry.DynamicSharedMemory = std::min<size_t>(
       std::max<size_t>(Request.DynamicSharedMemory, Settings.SharedMemorySize),
       INT32_MAX);
-  // A GPU's bare kernel gets what it asks for. A CPU's starts its own threads.
+  // A bare kernel gets the grid that it asks for. On a CPU, it gets one thread
+  // per team, and starts any further threads itself.
   if (!Kernel.Mode) {
     for (size_t Axis = 0; Axis < Geometry.Blocks.size(); ++Axis) {
       Geometry.Blocks[Axis] = positiveOr(Request.Teams[Axis], 1);

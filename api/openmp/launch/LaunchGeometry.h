@@ -10,7 +10,9 @@
 
 namespace backhaul::omptarget {
 
-/// \p MaxThreads is the most that the kernel's code allows in a block.
+/// Chooses a kernel's grid from the construct's clauses and trip count, the
+/// kernel's limits and the settings. \p MaxThreads is the most threads per
+/// block that the kernel's code allows.
 LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
                                 const KernelConfigurationTy &Kernel,
                                 uint32_t MaxThreads, const DeviceInfoTy &Device,

@@ -71,7 +71,8 @@ SmallVector<void *, 16> TargetRegionTy::getArguments() {
   for (const MapItemTy &Item : Data.Items)
     if (Item.has(OMP_MAP_TARGET_PARAM))
       Arguments.push_back(toPointer(Item.Base + Item.Shift));
-  // The device runtime takes all ones for no launch environment.
+  // To the device runtime, a pointer of all ones means that there is no launch
+  // environment.
   if (std::optional<unsigned> Index = Kernel.Pin->ABI.LaunchEnvironmentIndex)
     Arguments.insert(Arguments.begin() + *Index, LaunchEnvironment
                                                      ? LaunchEnvironment.get()
@@ -130,8 +131,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
     return Err;
   if (Error Err = Running->markLaunched())
     return Err;
-  // Streams share the hardware's queues, where work behind a long kernel would
-  // hold up other streams.
+  // Prefetch only if the caller waits next and the kernel cannot call the host.
+  // Streams share the hardware's queues, so work that is queued behind a long
+  // kernel would hold up other streams.
   return IsWaitNext && !Running->mayCallHost() && settings().PrefetchResults
              ? Downloader.prefetch()
              : Error::success();

@@ -11,8 +11,9 @@
 
 namespace backhaul::omptarget {
 
-/// The steps come in the order given, and may each run on another thread. After
-/// launch(), nothing refers to the caller's stack.
+/// One execution of a target construct. Call allocate(), launch() and finish()
+/// in that order; each may run on a different thread. After launch(), nothing
+/// refers to the caller's stack.
 class TargetRegionTy {
 public:
   TargetRegionTy(AdmissionTy Admission, DeviceTy &Device,
@@ -24,11 +25,13 @@ public:
 
   DeviceTy &getDevice() const { return Device; }
 
-  /// Gets all device memory. A failure leaves no trace on the device.
+  /// Allocates and maps all the device memory that the region needs. A failure
+  /// leaves the device unchanged.
   Error allocate();
   bool isProgramWrong() const { return Data.isProgramWrong(); }
 
-  /// Whether only the launching thread can see the kernel to its end.
+  /// Whether the launching thread must wait for the kernel itself, because it
+  /// has to serve the kernel's reverse calls.
   bool needsLauncher() const {
     return Kernel.Kernel->Program->getServer() &&
            reverse::ServerTy::servesOnLauncher();
@@ -39,7 +42,7 @@ public:
   Error launch(const KernelArgumentsTy &Request, const char *Source,
                bool IsWaitNext);
 
-  /// Optional: whether finish() would find the kernel done.
+  /// Returns whether the kernel has ended, without blocking.
   Expected<bool> query() { return Running->query(); }
 
   /// Waits for the kernel, and unmaps the items.
@@ -57,7 +60,8 @@ private:
   DeviceTy &Device;
   ProgramSetTy::PinnedKernelTy Kernel;
   SmallVector<AllocationTy, 2> PrivateStorage;
-  /// Empty unless the kernel has a team reduction, whose buffer follows this.
+  /// A LaunchEnvironmentTy, followed by the reduction buffer. Empty unless the
+  /// kernel has a team reduction.
   AllocationTy LaunchEnvironment;
   DataEnvironmentTy Data;
   UploaderTy Uploader{Data, Transfers};

@@ -9,16 +9,18 @@
 
 namespace backhaul::omptarget {
 
-/// As many as a GPU can run at once. Further tasks wait for their kernels.
+/// The most kernels that a GPU can run at once. Beyond this many per device, a
+/// task blocks its worker until its kernel ends.
 static constexpr unsigned MaxDeferred = 128;
 static_assert(MaxDeferred < GenericDeviceTy::NumReservedStreams);
 
 namespace {
 struct TasksTy {
   TaskGraphTy Graph;
-  // A thread's first call of libomp takes a lock, which libomp may hold while
-  // it waits for tasks. So no worker makes that call with a task in hand.
-  // And a worker that starts late must not start libomp again after its end.
+  // Each worker registers with libomp before it takes a task. A thread's first
+  // call of libomp takes a lock that libomp may hold while it waits for tasks,
+  // so registering within a task could deadlock. A worker that starts during
+  // exit skips this, since it would initialize libomp again.
   TaskWorkersTy Workers{[] {
     if (process::ActivityTy Activity;
         Activity.findObstacle() != process::ObstacleTy::Exiting)
@@ -27,8 +29,9 @@ struct TasksTy {
 };
 } // namespace
 
-/// A child of fork() cannot destroy its parent's tasks, whose locks other
-/// threads may have held. So it only adds a new element.
+/// The front element is the current one. A child of fork() cannot destroy its
+/// parent's element, whose locks other threads may have held, so it adds a new
+/// one.
 static std::forward_list<TasksTy> &getTasks() {
   static auto *const Tasks = [] {
     pthread_atfork(nullptr, nullptr, [] { getTasks().emplace_front(); });
@@ -79,7 +82,7 @@ void TargetTaskTy::start() {
   if (!Region)
     return finish();
   ++Region->getDevice().NumDeferred;
-  // The first query also sends whatever the stream has held back.
+  // The first query also flushes any work that the stream has buffered.
   if (isRegionDone())
     return finish();
   getTaskWorkers().endJob();
@@ -141,8 +144,8 @@ size_t TargetTaskTy::awaitLibrary(uintptr_t Begin, uintptr_t End) {
   for (const auto &Task : listPending()) {
     if (Task->CodeAddress < Begin || Task->CodeAddress >= End)
       continue;
-    // With idle workers, the task depends on a host task, and that may be one
-    // that only this thread could run.
+    // If the workers are idle, the task must be waiting for a host task, which
+    // perhaps only this thread could run. So drop the task's body.
     while (!waitUntil([&] { return Task->isRetired(); },
                       NumDropped ? DurationTy::zero() : process::ExitPatience))
       if (getTaskWorkers().isIdle() && Task->Body.exchange(nullptr)) {

@@ -11,12 +11,14 @@
 
 namespace backhaul::omptarget {
 
-/// A child of fork() gets new, empty ones.
+/// The process's task graph and workers. A child of fork() gets new, empty
+/// ones.
 TaskGraphTy &getTaskGraph();
 TaskWorkersTy &getTaskWorkers();
 
-/// A task that the runtime's workers run. Make it on the thread that meets the
-/// construct.
+/// A target task, which the runtime's workers run. Construct it on the thread
+/// that encounters the construct, as it records that thread and its default
+/// device.
 class TargetTaskTy final : public TaskNodeTy {
 public:
   /// \p Record holds the task's private variables until the task is done.
@@ -25,23 +27,26 @@ public:
   /// Clang's code to destroy the private variables; null if there is none.
   TaskTy::RoutineTy Destructors = nullptr;
 
-  /// Tells that no host task stands in the way. Further calls do nothing.
+  /// Signals that the task no longer waits for any host task. The task starts
+  /// once its predecessors in the graph are done too. Further calls do nothing.
   void allowStart();
 
   bool isDone() const { return Completion == this; }
 
-  /// Has \p Event fulfilled once the task is done. Returns false, and does
-  /// nothing, if it is done already.
+  /// Arranges for libomp's \p Event to be fulfilled when the task is done.
+  /// Returns false, and does nothing, if the task is done already.
   bool fulfillWhenDone(void *Event) {
     void *None = nullptr;
     return Completion.compare_exchange_strong(None, Event);
   }
 
-  /// Where a region that this thread is about to launch can be left to finish
-  /// later. Null if the thread has to wait for the region.
+  /// Returns the slot in which the running task can keep a region after its
+  /// launch, so that the worker need not block on the kernel. Returns null if
+  /// this thread has to wait for the region.
   static std::unique_ptr<TargetRegionTy> *findPlaceFor(const TargetRegionTy &);
 
-  /// The regions that this thread meets from now on are not its task's own.
+  /// Makes findPlaceFor() return null for the rest of the running task. Call
+  /// this when later regions on this thread may belong to a nested task.
   static void leaveOwnConstruct();
 
   /// Whether any task that this thread has created is pending.
@@ -51,8 +56,9 @@ public:
   /// \p Patience, and returns how many are left.
   static size_t awaitAll(DurationTy Patience);
 
-  /// Waits for the tasks whose code lies in a library that is about to go.
-  /// Drops those that cannot start, and returns how many they were.
+  /// Waits for the tasks whose code lies in [Begin, End), a library that is
+  /// about to be unmapped. Drops the tasks that cannot start, and returns their
+  /// number.
   static size_t awaitLibrary(uintptr_t Begin, uintptr_t End);
 
 private:
@@ -69,7 +75,8 @@ private:
   const pthread_t Creator;
   const int DefaultDevice;
   std::atomic<bool> IsStartAllowed = false;
-  /// Null, then perhaps libomp's event, and in the end this object.
+  /// Null at first, libomp's event after fulfillWhenDone(), and `this` once the
+  /// task is done.
   std::atomic<void *> Completion = nullptr;
   /// Set while the task's kernel is running.
   std::unique_ptr<TargetRegionTy> Region;

@@ -4,8 +4,9 @@
 
 namespace backhaul::omptarget {
 
-// A task's children are created one after the other, so its own stamps need no
-// ordering. Those of other tasks may only move a stamp forward.
+// Relaxed order is enough: only stamps of sibling tasks matter, and siblings
+// are created one after another. Other threads can only move a stamp forward,
+// which is harmless.
 void TaskGraphTy::stamp(std::atomic<uint64_t> &Stamp) const {
   uint64_t Now = Clock.load(std::memory_order_relaxed);
   for (uint64_t Old = Stamp.load(std::memory_order_relaxed);
@@ -34,7 +35,8 @@ void TaskGraphTy::addEdge(TaskNodeTy *Before, TaskNodeTy &After) {
 
 void TaskGraphTy::addReader(AccessesTy &Accesses, TaskNodeTy &Task) {
   auto &Readers = Accesses.Readers;
-  // Doing this only when the list is full keeps the cost per task constant.
+  // Pruning finished readers only when the list is full keeps the amortized
+  // cost per task constant.
   if (Readers.size() == Readers.capacity()) {
     llvm::erase_if(Readers, [](const TaskNodeRefTy &Reader) {
       return Reader->IsFinished;
@@ -44,7 +46,8 @@ void TaskGraphTy::addReader(AccessesTy &Accesses, TaskNodeTy &Task) {
   Readers.emplace_back(&Task);
 }
 
-/// Finished tasks stay for a while, as their times save questions to libomp.
+/// Prunes the addresses whose tasks have all finished. This is not done
+/// eagerly, since an entry's WriteTime can save asking libomp.
 void TaskGraphTy::forgetFinished() {
   constexpr size_t MinLimit = 1024;
   auto IsFinished = [](const TaskNodeRefTy &Task) {
@@ -69,7 +72,8 @@ SmallVector<DependenceTy> TaskGraphTy::add(TaskNodeTy &Task, const void *Parent,
     forgetFinished();
   uint64_t Now = ++Clock;
   for (const DependenceTy &Dependence : Dependences) {
-    // The rare kinds are left to libomp, as if this were a host task.
+    // omp_all_memory and inoutset are rare, and are left to libomp, as if this
+    // were a host task.
     if (Dependence.isOnAllMemory() || Dependence.Kind > DependenceTy::InOut) {
       stamp(getStamp(Dependence));
       Shared.push_back(Dependence);
@@ -78,7 +82,8 @@ SmallVector<DependenceTy> TaskGraphTy::add(TaskNodeTy &Task, const void *Parent,
     if (!Dependence.Address)
       continue;
     AccessesTy &Accesses = Frontier[{Parent, Dependence.Address}];
-    // A writer has waited for all the host tasks before it.
+    // The last writer has waited for all earlier host tasks, so only a later
+    // stamp matters. That does not help if this task is itself the writer.
     if (uint64_t Stamp =
             std::max<uint64_t>(getStamp(Dependence), AllMemoryStamp);
         Stamp && (Stamp >= Accesses.WriteTime || Accesses.Writer == &Task))

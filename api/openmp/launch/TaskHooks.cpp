@@ -14,9 +14,11 @@
 namespace backhaul::omptarget {
 namespace {
 
-/// Lies in front of a placeholder's shared variables.
+/// The runtime's state for a placeholder, stored just before the task's shared
+/// variables.
 struct PlaceholderTy {
-  /// libomp does not destroy this, so the last visit releases it.
+  /// libomp never destroys this structure, so the last call of
+  /// visitPlaceholder() drops this reference.
   llvm::IntrusiveRefCntPtr<TargetTaskTy> Task;
   bool HasDestructors;
   bool IsChildOfExplicitTask;
@@ -27,10 +29,11 @@ PlaceholderTy &getPlaceholder(TaskTy *Record) {
   return static_cast<PlaceholderTy *>(Record->Shareds)[-1];
 }
 
-/// Its address marks a placeholder.
+/// An empty task body. A task from clang's code is a placeholder if it has this
+/// body.
 int32_t skipBody(int32_t /*Thread*/, TaskTy * /*Record*/) { return 0; }
 
-/// Keeps the placeholder from completing until the result is fulfilled.
+/// Returns an event that must be fulfilled before the placeholder completes.
 void *detach(int32_t Thread, TaskTy *Record) {
   return __kmpc_task_allow_completion_event(nullptr, Thread, Record);
 }
@@ -39,8 +42,9 @@ void fulfill(void *Event) {
   omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
 }
 
-/// Whether the placeholder can be left to the worker that finishes the task. A
-/// barrier waits for a detached task only if its parent is an implicit task.
+/// Tries to detach the placeholder, so that the worker that finishes the task
+/// completes it. The child of an explicit task is not detached, since a barrier
+/// waits for a detached task only if its parent is an implicit task.
 bool tryHandOver(int32_t Thread, TaskTy *Record) {
   PlaceholderTy &Placeholder = getPlaceholder(Record);
   if (Placeholder.IsChildOfExplicitTask || Placeholder.Task->isDone())
@@ -52,8 +56,8 @@ bool tryHandOver(int32_t Thread, TaskTy *Record) {
   return false;
 }
 
-/// Runs one of the team's other tasks, and then pauses. That task may be a
-/// placeholder which does the same, so the depth has a limit.
+/// Lets libomp run one of the team's other tasks, and then backs off. The other
+/// task may be a placeholder that yields too, so the depth is limited.
 void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
   constexpr unsigned MaxDepth = 64;
   static thread_local unsigned Depth = 0;
@@ -64,9 +68,10 @@ void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
     Placeholder.Pacing.pause();
 }
 
-/// libomp calls this, as the placeholder's destructors, each time that it has
-/// run the placeholder or has cancelled it. If the placeholder then has a
-/// handle, it goes back into libomp's queue.
+/// libomp calls this function, as the placeholder's destructors, each time that
+/// it has run or cancelled the placeholder. If this function leaves the
+/// placeholder's async handle set, libomp requeues the placeholder instead of
+/// completing it.
 int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
   PlaceholderTy &Placeholder = getPlaceholder(Record);
   TargetTaskTy &Task = *Placeholder.Task;
@@ -79,8 +84,9 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
     }
     Handle = nullptr;
   } else if (Placeholder.IsChildOfExplicitTask && omp_get_num_threads() > 1) {
-    // With a handle, the placeholder would go to another thread's queue. If the
-    // barrier has already counted that thread as finished, it would not wait.
+    // Wait here. With an async handle, the placeholder would go to another
+    // thread's queue, and a barrier that has already counted that thread as
+    // finished would not wait for it.
     while (!Task.isDone())
       yieldFrom(Thread, Placeholder);
   } else if (!tryHandOver(Thread, Record)) {
@@ -105,8 +111,9 @@ int32_t submitToLibomp(const IdentTy *Location, int32_t Thread, TaskTy *Record,
                                    Dependences.data(), 0, nullptr);
 }
 
-/// Has libomp tell when the host tasks before \p Task are done. The signal is a
-/// task's destructors, since those run even if the task is cancelled.
+/// Calls allowStart() once the host tasks that \p Task depends on are done.
+/// libomp gets an empty task with the same \p Dependences, whose destructors
+/// make the call, since those run even if the task is cancelled.
 void allowStartAfter(MutableArrayRef<DependenceTy> Dependences, int32_t Thread,
                      TargetTaskTy &Task) {
   TaskTy *Signal = __kmpc_omp_task_alloc(
@@ -127,8 +134,10 @@ LoadedObjectTy::RedirectionTy getDependenceRedirection() {
   return {"__kmpc_omp_task_with_deps", submitTask};
 }
 
-/// Sees to it that the host tasks of all objects are noted from now on. libomp
-/// is one of the objects, as it makes the tasks of code from GCC.
+/// Redirects task submission in all loaded objects, so that the graph learns of
+/// every host task's dependences. libomp itself is included, as it creates the
+/// tasks of code that GCC compiled. \p MayHaveMissedAny says that a newly
+/// redirected object may have created tasks already.
 void watchHostTasks(bool MayHaveMissedAny) {
   static std::atomic<uint64_t> NumLoadsSeen = 0;
   uint64_t NumLoads = LoadedObjectTy::countLoads();
@@ -152,11 +161,13 @@ void watchHostTasks(bool MayHaveMissedAny) {
     NumLoadsSeen = NumLoads;
 }
 
-/// Set in a thread that has made a target task outside any parallel region.
+/// Has a non-null value in a thread that has created a target task outside any
+/// parallel region.
 pthread_key_t TaskCreatorKey;
 
-// libomp waits for such tasks too when their thread ends, but holds a lock that
-// they may need. This key is older than libomp's, so its destructor runs first.
+// The key's destructor waits for those tasks when their thread ends. libomp
+// would wait too, but while holding a lock that the tasks may need. This key is
+// older than libomp's, so its destructor runs first.
 [[gnu::constructor]] void createTaskCreatorKey() {
   pthread_key_create(&TaskCreatorKey, [](void *) {
     if (TargetTaskTy::areAnyOfThreadPending())
@@ -164,7 +175,8 @@ pthread_key_t TaskCreatorKey;
   });
 }
 
-/// Whether the task has to be one that the encountering team runs.
+/// Whether a new target task must be an ordinary task of the encountering team,
+/// rather than run on a worker.
 bool staysWithTeam() {
   return TaskWorkersTy::isWorker() || getHostFunction() || omp_in_final() ||
          process::getPhase() != process::PhaseTy::Running ||
@@ -190,8 +202,9 @@ TaskTy *allocateTargetTask(const IdentTy *Location, int32_t Thread,
     return __kmpc_omp_task_alloc(Location, Thread, Flags, TaskSize, SharedsSize,
                                  Body);
   }
-  // This thread may come to wait for the task while it holds the loader's lock,
-  // in a constructor or in dlclose. So the task must not need that lock.
+  // This thread may later wait for the task while holding the loader's lock, in
+  // a constructor or in dlclose. So start the device and load the images now,
+  // so that the task does not need that lock.
   preloadDevice(Device);
   if (Error Err = getTaskWorkers().start())
     die(std::move(Err));
@@ -231,14 +244,16 @@ int32_t submitTask(const IdentTy *Location, int32_t Thread, TaskTy *Record,
 
   SmallVector<DependenceTy> All(ArrayRef(Dependences, NumDependences));
   llvm::append_range(All, ArrayRef(Unaliased, NumUnaliased));
-  // libomp would exclude other tasks only while the placeholder runs.
+  // Treat mutexinoutset as inout. libomp would exclude the other tasks only
+  // while the placeholder runs, not while the real task does.
   for (DependenceTy &Dependence : All)
     if (Dependence.Kind == DependenceTy::MutuallyExclusive)
       Dependence.Kind = DependenceTy::InOut;
   if (!All.empty())
     watchHostTasks(/*MayHaveMissedAny=*/true);
 
-  // The parent's handle is never used, but its address identifies the parent.
+  // The parent task's async handle is never used, but its address identifies
+  // the parent.
   SmallVector<DependenceTy> Shared = getTaskGraph().add(
       Task, __kmpc_omp_get_target_async_handle_ptr(Thread), All);
   if (Shared.empty())
@@ -266,12 +281,13 @@ int32_t submitTask(const IdentTy *Location, int32_t Thread, TaskTy *Record,
 }
 
 Error takeTargetTasksOf(const LoadedObjectTy &Object) {
-  // Until this library's first user is constructed, libomp has had no task
-  // unless it was in the process before.
+  // At the first registration, no host task can have been missed, provided that
+  // libomp was loaded after the registering object.
   static std::atomic<bool> IsFirst = true;
   if (IsFirst.exchange(false) && Object.wasLoadedBefore(getLibomp()))
     watchHostTasks(/*MayHaveMissedAny=*/false);
-  // The allocation comes last, as a placeholder must not reach libomp directly.
+  // Redirect the allocation last, since a placeholder must never be submitted
+  // to libomp directly.
   if (Error Err = Object
                       .redirectImports(
                           {getDependenceRedirection(),
@@ -288,7 +304,8 @@ void awaitTasksOfThread() {
     __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));
 }
 
-// libomp calls this instead of the body of a task that has a handle.
+// libomp calls this function instead of the body of a task that has an async
+// handle. visitPlaceholder() runs afterwards, and does the work.
 BACKHAUL_EXPORT void __tgt_target_nowait_query(void ** /*Handle*/) {}
 
 } // namespace backhaul::omptarget

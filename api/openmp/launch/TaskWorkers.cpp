@@ -48,7 +48,7 @@ void TaskWorkersTy::ensureSearcher() {
     ++NumSearching;
     Wakeup.notify_one();
   } else if (NumThreads < MaxThreads) {
-    // Without another thread, jobs wait for one of those that there are.
+    // If no thread can be started, jobs just wait for an existing one.
     llvm::consumeError(addThread());
   }
 }
@@ -131,9 +131,9 @@ TaskWorkersTy::JobTy TaskWorkersTy::pollWatched() {
   return Job;
 }
 
-/// Returns whether another thread has woken this one. While there is something
-/// to poll, the last thread that is left only naps. So does the one whose
-/// search began last, since its naps are the shortest.
+/// Sleeps, and returns whether another thread has woken this one. While there
+/// are conditions to poll, the last active thread sleeps only for \p Nap. So
+/// does the thread whose search began last, since its naps are the shortest.
 bool TaskWorkersTy::sleep(DurationTy Nap, uint64_t Search) {
   std::unique_lock Guard(Lock);
   if (canTakePosted())
@@ -158,7 +158,8 @@ bool TaskWorkersTy::sleep(DurationTy Nap, uint64_t Search) {
   return false;
 }
 
-/// Returns null if the search has to begin anew.
+/// Returns null if the thread was woken, so that it searches again with a fresh
+/// backoff.
 TaskWorkersTy::JobTy TaskWorkersTy::findJob() {
   uint64_t Search = ++NumSearches;
   for (BackoffTy Backoff;;) {

@@ -1,9 +1,10 @@
 //===- TaskWorkers.h - The threads that run target tasks --------*- C++ -*-===//
 //
 // A job either is ready to run, such as starting a task, or waits for a
-// condition, such as a kernel's end. No thread blocks on a kernel: one of the
-// idle threads polls all the conditions in turn. Threads are added as they are
-// needed. One that finds no job spins for a moment, and then sleeps.
+// condition, such as a kernel's end. Waiting for a condition blocks no thread:
+// one of the idle threads polls all the conditions in rotation. Threads are
+// added as they are needed. A thread that finds no job spins briefly, and then
+// sleeps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,8 @@
 
 namespace backhaul::omptarget {
 
-/// Safe from any thread. Never destroyed, since its threads never end.
+/// The pool of worker threads. Thread-safe, and never destroyed, since its
+/// threads never end.
 class TaskWorkersTy {
 public:
   using JobTy = unique_function<void()>;
@@ -29,8 +31,8 @@ public:
   /// Each new thread runs \p Prepare before its first job.
   explicit TaskWorkersTy(void (*Prepare)()) : Prepare(Prepare) {}
 
-  /// Returns once there is a thread that has run Prepare. Call it before
-  /// post().
+  /// Starts the first thread, and waits until it has run Prepare. Call this
+  /// before post().
   Error start();
 
   /// Jobs begin in the order in which they were posted.
@@ -40,21 +42,25 @@ public:
   /// job may call this, after endJob().
   void postWhen(ConditionTy IsDue, JobTy Job);
 
-  /// Promises that the caller's job is about to return. The caller can then
-  /// take what it posts itself, which is far quicker than waking a thread.
+  /// Declares that the calling worker's job is about to return. The worker then
+  /// counts as searching, and takes the next job that it posts itself, which is
+  /// far quicker than waking another thread.
   void endJob();
 
   /// Whether no job is waiting or running.
   bool isIdle();
 
+  /// Whether the calling thread is a worker.
   static bool isWorker();
 
 private:
-  /// A job that waits for data may block its thread. Limiting how many of those
-  /// run leaves threads for the jobs that they may be waiting for.
+  /// A posted job that waits for data may block its thread. Limiting how many
+  /// posted jobs run leaves threads for the jobs from postWhen(), which the
+  /// blocked ones may be waiting for.
   static constexpr unsigned MaxPostedRunning = 8;
   static constexpr unsigned MaxThreads = 2 * MaxPostedRunning;
 
+  /// A job from postWhen(), and its condition.
   struct WatchTy {
     ConditionTy IsDue;
     JobTy Job;
@@ -66,7 +72,7 @@ private:
   JobTy pollWatched();
   bool sleep(DurationTy Nap, uint64_t Search);
 
-  // These need Lock.
+  // The caller of these must hold Lock.
   bool canTakePosted() const {
     return !Posted.empty() && NumPostedRunning < MaxPostedRunning;
   }
@@ -76,13 +82,15 @@ private:
 
   void (*const Prepare)();
   std::atomic<bool> HasPreparedThread = false;
-  /// Counts the searches for a job, so that the latest one can be told.
+  /// Numbers the calls of findJob(), so that a thread can tell whether its
+  /// search is the latest.
   std::atomic<uint64_t> NumSearches = 0;
-  /// Lets a searching thread skip Lock. It is a copy of canTakePosted().
+  /// A copy of canTakePosted(), which a searching thread can read without Lock.
   std::atomic<bool> HasPosted = false;
   /// One thread polls at a time, as more would only contend in the driver.
   std::atomic<bool> IsPolling = false;
-  /// Includes the watch that is being polled. It changes under Lock.
+  /// The size of Watched, plus the entry that is being polled. It changes under
+  /// Lock.
   std::atomic<size_t> NumWatched = 0;
 
   /// Guards the fields below. Never held while a job or a condition runs.
@@ -96,8 +104,10 @@ private:
   unsigned NumSearching = 0;
   /// Threads that wait for Wakeup and have not been sent one.
   unsigned NumAsleep = 0;
+  /// Wake-ups that have been sent, and that no sleeper has consumed yet.
   unsigned NumWakeups = 0;
-  /// Those among the sleepers that will wake by themselves to poll.
+  /// The sleeping threads that have a timeout, and will wake by themselves to
+  /// poll.
   unsigned NumNapping = 0;
 };
 

@@ -22,7 +22,8 @@ using process::PhaseTy;
 static bool HasAbandonedWork = false;
 
 static void reportAbandoned(StringRef Work) {
-  // A host function that calls exit() means to end its kernel.
+  // No warning is due if a host function called exit(), since the program then
+  // means to abandon the kernel.
   if (!std::exchange(HasAbandonedWork, true) && !process::WaitingCall)
     trace::printWarning(formatText(
         "the process is exiting, and abandons {0} after waiting {1} s", Work,
@@ -54,15 +55,17 @@ void finishWorkAtExit() {
   std::atexit([] {
     if (process::getPhase() != PhaseTy::Running)
       return;
-    // The end of main is the end of a parallel region, which waits for its
-    // tasks however long they take. A call of exit() may be an emergency.
+    // The end of main ends the implicit parallel region, which waits for its
+    // tasks however long they take. A call of exit() may be an emergency, and
+    // gets only a limited wait.
     if (process::hasMainReturned())
       awaitTasksOfThread();
     finishPendingWork();
   });
 }
 
-/// Whether all work ends, which it cannot if a kernel waits for this thread.
+/// Waits for other threads' constructs and routines, and returns whether they
+/// all ended. They cannot if a kernel is waiting for this thread.
 static bool awaitConstructs() {
   if (HasAbandonedWork || process::WaitingCall)
     return false;
@@ -81,7 +84,8 @@ runDeviceDestructors(function_ref<bool(const GenericPluginTy &)> IsDue) {
         die(*Device, std::move(Err));
 }
 
-// This is the last moment before a driver that the application started goes.
+// The driver has registered its exit handlers by now, so the handler below runs
+// before them, while the driver still works.
 void noteDriverStarted(const GenericPluginTy &Plugin) {
   static std::atomic<bool> IsRegistered = false;
   if (Plugin.outlivesExitHandlers() || IsRegistered.exchange(true))
@@ -99,7 +103,8 @@ static unique_function<void()> &getLibompDestructors() {
   return immortal<unique_function<void()>>();
 }
 
-/// It destroys nothing of the runtime's, so the thread can still offload.
+/// Steps 3 and 4 in Exit.h. None of the runtime's objects is destroyed, so the
+/// exiting thread can still offload afterwards.
 static void shutDown(void * = nullptr) {
   finishPendingWork();
   process::beginExit();
@@ -122,10 +127,10 @@ static void shutDown(void * = nullptr) {
   getLibompDestructors() = process::postponeDestructorsOf(getLibomp());
   if (process::getPhase() == PhaseTy::Forked)
     return;
-  // Shutting down stops other threads at their next construct, and the
-  // destructor of any library may wait for such a thread. A handler that is
-  // registered now runs after all of those. That would be too late for a tool,
-  // which has to hear of the end before its own destructors run.
+  // Shutting down blocks other threads at their next construct, and any
+  // library's destructor may wait for such a thread. An exit handler that is
+  // registered now runs after all of those destructors. That would be too late
+  // for an OMPT tool, which must be finalized before its own destructors run.
   bool IsAnyDeviceStarted =
       llvm::any_of(getRuntime().getDevicesSoFar(), [](DeviceTy *Device) {
         return Device->getGeneric().isStarted();

@@ -12,8 +12,9 @@
 
 namespace backhaul::omptarget {
 
-/// What one call of __tgt_register_lib describes. The object may outlive the
-/// library's memory, which only the holder of a pin may read.
+/// The images and entries that one call of __tgt_register_lib describes. This
+/// object may outlive the library's memory, so only the holder of a pin may
+/// read that memory.
 class LibraryTy {
   struct UnpinTy {
     void operator()(LibraryTy *Library) const { --Library->NumPins; }
@@ -24,7 +25,8 @@ public:
     void *Address;
     std::string Name;
     size_t Size;
-    /// Except for a kernel: the name as clang encodes that of a list item.
+    /// For a variable or an indirect function, Name in clang's encoding of a
+    /// list item's name.
     std::string EncodedName = {};
   };
 
@@ -32,41 +34,47 @@ public:
 
   explicit LibraryTy(const BinaryDescriptorTy &Descriptor);
 
-  /// Null once the library is closed.
+  /// Returns a pin, or null once the library is closed.
   PinTy pin();
-  /// Waits for all pins to be dropped.
+  /// Refuses new pins, and waits until the existing ones are dropped.
   void close();
   bool isClosed() const { return IsClosed; }
 
-  /// Whether it has an image for the kind of device that \p Plugin drives.
+  /// Whether the library has an image for the kind of device that \p Plugin
+  /// drives.
   bool hasImageFor(const GenericPluginTy &Plugin) const;
   /// The image that suits \p Device best, or the reason that none does.
   Expected<const ImageTy *> chooseImage(const GenericDeviceTy &Device) const;
 
   bool hasKernel(const void *Key) const { return KernelKeys.contains(Key); }
-  /// May also be true for memory between its variables.
+  /// Whether the range may overlap a declare-target variable of the library.
+  /// Memory between two of its variables also counts.
   bool mayHaveVariableIn(uintptr_t Begin, size_t Size) const {
     return Begin < VariablesEnd && Begin + Size >= VariablesBegin;
   }
 
+  /// Caches the JIT's output for this library's bitcode images.
   jit::CompiledImagesTy CompiledImages;
 
-  // All of these are fixed after construction.
+  // The public fields below do not change after construction.
   const void *const Descriptor;
-  /// Its path, for messages.
+  /// The library's path, for messages.
   const std::string Name;
   const CompilerABITy &ABI;
   SmallVector<ImageTy, 1> Images;
-  /// Why other images are of no use. That matters only if none of Images fits.
+  /// Why each image that is not in Images was rejected. The reasons are shown
+  /// only if none of Images fits.
   std::vector<std::string> Rejections;
   std::vector<EntryTy> Kernels;
   std::vector<EntryTy> Variables;
-  /// The image has a variable of each name that holds the device's address.
+  /// For each of these two kinds of entry, the image has a variable of the same
+  /// name that holds the device address.
   std::vector<EntryTy> IndirectFunctions;
   std::vector<EntryTy> VirtualTables;
   std::vector<const reverse::RegionTy *> ReverseRegions;
   bool RequiresSharedMemory = false;
-  /// Why no device can run the library, if so.
+  /// An error in the entry table that keeps every device from running the
+  /// library, or empty.
   std::string Defect;
 
 private:
@@ -76,7 +84,8 @@ private:
   uintptr_t VariablesBegin = UINTPTR_MAX;
   uintptr_t VariablesEnd = 0;
 
-  // Sequentially consistent: a pin either is waited for or sees the closing.
+  // Both are sequentially consistent, so either close() sees a new pin and
+  // waits for it, or pin() sees IsClosed.
   std::atomic<bool> IsClosed = false;
   alignas(CacheLineSize) std::atomic<unsigned> NumPins = 0;
 };

@@ -7,7 +7,7 @@
 
 namespace backhaul::omptarget {
 
-/// The registered libraries, oldest first. Safe from any thread.
+/// The registered libraries, oldest first. Thread-safe.
 class LibraryRegistryTy {
 public:
   /// Returns false if the library's descriptor is registered already.
@@ -36,8 +36,9 @@ public:
     return Libraries;
   }
 
-  /// Grows with each library added. Whoever has handled a snapshot taken after
-  /// reading some value is up to date as long as it reads that value.
+  /// Returns a number that grows with each library added. A caller that reads
+  /// the number and then handles a snapshot() has seen every library for as
+  /// long as the number stays the same.
   uint64_t getGeneration() const {
     return Generation.load(std::memory_order_acquire);
   }

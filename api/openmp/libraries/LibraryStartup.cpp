@@ -1,4 +1,9 @@
 //===- LibraryStartup.cpp - An image's globals and constructors -----------===//
+//
+// The members of LoadedLibraryTy that initialize a loaded image and run its
+// constructors and destructors.
+//
+//===----------------------------------------------------------------------===//
 
 #include "api/openmp/libraries/LoadedLibrary.h"
 
@@ -15,7 +20,8 @@ void LoadedLibraryTy::mapGlobal(const LibraryTy::EntryTy &Entry, size_t Size,
   BACKHAUL_DEBUG("Add mapping from host {0:x} to device {1:x} with size {2}, "
                  "name \"{3}\"",
                  Entry.Address, Address, Size, Entry.Name);
-  // Of libraries that share a variable on the host, the first one has it.
+  // If several libraries share a variable on the host, the first one to be
+  // loaded owns the mapping.
   if (!Device.getMappings().insert(*Mapping))
     Variables.push_back(std::move(Mapping));
 }
@@ -96,7 +102,8 @@ Error LoadedLibraryTy::mapVariables(GenericStreamTy &Stream) {
     Expected<void *> Address = Code.findVariable(Entry.Name, Entry.Size);
     if (!Address)
       return Address.takeError();
-    // The device reaches the variable itself through such a pointer.
+    // With unified shared memory, device code reaches the host's variable
+    // through this pointer, so copy its host value.
     if (Library->RequiresSharedMemory &&
         StringRef(Entry.Name).ends_with("_decl_tgt_ref_ptr"))
       if (Error Err = Stream.upload(*Address, Entry.Address, Entry.Size))
@@ -146,7 +153,7 @@ Error LoadedLibraryTy::initialize() {
 Error LoadedLibraryTy::runDestructors() {
   if (!AreDestructorsDue.exchange(false))
     return Error::success();
-  // If the device has gone, so have the objects.
+  // If the device is lost, so are the objects, and there is nothing to destroy.
   std::string Obstacle = llvm::toString(Device.getGeneric().checkUsable());
   BACKHAUL_DEBUG("Device destructors of {0}: {1}", Library->Name,
                  Obstacle.empty() ? "running" : Obstacle);

@@ -22,7 +22,8 @@ static std::atomic<bool> CanLibompResumeTasks = false;
 
 bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 
-/// libomp finds this library's functions by name, some of them only once.
+/// Makes this library's functions visible to libomp, which looks them up by
+/// name, some of them only once. Runs at the first registration.
 static void meetLibomp(const void *FirstDescriptor) {
   auto User = LoadedObjectTy::containing(FirstDescriptor);
   CanLibompResumeTasks =
@@ -35,7 +36,7 @@ static void meetLibomp(const void *FirstDescriptor) {
            RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
-/// Does what has to come before the library's own constructors.
+/// Does the set-up that must precede the library's own constructors.
 static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
   if (auto Object = LoadedObjectTy::containing(Descriptor))
     if (Error Err = takeTargetTasksOf(*Object))
@@ -73,7 +74,9 @@ BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
     trace::printError(std::move(Err));
 }
 
-/// \p IsUnmapping tells that the library's memory is about to go.
+/// Steps 3 to 5 in Lifetime.h. \p IsUnmapping says that the library's memory is
+/// about to be unmapped. Otherwise, its tasks and its ordinary mappings are
+/// left alone.
 static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
   auto [Begin, End] = LoadedObjectTy::getExtent(Descriptor);
   size_t NumDropped = IsUnmapping ? TargetTaskTy::awaitLibrary(Begin, End) : 0;
@@ -103,8 +106,9 @@ static void dropLibrary(const void *Descriptor, bool IsUnmapping) {
   }
 }
 
-// Clang has this called like a static object's destructor, which is too early:
-// destructor functions follow, and at exit so do older exit handlers.
+// Clang's code calls this like a static object's destructor, which is too
+// early: the library's destructor functions run later, and at exit so do older
+// exit handlers.
 BACKHAUL_EXPORT void
 __tgt_unregister_lib(const BinaryDescriptorTy *Descriptor) {
   if (process::getPhase() == PhaseTy::Forked)

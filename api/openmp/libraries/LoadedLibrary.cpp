@@ -66,10 +66,10 @@ Error LoadedLibraryTy::connectServer(ServerStarterTy StartServer) {
   return StartServer().moveInto(Server);
 }
 
-// The tool reads the image, so the library has to stay. A pin will not do: the
-// tool may wait for the loader's lock, and dlclose holds that while it waits
-// for pins. So the library is opened once more, unless this thread has the
-// lock.
+// The tool reads the image, so the library must stay mapped. A pin could
+// deadlock: the tool may wait for the loader's lock, and dlclose holds that
+// lock while it waits for pins. So take a dlopen reference instead, unless this
+// thread already holds the loader's lock.
 void LoadedLibraryTy::reportLoad() {
   if (!ompt::hasTool())
     return;

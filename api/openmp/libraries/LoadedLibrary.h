@@ -13,6 +13,7 @@ namespace backhaul::omptarget {
 
 class LoadedLibraryTy;
 
+/// The kernel of one target region, on one device.
 struct RegionKernelTy {
   LoadedLibraryTy *Program;
   const LibraryTy::EntryTy *Entry;
@@ -22,32 +23,40 @@ struct RegionKernelTy {
   reverse::ScratchPolicyTy Scratch;
 };
 
+/// One library's program on one device, with its kernels and the mappings of
+/// its variables. ProgramSetTy calls prepare(), open(), reportLoad() and
+/// initialize(), in that order.
 class LoadedLibraryTy {
 public:
   using ServerStarterTy = function_ref<Expected<reverse::ServerTy *>()>;
 
-  /// Copies the library's image, and compiles it if need be. Needs no gate.
+  /// Copies the library's image, and compiles it if necessary. The gate need
+  /// not be quiet.
   static Expected<std::unique_ptr<LoadedLibraryTy>>
   prepare(DeviceDataTy &Device, LibraryRefTy Library);
 
-  /// Loads the image and all its kernels, and has no other effect. The gate has
-  /// to be quiet. The library need not be pinned, and must not be: this may
-  /// wait for the loader's lock, whose holder may be closing the library.
+  /// Loads the image and all its kernels, without running or mapping anything.
+  /// The gate must be quiet. The caller must not hold a pin: loading may wait
+  /// for the loader's lock, whose holder may be in dlclose, waiting for that
+  /// pin.
   Error open(ServerStarterTy StartServer);
 
-  /// Tells an OMPT tool. As for open(), the library must not be pinned.
+  /// Reports the image to an OMPT tool. As with open(), the caller must not
+  /// hold a pin.
   void reportLoad();
 
-  /// Maps the variables and runs the constructors. Needs a pin.
+  /// Maps the variables and runs the device constructors. The caller must hold
+  /// a pin.
   Error initialize();
 
-  /// Does nothing after the first call.
+  /// Runs the device destructors. Does nothing after the first call.
   Error runDestructors();
 
-  /// Tells an OMPT tool, once.
+  /// Reports the unloading to an OMPT tool. Does nothing after the first call.
   void reportUnload();
 
-  /// Undoes initialize(), and has the image unloaded when the gate allows.
+  /// Unmaps the variables, unregisters the reverse regions, and unloads the
+  /// image once the gate is quiet. Does not run the device destructors.
   static void discard(std::unique_ptr<LoadedLibraryTy> Program);
 
   LibraryTy &getLibrary() const { return *Library; }
@@ -75,7 +84,7 @@ private:
 
   DeviceDataTy &Device;
   const LibraryRefTy Library;
-  /// In the library's memory.
+  /// Points into the library's memory, which dlclose may unmap.
   const StringRef HostImage;
   ProgramTy Code;
   std::vector<RegionKernelTy> Kernels;
@@ -83,10 +92,10 @@ private:
   AllocationTy IndirectCalls;
   size_t NumIndirectCalls = 0;
   reverse::ServerTy *Server = nullptr;
-  /// In the server's table; zero before initialize().
+  /// The image's number in the server's table; zero before initialize().
   uint32_t ImageNumber = 0;
   std::atomic<bool> AreDestructorsDue = false;
-  /// What an OMPT tool knows the image by, or zero.
+  /// The module id that an OMPT tool was given, or zero.
   std::atomic<uint64_t> ToolModule = 0;
 };
 

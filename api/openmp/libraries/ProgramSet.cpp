@@ -8,8 +8,9 @@
 
 namespace backhaul::omptarget {
 
-/// Opening an image may need the loader's lock. If the thread that waits for
-/// the image holds that lock, it opens the image for itself after this long.
+/// Opening an image may need the loader's lock. So if a thread holds that lock
+/// while another thread is opening the image, it waits only this long, and then
+/// opens a copy of its own.
 static constexpr DurationTy OpeningPatience = std::chrono::milliseconds(250);
 
 void ProgramSetTy::update(NeedTy IsNeeded) {
@@ -35,7 +36,8 @@ ProgramSetTy::StageTy ProgramSetTy::getStage(const LibraryTy &Library) {
 ProgramSetTy::StageTy ProgramSetTy::advanceTo(const LibraryRefTy &Library,
                                               StageTy Stage) {
   std::lock_guard Guard(Lock);
-  // A slot made now would come after remove(), and stay for ever.
+  // remove() may already have run for a closed library, so a new slot would
+  // never be erased.
   if (Library->isClosed())
     return StageTy::Done;
   SlotTy &Slot = Slots[Library.get()];
@@ -77,7 +79,8 @@ ProgramSetTy::open(const LibraryRefTy &Library, bool IsNeeded) {
       IsNeeded ? DurationTy::max() : DurationTy::zero());
   if (!Quiet)
     return nullptr;
-  // After a failure, the image has to go while the gate is still quiet.
+  // If opening fails, the image must be unloaded while the gate is still quiet.
+  // Opened is declared after Quiet, and so is destroyed first.
   std::unique_ptr<LoadedLibraryTy> Opened = std::move(*Program);
   if (Error Err = Opened->open(StartServer))
     return Err;
@@ -115,7 +118,8 @@ void ProgramSetTy::load(const LibraryRefTy &Library, bool IsNeeded) {
       HasFailures = true;
     }
   }
-  // Unloading may need the loader's lock, whose holder may wait for the pin.
+  // Drop the pin first. Unloading may need the loader's lock, whose holder may
+  // be waiting for the pin.
   Pin = nullptr;
   if (Program)
     LoadedLibraryTy::discard(std::move(Program));

@@ -12,12 +12,15 @@
 
 namespace backhaul::omptarget {
 
-/// Safe from any thread. No lock is held while a library is loaded.
+/// Loads the registered libraries on one device, and finds their kernels.
+/// Thread-safe. No lock is held while a library is being loaded.
 class ProgramSetTy {
 public:
+  /// Says whether the caller depends on a library.
   using NeedTy = function_ref<bool(const LibraryTy &)>;
 
-  /// A kernel that stays loaded, even if its library is being closed.
+  /// A kernel, with a pin that keeps it loaded even if its library is being
+  /// closed.
   struct PinnedKernelTy {
     const RegionKernelTy *Kernel;
     LibraryTy::PinTy Pin;
@@ -32,11 +35,12 @@ public:
       : Device(Device), Registry(Registry),
         StartServer(std::move(StartServer)) {}
 
-  /// Loads the libraries registered since the last call. It waits, for calling
-  /// kernels to end or for another thread's load, only where \p IsNeeded.
+  /// Loads the libraries registered since the last call. If a load would have
+  /// to wait, for calling kernels to end or for another thread's load, it is
+  /// left for a later call unless the library \p IsNeeded.
   void update(NeedTy IsNeeded);
 
-  /// \p Key is the host's address for a target region.
+  /// \p Key is the host address that identifies a target region.
   Expected<PinnedKernelTy> findKernel(const void *Key);
 
   /// Fails if a library that \p IsNeeded could not be loaded.
@@ -49,19 +53,22 @@ public:
   Error forEach(function_ref<Error(LoadedLibraryTy &)> Visit);
 
 private:
+  /// Done means that the load has succeeded or failed, or that the library is
+  /// closed.
   enum class StageTy : uint8_t { Absent, Opening, Initializing, Done };
 
   struct SlotTy {
     LibraryRefTy Library;
     StageTy Stage = StageTy::Absent;
-    /// Once settled, one of these is set.
+    /// At StageTy::Done, exactly one of these two is set.
     std::unique_ptr<LoadedLibraryTy> Program;
     std::string Failure;
   };
 
+  /// Returns whether the library has reached StageTy::Done.
   bool ensureLoaded(const LibraryRefTy &Library, bool IsNeeded);
   StageTy getStage(const LibraryTy &Library);
-  /// Moves on to \p Stage, and returns the stage before.
+  /// Advances the library to at least \p Stage, and returns its previous stage.
   StageTy advanceTo(const LibraryRefTy &Library, StageTy Stage);
   Expected<std::unique_ptr<LoadedLibraryTy>> open(const LibraryRefTy &Library,
                                                   bool IsNeeded);
@@ -71,14 +78,16 @@ private:
   DeviceDataTy &Device;
   const LibraryRegistryTy &Registry;
   ServerStarterTy StartServer;
-  /// The registry's generation up to which all libraries are settled.
+  /// The registry's generation up to which all libraries have reached
+  /// StageTy::Done.
   std::atomic<uint64_t> DoneGeneration = 0;
   std::atomic<bool> HasFailures = false;
 
   /// Guards the fields below.
   std::shared_mutex Lock;
   llvm::MapVector<const LibraryTy *, SlotTy> Slots;
-  /// Libraries share the key of a region in an inline function. The first wins.
+  /// The kernels, by key. Several libraries can have the same key, for a region
+  /// in an inline function. The first library to be loaded wins.
   llvm::DenseMap<const void *, const RegionKernelTy *> Kernels;
   bool AreKeysShared = false;
 };

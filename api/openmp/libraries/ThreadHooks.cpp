@@ -16,6 +16,8 @@ namespace backhaul::omptarget {
 /// dlopen, or zero. A later dlopen changes the count.
 static thread_local uint64_t LoadInProgress = 0;
 
+/// Starts the devices and loads their images, if this thread is running the
+/// constructors of a library that it has just registered.
 static void preloadIfInConstructor() {
   if (!LoadInProgress ||
       std::exchange(LoadInProgress, 0) != LoadedObjectTy::countLoads() ||
@@ -34,6 +36,8 @@ struct HostFunctionTeamTy {
 };
 } // namespace
 
+/// Runs the region's body on one thread of the team, as part of the host
+/// function.
 static void joinHostFunction(int32_t *Thread, int32_t *ThreadInTeam,
                              HostFunctionTeamTy *Team) {
   llvm::SaveAndRestore InCall(process::WaitingCall, Team->Call);
@@ -41,7 +45,8 @@ static void joinHostFunction(int32_t *Thread, int32_t *ThreadInTeam,
   __kmp_invoke_microtask(Team->Body, *Thread, *ThreadInTeam,
                          static_cast<int>(Team->Arguments.size()),
                          Team->Arguments.data(), &Frame);
-  // The team's tasks would otherwise run after this function has returned.
+  // Run the team's tasks now. They would otherwise run after this function has
+  // returned, when the thread no longer counts as part of the call.
   __kmpc_barrier(nullptr, *Thread);
 }
 
@@ -63,7 +68,7 @@ template <ForkTy Fork> static ForkTy chooseFork() {
   return getHostFunction() ? forkInHostFunction<Fork> : Fork;
 }
 
-// Each of these returns the function that is to take the program's call.
+// Each of these returns the function to which the program's call is forwarded.
 extern "C" {
 [[gnu::used]] auto *chooseCreateThread() {
   preloadIfInConstructor();
@@ -75,8 +80,9 @@ extern "C" {
 }
 }
 
-// C++ cannot pass on variable arguments, so these keep the registers that hold
-// the arguments, and then jump to the chosen function.
+// C++ cannot forward variadic arguments. So these trampolines save the argument
+// registers, call one of the functions above, restore the registers, and jump
+// to the function that was returned.
 #define SAVE(Register) "push %" Register "; .cfi_adjust_cfa_offset 8\n"
 #define RESTORE(Register) "pop %" Register "; .cfi_adjust_cfa_offset -8\n"
 // clang-format off
@@ -96,7 +102,8 @@ FORWARD(createThread, chooseCreateThread)
 FORWARD(forkTeam, chooseForkTeam)
 FORWARD(forkLeague, chooseForkLeague)
 
-/// These create threads while they hold locks that starting a device takes.
+/// Whether \p Object is Backhaul, libomp or libcuda. Those are not hooked,
+/// since they create threads while holding locks that starting a device takes.
 static bool isPartOfRuntime(const LoadedObjectTy &Object) {
   return Object.getKey() == LoadedObjectTy::defining(createThread).getKey() ||
          Object.getKey() == getLibomp().getKey() ||

@@ -1,17 +1,17 @@
 //===- ThreadHooks.h - Noticing new threads and teams -----------*- C++ -*-===//
 //
-// The runtime redirects the program's calls that create threads and teams, in
-// two cases.
+// The runtime redirects the program's calls that create threads and teams, for
+// two reasons:
 //
-// dlopen holds the loader's lock while it runs a library's constructors, and a
-// device cannot start without that lock. So if a constructor waits for another
-// thread that is the first to offload, the two deadlock. Starting the devices
-// for every library would avoid that, but then a program could not fork after
-// dlopen. Instead, they are started when such a constructor creates a thread or
-// a team.
-//
-// And a kernel that waits for a host function also waits for that function's
-// parallel regions. So their threads have to follow the host function's rules.
+// 1. dlopen holds the loader's lock while it runs a library's constructors, and
+//    a device cannot start without that lock. So if a constructor waits for
+//    another thread that is the first to offload, the two deadlock. Starting
+//    the devices for every library would avoid that, but then a program could
+//    not fork after dlopen. Instead, the devices are started when such a
+//    constructor creates a thread or a team.
+// 2. A kernel that waits for a host function also waits for that function's
+//    parallel regions. So the threads of those regions are flagged as part of
+//    the call, and have the same restrictions as the host function.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,11 +22,12 @@
 
 namespace backhaul::omptarget {
 
-/// Call when a library with device code is registered.
+/// Installs the hooks if the caller is inside dlopen. Call this when a library
+/// with device code is registered.
 Error watchForConstructorThreads();
 
-/// Call before a kernel that may call the host can start. It is quick unless a
-/// library has been loaded since the last call.
+/// Installs the hooks in the loaded objects. Call this before a calling kernel
+/// can start. It is cheap unless a library has been loaded since the last call.
 Error watchForThreads();
 
 } // namespace backhaul::omptarget

@@ -1,4 +1,4 @@
-//===- Backlog.cpp - Uploads that nobody can miss yet ---------------------===//
+//===- Backlog.cpp - Deferred uploads of enter data -----------------------===//
 
 #include "api/openmp/mapping/Backlog.h"
 
@@ -67,7 +67,8 @@ Error BacklogTy::send(EpochTy Epoch, bool Closes) {
     break;
   }
   Error Err = Taken.send(Device);
-  // Constructs that have returned count on these uploads.
+  // The constructs that deferred these uploads have returned, so the failure
+  // has to become a fault of the whole device.
   if (Err)
     Err = Device.recordFault(llvm::toString(std::move(Err)));
   std::lock_guard Guard(Lock);

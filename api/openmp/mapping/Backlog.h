@@ -1,10 +1,23 @@
-//===- Backlog.h - Uploads that nobody can miss yet -------------*- C++ -*-===//
+//===- Backlog.h - Deferred uploads of enter data ---------------*- C++ -*-===//
 //
-// A deep copy is often a loop of small `enter data` constructs, and each would
-// wait a round trip. But until a mapping's device address is known outside the
-// table, neither a kernel nor the user's CUDA code can tell whether its data
-// has arrived. So uploads to such hidden mappings are snapshots in a list, and
-// all are sent when the first of the mappings is revealed.
+// A deep copy is often a loop of small `target enter data` constructs, each of
+// which would wait for a round trip to the device. But until a mapping's device
+// address is used or handed out, neither a kernel nor the user's CUDA code can
+// tell whether its data has arrived. So small uploads to such mappings are
+// copied into a list, the backlog, and sent together later.
+//
+// Each of those mappings records the epoch that was open when it was created.
+// The first use of any mapping of the open epoch flushes the backlog and opens
+// the next epoch. For example, with two arrays of 64 bytes:
+//
+//   Program                 Backlog afterwards   Effect
+//   enter data map(to: A)   A                    A joins epoch 1
+//   enter data map(to: B)   A, B                 B joins epoch 1
+//   A[0] = 7                A, B                 None; A was copied already
+//   target, using A         empty                Sends both; opens epoch 2
+//   target, using B         empty                None; epoch 1 is flushed
+//
+// When the backlog reaches 256 KiB, it is sent without closing the epoch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +31,7 @@
 
 namespace backhaul::omptarget {
 
-/// Small uploads, with copies of their data.
+/// A list of small uploads, each with a copy of its source data.
 class HeldUploadsTy {
 public:
   static constexpr size_t MaxSize = GenericStreamTy::SnapshotLimit;
@@ -29,26 +42,27 @@ public:
   Error send(GenericDeviceTy &Device) const;
 
 private:
-  /// Each is a device address, a size, and that many bytes.
+  /// Packed records: a device address, a size, and then that many bytes.
   llvm::SmallString<512> Records;
 };
 
-/// One for each device. Safe from any thread.
+/// The deferred uploads of one device. Thread-safe.
 class BacklogTy {
 public:
-  /// Mappings are hidden and revealed an epoch at a time. Zero is never hidden.
+  /// Epochs count from one. Zero stands for a mapping without deferred uploads,
+  /// and always counts as flushed.
   using EpochTy = uint64_t;
 
   explicit BacklogTy(GenericDeviceTy &Device) : Device(Device) {}
 
   EpochTy getOpenEpoch() const { return OpenEpoch; }
 
-  /// Takes uploads to mappings of \p Epoch. If that has been revealed
-  /// meanwhile, they are done when this returns.
+  /// Defers uploads to mappings of \p Epoch. If another thread has closed that
+  /// epoch meanwhile, the uploads are complete when this returns.
   Error add(EpochTy Epoch, const HeldUploadsTy &Uploads);
 
-  /// Call before the mapping's device address is used or handed out, and before
-  /// its storage is freed.
+  /// Completes the mapping's deferred uploads. Call this before the mapping's
+  /// device address is used or handed out, and before its storage is freed.
   Error flushFor(const MappingTy &Mapping) {
     EpochTy Epoch = Mapping.DeferredIn.load(std::memory_order_relaxed);
     return isFlushed(Epoch) ? Error::success() : send(Epoch, /*Closes=*/true);
@@ -60,13 +74,17 @@ private:
     return Epoch < OldestPending.load(std::memory_order_acquire);
   }
 
+  /// Sends the held uploads and waits for them, unless \p Epoch is flushed
+  /// already. If \p Closes is true, the next epoch is opened.
   Error send(EpochTy Epoch, bool Closes);
 
   GenericDeviceTy &Device;
-  /// Differs from OpenEpoch while the last of its uploads are being sent.
+  /// The oldest epoch that is not flushed. It lags behind OpenEpoch while the
+  /// last uploads of a closed epoch are being sent.
   std::atomic<EpochTy> OldestPending = 1;
 
-  /// Guards the fields below, and is not held while they are sent.
+  /// Guards the fields below, though OpenEpoch may be read without it. The lock
+  /// is not held while uploads are being sent.
   alignas(CacheLineSize) std::mutex Lock;
   std::atomic<EpochTy> OpenEpoch = 1;
   HeldUploadsTy Held;

@@ -46,7 +46,8 @@ UseTy &DataEnvironmentTy::bind(MapItemTy &Item, MappingRefTy Mapping) {
   return Uses[Item.Use];
 }
 
-/// Returns false, once it has gone, if the mapping was leaving.
+/// Binds the item to an existing mapping. If another thread is removing the
+/// mapping, waits for the removal and returns false.
 bool DataEnvironmentTy::tryAcquire(MapItemTy &Item,
                                    const MappingRefTy &Mapping) {
   MappingTy::ChangeTy Before;
@@ -86,7 +87,8 @@ static size_t findPadding(const MapItemTy &Item) {
   return Item.Begin % llvm::MinAlign(Item.Base, MemoryPoolTy::Alignment);
 }
 
-/// Returns null, or the mapping that another thread has made meanwhile.
+/// Creates the item's mapping and returns null. If another thread has inserted
+/// an overlapping mapping meanwhile, returns that one instead.
 Expected<MappingRefTy> DataEnvironmentTy::create(MapItemTy &Item) {
   size_t Padding = findPadding(Item);
   Expected<AllocationTy> Storage = allocate(Item, Padding);
@@ -138,7 +140,8 @@ bool DataEnvironmentTy::acquirePointee(MapItemTy &Item) {
   return false;
 }
 
-/// The pointer keeps its value, unless its pointee has to be present.
+/// Handles a pointer whose pointee is not mapped. The pointer keeps its host
+/// value, which is an error only with the `present` modifier.
 Error DataEnvironmentTy::reportDangling(const MapItemTy &Item) {
   BACKHAUL_TRACE(EmptyMapping, Device.getNumber(),
                  "variable {0} does not have a valid device counterpart",
@@ -207,11 +210,13 @@ Error DataEnvironmentTy::findMapped() {
         return Err;
       continue;
     }
-    // Unmapping more than was mapped is harmless, and is cut to size.
+    // Without `present`, an item may be larger than its mapping. Its copy is
+    // then clipped to the mapping.
     if (Item.Size && Item.has(OMP_MAP_PRESENT))
       if (Error Err = checkFit(Item, *Mapping))
         return Err;
-    // If the device has gone, only an item that is copied out has to fail.
+    // Ignore a failed flush: on a lost device, only an item that is copied out
+    // has to fail.
     llvm::consumeError(Device.getBacklog().flushFor(*Mapping));
     MappingTy::ChangeTy &Change = bind(Item, std::move(Mapping)).Change;
     (Item.has(OMP_MAP_OMPX_HOLD) ? Change.Hold : Change.Dynamic) = true;

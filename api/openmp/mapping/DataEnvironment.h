@@ -1,17 +1,33 @@
 //===- DataEnvironment.h - The map clauses of a construct -------*- C++ -*-===//
 //
-// A construct changes each mapping's counts once, however many of its items lie
-// there. An item is copied in if the construct made its mapping, and copied out
-// if the construct removes it. That one rule covers members and mappers too.
+// A construct changes each mapping's reference counts once, however many of its
+// items lie in that mapping. A `to` item is copied in if the construct created
+// its mapping, and a `from` item is copied out if the construct removes its
+// mapping. `always` forces the copy. The same rule covers structure members and
+// mappers. For example:
+//
+//   #pragma omp target data map(tofrom: S)
+//   #pragma omp target map(tofrom: S.X, S.Y) map(from: B)
+//   B[0] = S.X + S.Y;
+//
+//   Step                Count of S   Count of B   Copies
+//   Enter target data   0 -> 1                    S to the device
+//   Enter target        1 -> 2       0 -> 1       None
+//   Leave target        2 -> 1       1 -> 0       B to the host
+//   Leave target data   1 -> 0                    S to the host
+//
+// S.X and S.Y lie in one mapping, so together they add one to its count.
 //
 // Threads that map the same data wait for one another in two cases, and neither
 // can form a cycle:
 //
-// 1. A construct finds a mapping that is leaving, and waits until it has gone.
-//    The thread that removes it waits only for its own copies.
-// 2. A construct finds a mapping that is arriving, and waits for its data. It
-//    has queued the uploads of its own new mappings before that, so nobody who
-//    waits for those is waiting for this thread.
+// 1. A construct finds a mapping that another thread is removing, and waits
+//    until the mapping is out of the table. The removing thread waits only for
+//    its own copies.
+// 2. A construct finds a mapping that another thread has just created, and
+//    waits for its data. Every construct queues the uploads of its own new
+//    mappings before it waits for data. So whoever needs those mappings waits
+//    only for the device, not for this thread.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,39 +41,47 @@
 
 namespace backhaul::omptarget {
 
-/// Finds, makes and counts the mappings. UploaderTy and DownloaderTy copy data.
+/// Finds, creates and reference-counts the mappings of one construct.
+/// UploaderTy and DownloaderTy copy the data.
 class DataEnvironmentTy {
 public:
-  /// What the construct does with one mapping. Even with no change to the
-  /// counts, it waits for the mapping's data and keeps its storage alive.
+  /// The construct's use of one mapping. Even a use that changes no reference
+  /// count waits for the mapping's data and keeps its storage alive.
   struct UseTy {
     MappingRefTy Mapping;
     MappingTy::ChangeTy Change = {};
+    /// This construct created the mapping.
     bool IsNew = false;
     bool HasUploads = false;
+    /// This construct removes the mapping. Between a prefetch and release(),
+    /// this is only a prediction.
     bool IsLast = false;
+    /// CountsTy::Generation at the time of DownloaderTy::prefetch().
     uint32_t GenerationAtPrefetch = 0;
   };
 
   DataEnvironmentTy(DeviceDataTy &Device, MapItemsTy Items)
       : Device(Device), Items(std::move(Items)) {}
 
-  /// Device storage for \p Item, which tools are told of. It maps nothing.
+  /// Allocates device storage for \p Item and reports that to the tools. No
+  /// mapping is created.
   Expected<AllocationTy> allocate(const MapItemTy &Item, size_t Padding);
 
-  /// Finds or makes each item's storage and sets its Shift. On failure it
-  /// leaves the table as it was.
+  /// Finds or creates each item's mapping, increments the reference counts, and
+  /// sets each item's Shift. A failure leaves the table as it was.
   Error acquire();
   /// Whether acquire() failed because of the program, not the device.
   bool isProgramWrong() const { return IsProgramWrong; }
-  /// The device address of the item's base, for the program's own use.
+  /// Returns the device address of the item's base, and records that the
+  /// program now knows that address.
   void *expose(const MapItemTy &Item);
 
   /// Takes the place of acquire() in a construct that only unmaps.
   Error findMapped();
-  /// Drops the counts, and so finds the mappings whose last user this is.
+  /// Decrements the reference counts, and sets IsLast where they reach zero.
   void release();
-  /// Removes those from the table, once their data is on the host.
+  /// Removes the mappings that have IsLast set from the table. Call this once
+  /// their data is on the host.
   void removeLeaving();
 
   DeviceDataTy &Device;
@@ -77,16 +101,18 @@ private:
   Error resolvePointers(MapItemTy &Item);
   Error acquireItems();
 
+  /// Each mapping's index in Uses.
   llvm::SmallDenseMap<const MappingTy *, int32_t, 16> UseIndices;
   bool IsProgramWrong = false;
 };
 
 using UseTy = DataEnvironmentTy::UseTy;
 
-/// All of a `target update` construct.
+/// Performs the copies of a `target update` construct, and waits for them.
 Error updateItems(DeviceDataTy &Device, ArrayRef<MapItemTy> Items);
 
-/// For an item that is not mapped: fails if it has to be.
+/// Call for an item that is not mapped. Fails if its `present` modifier
+/// requires a mapping.
 Error checkAbsent(const DeviceDataTy &Device, const MapItemTy &Item);
 
 } // namespace backhaul::omptarget

@@ -1,7 +1,11 @@
 //===- DataUpdate.cpp - The target update construct -----------------------===//
 //
-// Only programs that plain clang built have strided items. Backhaul's plugin
-// passes a strided section as a mapper, which lists contiguous ranges.
+// Only programs built with plain clang have strided items. Backhaul's clang
+// plugin passes a strided section as a mapper, which lists contiguous ranges.
+//
+// Clang describes a strided item by an array of DimensionTy, but does not
+// reliably pass the length of that array. Most of this file recovers the
+// section's shape from the array, and refuses the update if it is ambiguous.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +20,8 @@
 namespace backhaul::omptarget {
 namespace {
 
-/// The bytes of a strided section, as runs that are as long as they can be.
+/// The bytes of a strided section, as nested loops over contiguous runs. The
+/// runs are as long as possible.
 struct SectionTy {
   struct LoopTy {
     uint64_t Count;
@@ -25,15 +30,16 @@ struct SectionTy {
     bool operator==(const LoopTy &) const = default;
   };
 
-  /// Of the first run, from the start of the array.
+  /// The offset of the first run from the start of the array.
   uint64_t Offset = 0;
   size_t RunSize = 0;
-  /// The innermost comes first.
+  /// The innermost loop comes first.
   SmallVector<LoopTy, 4> Loops = {};
 
   bool operator==(const SectionTy &) const = default;
 };
 
+/// Collects the copies of one `target update` construct.
 class UpdateTy {
 public:
   explicit UpdateTy(DeviceDataTy &Device) : Device(Device), Transfers(Device) {}
@@ -48,7 +54,8 @@ private:
                  ArrayRef<SectionTy::LoopTy> Loops);
 
   DeviceDataTy &Device;
-  /// Kept until their copies are done. The last is the likeliest to be next.
+  /// Keeps the mappings alive until their copies are done. The next range is
+  /// likeliest to lie in the last of them.
   SmallVector<MappingRefTy, 4> Mappings;
   TransfersTy Transfers;
 };
@@ -82,9 +89,10 @@ Error UpdateTy::copyRuns(const MapItemTy &Item, uintptr_t Begin, size_t RunSize,
   return Error::success();
 }
 
-/// The kernel reads a signal mask before it looks at what to do with it, so
-/// this call changes nothing and fails in one of two ways. Unlike
-/// process_vm_readv, no sandbox forbids it.
+/// Probes a page with an invalid rt_sigprocmask call. Linux reads the signal
+/// mask before it checks the operation, so the call changes nothing, and fails
+/// with EFAULT only if the page is unreadable. Sandboxes that forbid
+/// process_vm_readv allow this call.
 static bool isPageReadable(uintptr_t Page) {
   constexpr int NoSuchOperation = -1;
   syscall(SYS_rt_sigprocmask, NoSuchOperation, Page, nullptr, sizeof(uint64_t));
@@ -92,7 +100,7 @@ static bool isPageReadable(uintptr_t Page) {
 }
 
 /// Reads a dimension that may lie beyond the end of its array, among the
-/// program's other variables or on a page that is not there.
+/// program's other variables. Returns nullopt if it lies on an unreadable page.
 __attribute__((no_sanitize("address", "thread",
                            "alignment"))) static std::optional<DimensionTy>
 peekDimension(uintptr_t Array, size_t Index) {
@@ -105,8 +113,8 @@ peekDimension(uintptr_t Array, size_t Index) {
   return DimensionTy{Words[0], Words[1], Words[2]};
 }
 
-/// Whether each dimension selects from what lies between two steps of every
-/// earlier one, if the elements have \p ElementSize bytes.
+/// Whether the extent of each dimension fits within one stride of every outer
+/// dimension, given elements of \p ElementSize bytes.
 static bool isNested(ArrayRef<DimensionTy> Dimensions, uint64_t ElementSize) {
   uint64_t Room = UINT64_MAX;
   for (const DimensionTy &D : Dimensions) {
@@ -134,9 +142,11 @@ static bool isComplete(ArrayRef<DimensionTy> Dimensions, size_t Size) {
          Size == Dimensions.drop_back().back().Count * Element.Stride;
 }
 
-/// Clang's offsets count rows, but its strides include the section's step. So
-/// the size of a row is known only in the innermost dimension, where it is an
-/// element. LLVM's runtime takes the stride for it there too.
+/// Converts clang's dimensions to a section. Clang's offsets count rows, but
+/// its strides include the section's step. So the size of a row is known only
+/// in the innermost dimension, where a row is one element; the others use the
+/// stride. \p IsLikeLLVM uses the stride in the innermost dimension too, as
+/// LLVM's runtime does.
 static SectionTy toSection(ArrayRef<DimensionTy> Dimensions,
                            bool IsLikeLLVM = false) {
   SectionTy Section = {.RunSize = Dimensions.back().Stride};
@@ -161,8 +171,8 @@ static Error refuseSection(const MapItemTy &Item, StringRef Why) {
                    Item.getName(), Why);
 }
 
-/// Nothing marks the end of the dimensions, so this tries each length for which
-/// they fit in each other.
+/// Nothing terminates the array of dimensions, so this tries each length for
+/// which the dimensions still nest, and takes the longest valid one.
 static Expected<SectionTy> readSection(const MapItemTy &Item) {
   constexpr size_t MaxDimensions = 32;
   SmallVector<DimensionTy, 8> Dimensions;
@@ -186,15 +196,18 @@ static Expected<SectionTy> readSection(const MapItemTy &Item) {
   }
   if (!Longest)
     return refuseSection(Item, "the compiler's description of it is damaged");
-  // A program whose longest shape is what LLVM copies has to work here too.
+  // Accept an ambiguous description if its longest shape is the one that LLVM's
+  // runtime copies, since that program works with LLVM.
   if (IsAmbiguous && Longest != InLLVM)
     return refuseSection(Item, "the compiler's description fits two shapes");
   return std::move(*Longest);
 }
 
-/// For a member, clang gives the address of the structure as the base, and
-/// leaves the member's offset out. But the item for the structure spans the
-/// first elements of the members that the construct lists.
+/// Returns the host address of the section's first element. For a structure
+/// member, clang passes the structure's address as the base, and omits the
+/// member's offset. The address can sometimes be recovered from the parent
+/// item, which spans the first elements of the members that the construct
+/// lists.
 static Expected<uintptr_t> findFirstElement(const MapItemTy &Item,
                                             const SectionTy &Section,
                                             ArrayRef<MapItemTy> Items) {

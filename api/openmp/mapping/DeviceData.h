@@ -13,11 +13,12 @@ namespace backhaul::omptarget {
 struct ProcessStateTy {
   /// Whether any library has `requires unified_shared_memory`.
   std::atomic<bool> RequiresSharedMemory = false;
-  /// The devices that have a number so far. This is also the host's number.
+  /// How many devices are numbered so far, which is also the host's number.
   std::atomic<size_t> NumDevices = 0;
 };
 
-/// All that mapping and loading need of a device. Safe from any thread.
+/// The part of a device that mapping and library loading need: the plugin's
+/// device, the mapping table and the backlog. Thread-safe.
 class DeviceDataTy {
 public:
   DeviceDataTy(GenericDeviceTy &Generic, int Number,
@@ -36,16 +37,17 @@ public:
            Generic.getInfo().CanAccessHostMemory;
   }
 
-  /// Whether an upload may wait in the backlog. A host function could not send
-  /// it, as another thread may have blocked the driver. Read the backlog's
-  /// epoch first: a kernel that may call passes the gate and then ends the
-  /// epoch.
+  /// Whether uploads may be deferred to the backlog. They may not while a
+  /// calling kernel exists: its host function could not flush them, as another
+  /// thread may have blocked the driver. Read the backlog's epoch before
+  /// calling this. A calling kernel registers with the gate and then closes the
+  /// epoch, so either this returns false or the caller's epoch gets flushed.
   bool canHoldUploads() const {
     return settings().HoldUploads && !Generic.getGate().hasCallingKernels();
   }
 
-  /// Waits until the data that was mapped with \p Mapping is on the device. The
-  /// caller's own new mappings must not depend on it any more.
+  /// Waits until the initial data of \p Mapping is on the device. To avoid a
+  /// deadlock, the caller must have queued the uploads of its own new mappings.
   Error awaitData(const MappingTy &Mapping) {
     if (Error Err =
             Mapping.hasArrived() ? Error::success() : Mapping.awaitArrival())

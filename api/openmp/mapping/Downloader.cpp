@@ -6,7 +6,8 @@
 
 namespace backhaul::omptarget {
 
-/// Beyond this, the round trip that a prefetch saves no longer matters.
+/// Above this total size, the round trip that a prefetch saves no longer
+/// matters.
 static constexpr size_t MaxPrefetchSize = 64 * KiB;
 
 bool DownloaderTy::isCopiedOut(const MapItemTy &Item) const {
@@ -56,8 +57,9 @@ Error DownloaderTy::finish() {
                                : "decremented");
     if (!isCopiedOut(Item))
       continue;
-    // If anybody else has come or gone since the prefetch, their kernel may
-    // have changed the data. One step of the generation is this release.
+    // If another construct has acquired or released the mapping since the
+    // prefetch, its kernel may have changed the data. The release above
+    // accounts for one step of the generation.
     bool IsFresh = Item.Prefetched && Use.GenerationAtPrefetch + 1 ==
                                           Use.Mapping->getCounts().Generation;
     Transfers.download(*Use.Mapping, Item.Begin, Item.Size,

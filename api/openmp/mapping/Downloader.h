@@ -8,18 +8,21 @@
 
 namespace backhaul::omptarget {
 
+/// Ends a construct's use of its mappings, and copies its items to the host.
 class DownloaderTy {
 public:
   DownloaderTy(DataEnvironmentTy &Data, TransfersTy &Transfers)
       : Data(Data), Transfers(Transfers) {}
 
-  /// Optional. Queues the downloads that finish() is likely to need behind the
-  /// kernel, which saves a round trip if they are small.
+  /// Optional. Queues, behind the kernel, the downloads that finish() is likely
+  /// to need. They go to a private buffer, and save a round trip if they are
+  /// small.
   Error prefetch();
 
-  /// Releases the mappings, and waits for the downloads that this calls for.
-  /// Call it when the kernel is done, so that whoever releases a mapping last
-  /// sees the results of all.
+  /// Decrements the reference counts, copies items out, and removes the
+  /// mappings that are no longer used. Call this only after the kernel has
+  /// ended, so that the last thread to release a mapping sees the results of
+  /// all kernels.
   Error finish();
 
 private:

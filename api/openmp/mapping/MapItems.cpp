@@ -26,6 +26,7 @@ static MapItemTy readItem(const MapArraysTy &Arrays, uint32_t Index) {
 
 namespace {
 
+/// Builds the flat list of items. Mappers get this object as their handle.
 class DecoderTy {
 public:
   DecoderTy(ConstructTy Construct, MapItemsTy &Items)
@@ -70,7 +71,8 @@ void DecoderTy::addListItem(MapItemTy Item, MapperTy Mapper) {
     Mapper(this, toPointer(Item.Base), toPointer(Item.Begin),
            static_cast<int64_t>(Item.Size), static_cast<int64_t>(Item.Type),
            Item.Name);
-    // The components are what is mapped, but the item may be an argument.
+    // Only the components are mapped. The item itself stays as a look-up, since
+    // it may be a kernel argument.
     Item.Role = RoleTy::Lookup;
     Item.Size = 0;
     Item.Type &= ~OMP_MAP_PRESENT;
@@ -91,7 +93,8 @@ void DecoderTy::addComponent(MapItemTy Item) {
   add(Item);
 }
 
-/// A reference in a closure, which is the item that this is a member of.
+/// Adds a reference that a lambda has captured. The item's MEMBER_OF field
+/// names the closure.
 void DecoderTy::addCapture(MapItemTy Item) {
   auto Index =
       static_cast<int32_t>(static_cast<uint64_t>(Item.Type) >> MemberOfShift) -

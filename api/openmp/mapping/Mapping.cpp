@@ -75,8 +75,9 @@ void MappingTy::awaitGone() const {
   waitUntil([this] { return getStage() == StageTy::Gone; });
 }
 
-// The event goes back to its pool only after the mapping is present. If another
-// construct has recorded it since, its answer is wrong for one poll at most.
+// The event returns to its pool only after the mapping is present. If another
+// construct has recorded the event again since the stage was read, one poll
+// gets a wrong answer, and the next one sees StageTy::Present.
 Error MappingTy::awaitArrival() const {
   return pollUntilDone([this]() -> Expected<bool> {
     StageTy Now = getStage();

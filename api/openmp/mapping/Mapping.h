@@ -11,8 +11,9 @@
 
 namespace backhaul::omptarget {
 
-/// The C++ reference count keeps the object and its storage; the OpenMP counts
-/// keep it in the table. Safe from any thread.
+/// A host range and its storage on one device. The C++ reference count keeps
+/// this object and the storage alive. The OpenMP reference counts keep the
+/// mapping in the table. Thread-safe.
 class MappingTy : public llvm::ThreadSafeRefCountedBase<MappingTy> {
 public:
   enum class KindTy : uint8_t {
@@ -32,6 +33,7 @@ public:
     bool Delete = false;
   };
 
+  /// The OpenMP reference counts. Hold is that of the ompx_hold modifier.
   struct CountsTy {
     uint32_t Dynamic = 0;
     uint32_t Hold = 0;
@@ -58,36 +60,45 @@ public:
   }
 
   CountsTy getCounts();
-  /// "INF" for a mapping that no construct can remove.
+  /// Formats the dynamic count; "INF" for a mapping that no construct can
+  /// remove.
   std::string describeDynamicCount();
 
-  /// Returns false if the mapping is leaving. The caller then has to wait for
-  /// that, since the host's data is not final until it has left.
+  /// Increments the counts, or returns false if the mapping is being removed.
+  /// The caller must then call awaitGone(), since the host's copy of the data
+  /// is not final before that.
   bool acquire(ChangeTy Change);
 
-  /// Returns true if the mapping is now leaving; the caller then removes it.
+  /// Decrements the counts. Returns true if they have reached zero, in which
+  /// case the caller must remove the mapping from the table.
   bool release(ChangeTy Change);
 
-  /// As release(), but whatever the counts and the kind.
+  /// Claims the mapping for removal, regardless of its counts and kind. Returns
+  /// false if another thread has claimed it already.
   bool evict();
 
-  /// Whether release() would return true at this moment, and the generation.
+  /// Returns what release() would return at this moment, and the generation.
   std::pair<bool, uint32_t> foresee(ChangeTy Change);
 
+  /// Whether the mapping is being removed, or has been.
   bool isLeaving() const { return getStage() >= StageTy::Leaving; }
   void markGone();
   void awaitGone() const;
 
-  /// For the mapping's maker: its first uploads are queued ahead of \p Done.
+  /// Called by the creating thread, once the initial uploads are queued ahead
+  /// of the event \p Done.
   void markUploading(GenericEventTy &Done);
-  /// For the same thread: those uploads are done, or there are none.
+  /// Called by the creating thread, once the initial uploads are done or if
+  /// there are none.
   void markPresent() { advanceTo(StageTy::Present); }
   bool hasArrived() const { return getStage() >= StageTy::Present; }
-  /// The caller's own new mappings must be past StageTy::Allocated.
+  /// Waits for the initial uploads. To avoid a deadlock, the caller's own new
+  /// mappings must be past StageTy::Allocated.
   Error awaitArrival() const;
 
-  /// Whether its maker may still be attaching an older mapping's pointer to it,
-  /// which can last beyond its arrival.
+  /// Whether the creating thread may still be attaching a pointer in an older
+  /// mapping to this one. The write of that pointer can come after this
+  /// mapping's own data has arrived.
   bool isBeingAttached() const {
     return IsBeingAttached.load(std::memory_order_acquire);
   }
@@ -95,40 +106,44 @@ public:
     IsBeingAttached.store(Value, std::memory_order_release);
   }
 
-  /// The program has been given the device address, so its own CUDA code may be
-  /// using the storage when the mapping goes.
+  /// Records that the program has been given the device address. Its own CUDA
+  /// code may then still be using the storage when the mapping is removed.
   void markExposed() { IsExposed.store(true, std::memory_order_relaxed); }
   bool isExposed() const { return IsExposed.load(std::memory_order_relaxed); }
   const AllocationTy &getStorage() const { return Storage; }
 
+  /// Records an attached pointer that lies in this mapping. Nothing is copied.
   void attach(AttachmentTy Attachment);
   void detach(uintptr_t Pointer);
-  /// Appends those whose pointer begins in the range, in order.
+  /// Appends the attachments whose pointer begins in the host range, in address
+  /// order.
   void listAttachments(uintptr_t Begin, size_t Size,
                        SmallVectorImpl<AttachmentTy> &Result);
 
   const KindTy Kind;
-  /// Where the pointer that the section was taken from pointed.
+  /// The base of the mapped array section, which may lie outside the mapping.
   const uintptr_t HostBase;
   const uintptr_t HostBegin;
   const uintptr_t HostEnd;
   const uintptr_t DeviceBegin;
-  /// As clang encodes it; null if unknown, or once its library is closed.
+  /// The item's name in clang's encoding. Null if it is unknown, or once the
+  /// library that holds the string is closed.
   std::atomic<const char *> Name;
-  /// Its BacklogTy::EpochTy, set before it has arrived.
+  /// The BacklogTy::EpochTy of the mapping's deferred uploads, or zero. It is
+  /// set before hasArrived() becomes true.
   std::atomic<uint64_t> DeferredIn = 0;
 
 private:
   /// A mapping only moves forwards through these, and may skip some.
   enum class StageTy : uint8_t {
-    /// It is in the table, and its maker has yet to queue its uploads.
+    /// The mapping is in the table, but its uploads are not queued yet.
     Allocated,
     /// UploadsDone tells when the data is on the device.
     Uploading,
     Present,
-    /// Its counts are zero, and its last user is copying it out.
+    /// The counts are zero, and the last user is copying the data out.
     Leaving,
-    /// It is no longer in the table.
+    /// The mapping is no longer in the table.
     Gone
   };
 
@@ -138,16 +153,16 @@ private:
   bool reachesZero(ChangeTy Change) const;
 
   AllocationTy Storage;
-  /// The step to StageTy::Uploading publishes this.
+  /// Published by the release store that sets Stage to StageTy::Uploading.
   GenericEventTy *UploadsDone = nullptr;
-  /// Made on first use.
+  /// Allocated when the first pointer is attached.
   std::unique_ptr<std::map<uintptr_t, uintptr_t>> Attachments;
   CountsTy Counts;
   std::atomic<StageTy> Stage;
   std::atomic<bool> IsBeingAttached = false;
   std::atomic<bool> IsExposed = false;
-  /// Guards Counts, Attachments, and the step to StageTy::Leaving. It takes one
-  /// byte, as there may be a million mappings.
+  /// Guards Counts, Attachments, and the step to StageTy::Leaving. A spin lock
+  /// takes only one byte, which matters with a million mappings.
   SpinLockTy Lock;
 };
 

@@ -32,7 +32,8 @@ MappingRefTy MappingTableTy::findForPointer(uintptr_t Address) {
 }
 
 MappingRefTy MappingTableTy::insert(MappingTy &Mapping) {
-  // By host comes last, since from then on another thread could remove it.
+  // Insert into ByHost last, since from then on another thread can find the
+  // mapping and remove it.
   Mapping.Retain();
   if (isExtended(Mapping))
     ++NumExtended;

@@ -8,13 +8,15 @@
 
 namespace backhaul::omptarget {
 
-/// Safe from any thread. No lock is held when a member returns, so a result may
-/// be leaving already.
+/// The mappings of one device, indexed by host and by device address.
+/// Thread-safe. No lock is held when a member returns, so another thread may
+/// already be removing a mapping that was found.
 class MappingTableTy {
 public:
   ~MappingTableTy();
 
-  /// The lowest mapping that overlaps a range, which is not empty.
+  /// Returns the lowest mapping that overlaps the range, or null. \p Size must
+  /// not be zero.
   MappingRefTy findByHost(uintptr_t Begin, size_t Size) {
     return ByHost.find(Begin, Begin + Size);
   }
@@ -22,32 +24,37 @@ public:
     return ByDevice.find(Begin, Begin + Size);
   }
 
-  /// The mapping that holds all of the range and is not leaving, or null.
+  /// Returns the mapping that holds all of the host range and is not being
+  /// removed, or null.
   MappingRefTy findPresent(uintptr_t Begin, size_t Size = 1);
 
-  /// The mapping that a pointer with this value refers to: the one that holds
-  /// the address, or else one whose section was taken from around there.
+  /// Returns the mapping that a host pointer refers to: the one that holds \p
+  /// Address, or else one that has the address between its base and its data.
+  /// After map(P[10:5]), for example, P itself finds that mapping.
   MappingRefTy findForPointer(uintptr_t Address);
 
-  /// Returns null, or the mapping that is in the way.
+  /// Inserts the mapping and returns null, or else returns an existing mapping
+  /// that overlaps it on the host.
   MappingRefTy insert(MappingTy &Mapping);
 
-  /// For whoever made the mapping leave.
+  /// Only for the thread whose release() or evict() of the mapping returned
+  /// true.
   void remove(MappingTy &Mapping);
 
-  /// Removes and returns the mappings of a library's own data, and forgets the
-  /// names that are in the library.
+  /// Removes and returns the mappings that begin in a library's address range.
+  /// Also clears each mapping's name if that points into the library.
   SmallVector<MappingRefTy, 0> removeLibrary(uintptr_t Begin, uintptr_t End);
 
-  /// By host address.
+  /// Returns all mappings, sorted by host address.
   SmallVector<MappingRefTy, 0> getAll();
 
 private:
   /// Holds a reference to each mapping.
   RangeIndexTy<MappingTy> ByHost;
-  /// Of associations that share device memory, only the first.
+  /// If several associated pointers share device memory, holds only the first.
   RangeIndexTy<MappingTy> ByDevice;
-  /// How many mappings do not contain their base.
+  /// How many mappings do not contain their base. While there are none,
+  /// findForPointer() skips its slow search.
   std::atomic<size_t> NumExtended = 0;
 };
 

@@ -1,4 +1,4 @@
-//===- MappingTrace.cpp - LLVM's lines about mappings ---------------------===//
+//===- MappingTrace.cpp - Trace lines about mappings ----------------------===//
 
 #include "api/openmp/mapping/MappingTrace.h"
 

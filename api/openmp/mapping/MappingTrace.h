@@ -1,4 +1,8 @@
-//===- MappingTrace.h - LLVM's lines about mappings -------------*- C++ -*-===//
+//===- MappingTrace.h - Trace lines about mappings --------------*- C++ -*-===//
+//
+// These are the lines that LIBOMPTARGET_INFO asks for, in LLVM's format.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_API_OPENMP_MAPPING_MAPPINGTRACE_H
 #define BACKHAUL_API_OPENMP_MAPPING_MAPPINGTRACE_H
@@ -15,7 +19,7 @@ void traceExisting(int Device, MappingTy &Mapping, const MapItemTy &Item,
                    MappingTy::ChangeTy Change, StringRef Action);
 void traceRemoved(int Device, MappingTy &Mapping);
 
-/// Prints whatever the settings are.
+/// Prints the table, whether or not tracing is enabled.
 void printMappingTable(int Device, MappingTableTy &Table, const char *Source);
 
 } // namespace backhaul::omptarget

@@ -14,18 +14,19 @@
 
 namespace backhaul::omptarget {
 
-/// Finds counted objects by address in logarithmic time, from any thread.
+/// Maps disjoint address ranges to reference-counted objects, with look-ups in
+/// logarithmic time. Thread-safe.
 ///
 /// Each 4 MiB of address space belongs to one of 32 shards, and a range is
-/// filed in every shard that it touches. So threads that work on different
-/// memory seldom meet, and a look-up of one address takes one lock. Several
-/// shards are locked in ascending order, and nothing else is locked while they
-/// are.
+/// stored in every shard that it touches. So threads that work on different
+/// memory seldom contend, and a look-up of one address takes one lock. Several
+/// shards are locked in ascending order, and no other lock is taken meanwhile.
 template <typename T> class RangeIndexTy {
 public:
   using RefTy = llvm::IntrusiveRefCntPtr<T>;
 
-  /// The lowest range that overlaps [Begin, End), which is not empty.
+  /// Returns the object of the lowest range that overlaps [Begin, End), or
+  /// null. End must be greater than Begin.
   RefTy find(uintptr_t Begin, uintptr_t End) {
     {
       ShardTy &Shard = Shards[getShard(Begin >> GranuleBits)];
@@ -37,8 +38,9 @@ public:
     return Locked.findLowest();
   }
 
-  /// Files \p Object, unless a range is in the way; that is then returned. The
-  /// caller keeps the object alive until it has erased it.
+  /// Stores \p Object and returns null, or else returns the object of an
+  /// overlapping range. The caller keeps \p Object alive until it has erased
+  /// it.
   RefTy insert(uintptr_t Begin, uintptr_t End, T *Object) {
     LockedShardsTy Locked(*this, Begin, End);
     if (T *Obstacle = Locked.findLowest())
@@ -58,8 +60,9 @@ public:
     });
   }
 
-  /// Tries the ranges next to \p Address in each shard. The true neighbours are
-  /// among them.
+  /// Returns an object near \p Address that satisfies \p Accepts, or null. The
+  /// candidates are the ranges on either side of the address in each shard,
+  /// which include its nearest neighbours overall.
   RefTy findNeighbor(uintptr_t Address, function_ref<bool(const T &)> Accepts) {
     for (ShardTy &Shard : Shards) {
       std::lock_guard Guard(Shard.Lock);
@@ -72,7 +75,8 @@ public:
     return nullptr;
   }
 
-  /// All objects that \p Accepts, which runs under a shard's lock, in no order.
+  /// Returns all objects that satisfy \p Accepts, in no particular order. The
+  /// predicate runs under a shard's lock.
   SmallVector<RefTy, 0> collect(function_ref<bool(T &)> Accepts) {
     SmallVector<RefTy, 0> Result;
     for (auto [Index, Shard] : llvm::enumerate(Shards)) {
@@ -99,11 +103,13 @@ private:
     RangesTy Ranges{Nodes};
   };
 
-  /// Hashed, as threads' stacks and heaps lie a power of two apart.
+  /// The granule is hashed because threads' stacks and heaps lie a power of two
+  /// apart, and would otherwise share a shard.
   static unsigned getShard(uintptr_t Granule) {
     return Granule * 0x9e3779b97f4a7c15 >> (64 - ShardBits);
   }
 
+  /// Holds the locks of all shards that a range touches.
   class LockedShardsTy {
   public:
     LockedShardsTy(RangeIndexTy &Index, uintptr_t Begin, uintptr_t End)

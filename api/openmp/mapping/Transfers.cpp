@@ -10,7 +10,8 @@
 namespace backhaul::omptarget {
 
 TransfersTy::~TransfersTy() {
-  // After an error, the stream may hold work that refers to freed memory.
+  // After an error, the stream may hold work that refers to freed memory. So
+  // leak the stream rather than return it to the pool.
   if (IsBusy)
     (void)Stream.release();
 }

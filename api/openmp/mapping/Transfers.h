@@ -7,37 +7,42 @@
 
 namespace backhaul::omptarget {
 
-/// Copies mapped data on a stream that is borrowed only if something is queued.
-/// An attached pointer keeps its value on both sides.
+/// Makes one construct's copies, on a stream that is taken from the pool only
+/// when first needed. Copies preserve attached pointers: the host keeps its
+/// value of the pointer, and the device keeps its own.
 class TransfersTy {
 public:
   explicit TransfersTy(const DeviceDataTy &Owner)
       : Device(Owner.getGeneric()), DeviceNumber(Owner.getNumber()) {}
   ~TransfersTy();
 
-  /// For other work, which finish() then waits for.
+  /// Returns the stream, for queuing other work. finish() waits for that work
+  /// too.
   Expected<GenericStreamTy &> getStream();
-  /// Tells that the caller has seen the stream's work done.
+  /// Records that the caller has seen all of the stream's work complete.
   void noteIdle() { IsBusy = false; }
 
-  /// Has small uploads go to \p Uploads from now on, and not to the device.
+  /// Collects later small uploads in \p Uploads instead of sending them to the
+  /// device. Pass null to stop, before calling finish().
   void holdSmallUploads(HeldUploadsTy *Uploads) { Held = Uploads; }
   bool canHold(const void *Host, size_t Size) const {
     return Size <= HeldUploadsTy::MaxSize && !Device.isDeviceMemory(Host);
   }
 
-  /// Both take a host range, and leave out what is outside the mapping.
+  /// Both functions take a host range, and clip it to the mapping. A download
+  /// is only recorded here, and made by finish().
   Error upload(MappingTy &Mapping, uintptr_t Begin, size_t Size);
   void download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
                 const void *Prefetched = nullptr);
 
-  /// For storage that is in no mapping. \p Name is as clang encodes it.
+  /// Uploads to storage that is in no mapping. \p Name is in clang's encoding.
   Error uploadBytes(uintptr_t Begin, size_t Size, uintptr_t Shift,
                     const char *Name);
 
   Error writePointer(uintptr_t DeviceAddress, uintptr_t Value);
 
-  /// Makes the downloads, and waits for everything.
+  /// Makes the downloads, waits for the stream, and restores the host's values
+  /// of attached pointers.
   Error finish();
 
 private:
@@ -57,9 +62,10 @@ private:
   StreamLoanTy Stream;
   bool IsBusy = false;
   HeldUploadsTy *Held = nullptr;
-  /// Held back until all host pointers that they would overwrite are saved.
+  /// Deferred until finish(), so that all attached pointers that they would
+  /// overwrite on the host have been saved first.
   SmallVector<DownloadTy, 4> Downloads;
-  /// Addresses and values.
+  /// The saved host pointers: the address and the value of each.
   SmallVector<MappingTy::AttachmentTy, 4> HostPointers;
 };
 

@@ -4,8 +4,9 @@
 
 namespace backhaul::omptarget {
 
-/// OpenMP attaches a pointer only if it or its pointee is new on the device.
-/// But a pointee's maker may be another thread, whose write is still to come.
+/// OpenMP attaches a pointer only if the pointer or its pointee is new on the
+/// device. The pointer is also written if another thread has just created the
+/// pointee, since that thread's own write may still be pending.
 bool UploaderTy::isAttachmentDue(const MapItemTy &Item) const {
   if (Item.Use < 0)
     return false;
@@ -15,8 +16,9 @@ bool UploaderTy::isAttachmentDue(const MapItemTy &Item) const {
          settings().AlwaysAttach;
 }
 
-/// A descriptor's bounds belong with its pointer, so each of their words is
-/// kept on both sides just as that is.
+/// A Fortran descriptor's bounds must stay consistent with its pointer. So each
+/// further word of the descriptor is treated as an attached pointer, which
+/// later copies preserve on both sides.
 Error UploaderTy::attachBounds(const MapItemTy &Item, MappingTy &Holder) {
   for (size_t At = sizeof(void *); At + sizeof(void *) <= Item.PointerSize;
        At += sizeof(void *)) {
@@ -39,8 +41,8 @@ Error UploaderTy::attach(const MapItemTy &Item, bool IntoNewMappings) {
   Use.HasUploads = true;
   MappingTy &Holder = *Use.Mapping;
 
-  // It is written even if it has that value already, since the write that gave
-  // it the value may be another thread's, and still on its way.
+  // Write the pointer even if it is already recorded with this value, since the
+  // earlier write may be another thread's, and still in flight.
   uintptr_t Value = Item.Base + Item.Shift;
   if (Item.Use < 0)
     Holder.detach(Item.Pointer);
@@ -71,7 +73,9 @@ Error UploaderTy::uploadItems(bool IntoNewMappings) {
   return Error::success();
 }
 
-/// Lets other threads use the new mappings without any more help from this one.
+/// Lets other threads use the new mappings without further help from this one.
+/// \p IsWaitNext says that this thread is about to wait for a kernel or for
+/// another thread's data, so the others get an event to poll.
 Error UploaderTy::publishArrivals(bool IsWaitNext) {
   for (UseTy &Use : Data.Uses) {
     if (Use.IsNew && !Use.HasUploads)
@@ -107,15 +111,17 @@ Error UploaderTy::upload(bool IsKernelNext) {
   return uploadItems(/*IntoNewMappings=*/false);
 }
 
-/// Whether the construct touches only new and hidden mappings, and tells nobody
-/// where they are.
+/// Whether the uploads may go to the backlog. Each mapping must be new or
+/// belong to the open \p Epoch, and no device address may be returned to the
+/// program.
 bool UploaderTy::canDefer(BacklogTy::EpochTy Epoch) {
   auto IsUnseen = [Epoch](const UseTy &Use) {
     return Use.IsNew ||
            (Use.Mapping->hasArrived() && Use.Mapping->DeferredIn == Epoch);
   };
   auto AllowsDeferral = [this](const MapItemTy &Item) {
-    // An upload that is not held would overtake those that are.
+    // An `always` upload that cannot be deferred would overtake older uploads
+    // to the same mapping, which are still in the backlog.
     return !Item.has(OMP_MAP_RETURN_PARAM) &&
            (!Item.has(OMP_MAP_ALWAYS) ||
             Transfers.canHold(toPointer(Item.Begin), Item.Size));

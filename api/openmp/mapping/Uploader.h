@@ -14,12 +14,14 @@ public:
   UploaderTy(DataEnvironmentTy &Data, TransfersTy &Transfers)
       : Data(Data), Transfers(Transfers) {}
 
-  /// Queues the work ahead of a kernel.
+  /// Queues the uploads for a target region, ahead of its kernel.
   Error queue() { return upload(/*IsKernelNext=*/true); }
-  /// Call when that work is done.
+  /// Tells other threads that the new mappings are filled. Call this once the
+  /// uploads that queue() began are done.
   void markPresent();
 
-  /// Instead of the two above, for a data construct.
+  /// Replaces queue() and markPresent() in a data construct. On return, the
+  /// uploads are either done or in the backlog.
   Error finish();
 
 private:

@@ -1,7 +1,8 @@
 //===- OMPT.cpp - The callbacks of an OMPT tool ---------------------------===//
 //
-// A callback with external monitoring (EMI) is called at both ends of an event,
-// and takes the place of the plain one.
+// If a tool registers the external monitoring interface (EMI) variant of a
+// callback, that variant is called at both ends of the event, and the plain
+// callback is not called.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +17,7 @@ extern "C" void ompt_libomp_connect(
 
 namespace backhaul::omptarget::ompt {
 
-// libomp's; set before HasTool.
+// Entry points of libomp. They are set before HasTool.
 static ompt_get_callback_t GetCallback;
 static ompt_data_t *(*GetTaskData)();
 static ompt_data_t *(*GetTargetTaskData)();
@@ -37,7 +38,8 @@ void connect() {
   std::call_once(Once, ompt_libomp_connect, &Library);
 }
 
-/// Asked for each time, as a tool may change its callbacks while it runs.
+/// Looks the callback up for each event, since a tool may change its callbacks
+/// while it runs.
 static ompt_callback_t findCallback(ompt_callbacks_t Event) {
   ompt_callback_t Callback = nullptr;
   return hasTool() && GetCallback(Event, &Callback) ? Callback : nullptr;
@@ -55,7 +57,8 @@ static ompt_id_t makeId() {
 void reportConstruct(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                      ompt_target_t Kind, int Device) {
   if (Endpoint == ompt_scope_begin) {
-    // libomp has neither of the two for a thread that it has not met.
+    // libomp has no task data for a thread that it does not know, so register
+    // this thread first.
     __kmpc_global_thread_num(nullptr);
     Region.Task = GetTaskData();
     Region.TargetTask = GetTargetTaskData();
@@ -74,7 +77,8 @@ void reportDataOperation(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
       Operation;
   auto *From = const_cast<void *>(Source);
   auto *To = const_cast<void *>(Destination);
-  // A plain callback comes first, unless it would lack an allocation's address.
+  // The plain callback is called once, at the beginning. For an allocation it
+  // is called at the end, when the address is known.
   bool IsPlainDue =
       (Endpoint == ompt_scope_end) == (Kind == ompt_target_data_alloc);
   if (auto Callback = CALLBACK(target_data_op_emi))
@@ -97,7 +101,8 @@ void reportSubmission(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
 bool watchesData() { return CALLBACK(target_data_op_emi); }
 
 void reportDeviceStart(int Device, const char *Type, void *Handle) {
-  // Devices cannot be traced. Tools call the function without testing it.
+  // Device tracing is not supported. Tools call the look-up function without a
+  // null check, so pass one that finds nothing.
   auto LookUp = [](const char *) -> ompt_interface_fn_t { return nullptr; };
   if (auto Callback = CALLBACK(device_initialize))
     Callback(Device, Type, Handle, LookUp, nullptr);

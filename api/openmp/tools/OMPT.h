@@ -10,23 +10,27 @@
 
 namespace backhaul::omptarget::ompt {
 
-/// Set, with release order, while libomp has a tool.
+/// True while libomp has a tool. The store publishes the libomp entry points
+/// that connect() has looked up.
 inline std::atomic<bool> HasTool;
 
 inline bool hasTool() {
   return LLVM_UNLIKELY(HasTool.load(std::memory_order_acquire));
 }
 
-/// The number by which a tool knows the host. It grows as devices are numbered.
+/// The host's device number, as reported to a tool. It grows as devices are
+/// numbered.
 inline std::atomic<int> HostNumber = 0;
 
-/// Asks libomp for its tool. Call it before the first event, but not while
-/// libomp is starting, which is when the tool registers.
+/// Connects to libomp's tool, if there is one. Call this before the first
+/// event, but not during libomp's initialization, which is when the tool
+/// registers.
 void connect();
 
-// These need a tool.
+// Call the following functions only if hasTool() is true.
 
-/// What the callbacks of one construct or routine share. It must not move.
+/// The state that the callbacks of one construct or routine share. The tool
+/// gets pointers into it, so it must not move.
 struct RegionTy {
   const void *Code;
   ompt_data_t *Task = nullptr;
@@ -35,6 +39,7 @@ struct RegionTy {
   ompt_id_t Id = 0;
 };
 
+/// The arguments of a data-operation callback.
 struct OperationRecordTy {
   ompt_target_data_op_t Kind;
   const void *Source;
@@ -50,11 +55,12 @@ void reportDataOperation(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                          ompt_id_t &Id, const OperationRecordTy &Operation);
 void reportSubmission(ompt_scope_endpoint_t Endpoint, RegionTy &Region,
                       ompt_id_t &Id, unsigned NumTeams);
+/// Whether the tool has a callback for the end of a data operation.
 bool watchesData();
-/// Returns the module's id.
+/// Returns the module id to pass to reportUnload().
 uint64_t reportLoad(int Device, StringRef Image);
 
-// These do nothing without one.
+// The following functions do nothing if there is no tool.
 
 void reportDeviceStart(int Device, const char *Type, void *Handle);
 void reportDeviceEnd(int Device);

@@ -1,4 +1,4 @@
-//===- Observation.cpp - Showing work to tools ----------------------------===//
+//===- Observation.cpp - Reporting work to tools --------------------------===//
 
 #include "api/openmp/tools/Observation.h"
 
@@ -6,7 +6,8 @@
 
 namespace backhaul::omptarget {
 
-/// In the order of ConstructTy. As in LLVM, nowait does not change the kind.
+/// The OMPT kind and the profile's name for each ConstructTy, in that order. As
+/// in LLVM, nowait does not change the kind.
 static constexpr std::pair<ompt_target_t, StringRef> Constructs[] = {
     {ompt_target, "target"},
     {ompt_target_enter_data, "enter data"},
@@ -62,7 +63,8 @@ Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
   return Err;
 }
 
-/// Empty for what takes no time worth showing.
+/// Returns the operation's name in the profile, or an empty string if it is too
+/// quick to be worth showing.
 static StringRef describe(const ompt::OperationRecordTy &Operation) {
   switch (Operation.Kind) {
   case ompt_target_data_alloc:
@@ -107,7 +109,7 @@ void DataOperationTy::begin(ObservationTy &Whole,
 }
 
 void DataOperationTy::end() {
-  // An allocation that has failed takes time, but no bytes.
+  // A failed allocation counts towards the time, but not towards the bytes.
   if (State->Span && !State->Operation.Destination)
     State->Span->setBytes(0);
   State->Span.reset();

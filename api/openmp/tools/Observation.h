@@ -1,7 +1,7 @@
-//===- Observation.h - Showing work to tools --------------------*- C++ -*-===//
+//===- Observation.h - Reporting work to tools ------------------*- C++ -*-===//
 //
-// Tells an OMPT tool and the profile about each construct, routine and
-// operation. With neither, each of those costs two loads.
+// These classes report each construct, routine and data operation to an OMPT
+// tool and to the profile. If neither is active, each report costs two loads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,15 +15,16 @@
 
 namespace backhaul::omptarget {
 
-// Both of these are made implicitly in an entry point, and so take its caller's
-// address without each entry point saying so.
+// CallSiteTy and RoutineTy are constructed implicitly in an entry point. Their
+// default argument is evaluated there, and so captures the address in the
+// user's code that called the entry point.
 
 struct CallSiteTy {
   CallSiteTy(const IdentTy *Location,
              const void *Code = __builtin_return_address(0))
       : Source(getSource(Location)), Code(Code) {}
 
-  /// As clang encodes it; may be null.
+  /// The source location in clang's encoding, or null.
   const char *Source;
   const void *Code;
 };
@@ -36,12 +37,12 @@ struct RoutineTy {
   const void *Code;
 };
 
-/// One construct or routine, from its beginning to its end.
+/// Reports one construct or routine, and lives from its beginning to its end.
 class ObservationTy {
 public:
   using RefTy = std::unique_ptr<ObservationTy>;
 
-  /// Null if no tool is watching.
+  /// Returns null if neither an OMPT tool nor the profile is active.
   static RefTy begin(ConstructTy Construct, CallSiteTy Site, int Device,
                      bool IsNoWait) {
     return RefTy(isWatched()
@@ -54,7 +55,8 @@ public:
 
   static bool isWatched() { return ompt::hasTool() || profile::isOn(); }
 
-  /// Makes the thread's operations part of an observation, which may be null.
+  /// Attributes this thread's data operations to an observation while the scope
+  /// lives. A null observation has no effect.
   class ScopeTy {
   public:
     explicit ScopeTy(ObservationTy *Observation) : IsSet(Observation) {
@@ -72,10 +74,11 @@ public:
     ObservationTy *Outer = nullptr;
   };
 
-  /// The thread's; null if there is none.
+  /// Returns this thread's current observation, or null.
   static ObservationTy *getCurrent() { return isWatched() ? Current : nullptr; }
 
-  /// Has \p Launch queue the kernel, whose time then runs until endKernel().
+  /// Calls \p Launch to queue the kernel, and reports the submission. The
+  /// profile times the kernel until endKernel().
   Error submitKernel(StringRef Name, int32_t NumTeams,
                      function_ref<Error()> Launch);
   void endKernel() { KernelSpan.reset(); }
@@ -86,8 +89,8 @@ private:
   ObservationTy(ConstructTy Construct, CallSiteTy Site, int Device,
                 bool IsNoWait);
 
-  /// Null unless the profile is on. A routine's span begins with its first
-  /// operation, so that mere queries are left out.
+  /// Returns null unless the profile is on. A routine's span begins only with
+  /// its first data operation, which keeps mere queries out of the profile.
   const profile::LabelTy *getLabel();
 
   static inline thread_local ObservationTy *Current = nullptr;
@@ -100,15 +103,16 @@ private:
   std::optional<profile::SpanTy> KernelSpan;
 };
 
-/// An allocation, copy or the like of the program's data, for the length of a
-/// block. It is part of the thread's observation, if there is one.
+/// Reports one allocation, copy or other operation on the program's data, which
+/// lasts as long as this object. The operation belongs to the thread's current
+/// observation, and is not reported if there is none.
 class DataOperationTy {
 public:
   /// Stands for the host's device number.
   static constexpr int Host = -2;
   static constexpr int NoDevice = -1;
 
-  /// \p Name is as clang encodes it.
+  /// \p Name is the list item's name in clang's encoding.
   DataOperationTy(const ompt::OperationRecordTy &Operation,
                   const char *Name = nullptr) {
     if (ObservationTy *Whole = ObservationTy::getCurrent())
@@ -136,8 +140,9 @@ public:
                      nullptr, NoDevice, 0});
   }
 
-  /// Queues the operation's copy. It also waits if a tool may read what has
-  /// come back, or if a large copy's time would count as its successor's.
+  /// Queues the operation's copy. Also waits for the copy if an OMPT tool may
+  /// read the downloaded data, or if the profile would otherwise charge a large
+  /// copy's time to the next operation.
   Error copy(GenericStreamTy &Stream, GenericStreamTy::CopierTy Copier,
              void *To, const void *From, size_t Size) const {
     Error Err = (Stream.*Copier)(To, From, Size);
