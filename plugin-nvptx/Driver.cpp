@@ -4,6 +4,7 @@
 
 #include "common/process/Process.h"
 #include "common/process/Teardown.h"
+#include "common/support/Once.h"
 
 #include <dlfcn.h>
 
@@ -29,7 +30,8 @@ static Expected<DriverTy> findFunctions(void *Library) {
 }
 
 Error loadDriver() {
-  if (Driver.cuInit)
+  OnceTy &Setup = immortal<OnceTy>();
+  if (Setup.isDone())
     return Error::success();
   void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
   if (!Library)
@@ -40,11 +42,13 @@ Error loadDriver() {
   if (!Table)
     return Table.takeError();
 
-  Driver = *Table;
-  if (int Count = 0;
-      Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
-    process::holdExitHandlersOf(LoadedObjectTy::ofHandle(Library));
-  return Error::success();
+  return Setup.run([&] {
+    Driver = *Table;
+    if (int Count = 0;
+        Driver.cuDeviceGetCount(&Count) == CUDA_ERROR_NOT_INITIALIZED)
+      process::holdExitHandlersOf(LoadedObjectTy::ofHandle(Library));
+    return Error::success();
+  });
 }
 
 Error openDriver() {

@@ -26,10 +26,11 @@ inline constinit DriverTy Driver{};
 
 /// Loads libcuda, if that has not been done, and defers the exit handlers that
 /// it will register. The driver is not initialised, so the process can still
-/// fork or choose its GPUs. The caller holds the dynamic loader's lock.
+/// fork or choose its GPUs.
 Error loadDriver();
 
-/// As loadDriver(), and initialises the driver.
+/// As loadDriver(), and initialises the driver. The caller holds the dynamic
+/// loader's lock.
 Error openDriver();
 
 /// Returns a text such as "invalid argument (CUDA_ERROR_INVALID_VALUE)".

@@ -2,7 +2,6 @@
 
 #include "plugin-nvptx/NVPTXPlugin.h"
 
-#include "common/process/LoaderLock.h"
 #include "common/process/Teardown.h"
 #include "plugin-nvptx/CUDADevice.h"
 #include "plugin-nvptx/OtherCode.h"
@@ -33,9 +32,11 @@ public:
 
   // Load the driver early: once the program has initialised it, its exit
   // handlers can no longer be deferred.
+  // This must not take the loader's lock, as a profiler's first hook waits for
+  // a thread that needs it.
   void anticipateUse() override {
     if (mayOtherCodeUseDriver())
-      underLoaderLock([] { llvm::consumeError(loadDriver()); });
+      llvm::consumeError(loadDriver());
   }
 
   bool outlivesExitHandlers() const override {

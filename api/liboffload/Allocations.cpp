@@ -56,7 +56,7 @@ Error AllocationsTy::free(void *Base) {
   if (Extent.Device->mayBeUsedElsewhere(Storage))
     llvm::for_each(Queues.getBusy(), std::mem_fn(&TicketTy::awaitIfSafe));
   if (TicketsTy Users = Queues.getBusy(); !Users.empty()) {
-    reclaim(setAside({Extent.Size, std::move(Storage), std::move(Users)}));
+    reclaim(setAside({Extent, std::move(Storage), std::move(Users)}));
     return Error::success();
   }
   Extent.Device->freeExposed(std::move(Storage));
@@ -67,7 +67,7 @@ Error AllocationsTy::free(void *Base) {
 
 AllocationsTy::EffortTy AllocationsTy::setAside(FreedTy Memory) {
   std::lock_guard Guard(Lock);
-  FreedBytes += Memory.Size;
+  FreedBytes += Memory.Extent.Size;
   Freed.push_back(std::move(Memory));
   if (FreedBytes > MaxFreedBytes)
     return EffortTy::Wait;
@@ -94,9 +94,12 @@ void AllocationsTy::reclaim(EffortTy Effort) {
   for (; !Freed.empty() &&
          llvm::all_of(Freed.front().Users, std::mem_fn(&TicketTy::isKnownDone));
        Freed.pop_front()) {
-    FreedBytes -= Freed.front().Size;
+    FreedBytes -= Freed.front().Extent.Size;
     Unused.push_back(std::move(Freed.front()));
   }
+  Guard.unlock();
+  for (FreedTy &Memory : Unused)
+    Memory.Extent.Device->freeExposed(std::move(Memory.Storage));
 }
 
 std::optional<ExtentTy> AllocationsTy::find(const void *Address) {

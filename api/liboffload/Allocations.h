@@ -44,7 +44,7 @@ private:
 
   /// Memory that the user has freed, and the queued work that may still use it.
   struct FreedTy {
-    size_t Size;
+    ExtentTy Extent;
     AllocationTy Storage;
     TicketsTy Users;
   };

@@ -194,6 +194,7 @@ Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
 
   for (PostTy &Post : Posts) {
     Target = Post.Target;
+    setTarget(Target);
     std::optional<profile::SpanTy> Span;
     if (profile::isOn())
       Span.emplace(

@@ -40,6 +40,8 @@ constexpr ErrorTy Errors[] = {
     ERROR(MISALIGNED_ADDRESS, "misaligned address"),
     ERROR(LAUNCH_FAILED, "unspecified launch failure"),
     ERROR(NOT_SUPPORTED, "operation not supported"),
+    ERROR(STREAM_CAPTURE_UNSUPPORTED, "not permitted during a capture"),
+    ERROR(STREAM_CAPTURE_INVALIDATED, "the capture has failed"),
     ERROR(UNKNOWN, "unknown error")};
 
 CUresult lookUp(CUresult Code, const char *ErrorTy::*Field,

@@ -84,7 +84,8 @@ Error MemoryCopyTy::forEachRow(ArrayRef<LoopTy> Left, uintptr_t RowTo,
 DataOperationTy MemoryCopyTy::observeRow(void *RowTo, const void *RowFrom,
                                          size_t Size) const {
   auto Name = [](int Number) {
-    return Number == std::ssize(getRuntime().getDevicesSoFar())
+    return Number == InitialDevice ||
+                   Number == std::ssize(getRuntime().getDevicesSoFar())
                ? DataOperationTy::Host
                : Number;
   };

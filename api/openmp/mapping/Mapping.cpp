@@ -61,7 +61,7 @@ bool MappingTy::advanceTo(StageTy Next) {
 
 void MappingTy::markUploading(GenericEventTy &Done) {
   BACKHAUL_ASSERT(!UploadsDone,
-                  "only its maker fills a mapping, and only once");
+                  "only its creator fills a mapping, and only once");
   UploadsDone = &Done;
   advanceTo(StageTy::Uploading);
 }

@@ -40,8 +40,11 @@ Expected<std::unique_ptr<TimelineTy>> TimelineTy::open(StringRef Path) {
                                    Path, Own));
     return open(Own);
   }
-  if (IsFile && ftruncate(Descriptor, 0) != 0)
-    return makeFileError(Path, llvm::sys::StrError());
+  if (IsFile && ftruncate(Descriptor, 0) != 0) {
+    Error Err = makeFileError(Path, llvm::sys::StrError());
+    ::close(Descriptor);
+    return Err;
+  }
   return std::unique_ptr<TimelineTy>(new TimelineTy(Path.str(), Descriptor));
 }
 

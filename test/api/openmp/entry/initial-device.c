@@ -4,6 +4,11 @@
 // RUN: %cc %s -o %t
 // RUN: %backhaul run -- %t.stock
 // RUN: %t accessible
+//
+// RUN: %backhaul run --summary -- %t.stock 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not="between devices"
+// CHECK-DAG: to device
+// CHECK-DAG: from device
 
 #include "Offload.h"
 
