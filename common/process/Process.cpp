@@ -152,4 +152,11 @@ bool holdsLoaderLock() {
   });
 }
 
+bool isCalledFromObject(const void *Address) {
+  std::pair Extent = LoadedObjectTy::getExtent(Address);
+  return llvm::any_of(listCallers(), [&](uintptr_t Function) {
+    return Function >= Extent.first && Function < Extent.second;
+  });
+}
+
 } // namespace backhaul::process

@@ -127,6 +127,10 @@ bool hasMainReturned();
 /// order to start a driver or to load an x86-64 image.
 bool holdsLoaderLock();
 
+/// Whether one of the caller's callers belongs to the loaded object that
+/// contains \p Address.
+bool isCalledFromObject(const void *Address);
+
 /// Warns, once, that the internals of \p Library differ from what Backhaul
 /// expects.
 void warnOfInternals(StringRef Library, StringRef Problem,

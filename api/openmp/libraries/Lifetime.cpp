@@ -44,7 +44,7 @@ static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
   for (GenericPluginTy *Plugin : getPlugins())
     if (Library.hasImageFor(*Plugin))
       Plugin->anticipateUse();
-  return watchForConstructorThreads();
+  return watchForConstructorThreads(Descriptor);
 }
 
 BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {

@@ -12,16 +12,23 @@
 
 namespace backhaul::omptarget {
 
-/// The value of countLoads() when this thread last registered a library in
-/// dlopen, or zero. A later dlopen changes the count.
-static thread_local uint64_t LoadInProgress = 0;
+/// The library that this thread last registered in dlopen, if any, and the
+/// value of countLoads() at that time.
+static thread_local struct {
+  const void *Descriptor;
+  uint64_t NumLoads;
+} LastLoad;
 
 /// Starts the devices and loads their images, if this thread is running the
 /// constructors of a library that it has just registered.
 static void preloadIfInConstructor() {
-  if (!LoadInProgress ||
-      std::exchange(LoadInProgress, 0) != LoadedObjectTy::countLoads() ||
-      !process::holdsLoaderLock())
+  const void *Descriptor = std::exchange(LastLoad.Descriptor, nullptr);
+  if (!Descriptor || !process::holdsLoaderLock())
+    return;
+  // If more has been loaded since, this is an unrelated dlopen, unless it was
+  // the library's own constructor that loaded it.
+  if (LastLoad.NumLoads != LoadedObjectTy::countLoads() &&
+      !process::isCalledFromObject(Descriptor))
     return;
   for (DeviceTy *Device : getRuntime().getDevices())
     preloadDevice(Device->getNumber());
@@ -129,10 +136,10 @@ Error watchForThreads() {
   return Err;
 }
 
-Error watchForConstructorThreads() {
+Error watchForConstructorThreads(const void *Descriptor) {
   if (!process::holdsLoaderLock())
     return Error::success();
-  LoadInProgress = LoadedObjectTy::countLoads();
+  LastLoad = {Descriptor, LoadedObjectTy::countLoads()};
   return watchForThreads();
 }
 

@@ -23,8 +23,8 @@
 namespace backhaul::omptarget {
 
 /// Installs the hooks if the caller is inside dlopen. Call this when a library
-/// with device code is registered.
-Error watchForConstructorThreads();
+/// registers its device code with \p Descriptor.
+Error watchForConstructorThreads(const void *Descriptor);
 
 /// Installs the hooks in the loaded objects. Call this before a calling kernel
 /// can start. It is cheap unless a library has been loaded since the last call.

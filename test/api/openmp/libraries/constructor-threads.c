@@ -5,7 +5,7 @@
 // RUN: %cxx -fPIC -shared %S/Inputs/eager.cpp -o %t.so
 // RUN: %host-cc %s -o %t
 // RUN: %host-cc -fopenmp %s -o %t.openmp
-// RUN: for Offloader in task thread taskOfThread team; do \
+// RUN: for Offloader in task thread taskOfThread threadAfterLoad team; do \
 // RUN:   OFFLOADER=$Offloader %t %t.so && OFFLOADER=$Offloader %t.openmp %t.so || exit 1; \
 // RUN: done
 

@@ -3,6 +3,7 @@
 
 #include "Gate.h"
 
+#include <dlfcn.h>
 #include <thread>
 
 static bool HasOffloaded;
@@ -21,6 +22,12 @@ static void thread() {
 
 static void taskOfThread() { std::thread(task).join(); }
 
+static void threadAfterLoad() {
+  EXPECT(dlopen("libresolv.so.2", RTLD_NOW | RTLD_NOLOAD) == nullptr);
+  EXPECT(dlopen("libresolv.so.2", RTLD_NOW) != nullptr);
+  thread();
+}
+
 static void team() {
   omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(2)
@@ -30,7 +37,8 @@ static void team() {
 
 __attribute__((constructor)) static void construct() {
   RUN_SCENARIO(getenv("OFFLOADER"), SCENARIO(task), SCENARIO(thread),
-               SCENARIO(taskOfThread), SCENARIO(team));
+               SCENARIO(taskOfThread), SCENARIO(threadAfterLoad),
+               SCENARIO(team));
 }
 
 extern "C" int hasOffloaded() { return HasOffloaded; }
