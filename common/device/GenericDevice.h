@@ -76,7 +76,7 @@ void endFailedLoan(StreamLoanTy Stream);
 /// never end the process.
 class GenericDeviceTy {
 public:
-  virtual ~GenericDeviceTy() = default;
+  virtual ~GenericDeviceTy() { delete Fault.load(); }
 
   GenericPluginTy &getPlugin() const { return Plugin; }
   const DeviceInfoTy &getInfo() const { return Info; }

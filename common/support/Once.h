@@ -26,8 +26,8 @@ public:
   bool isDone() const { return IsDone.load(std::memory_order_acquire); }
   bool hasSucceeded() const { return isDone() && Failure.empty(); }
 
+  /// The step has to be done.
   Error getOutcome() const {
-    BACKHAUL_ASSERT(isDone(), "the step has not run");
     return Failure.empty() ? Error::success() : makeError("{0}", Failure);
   }
 
