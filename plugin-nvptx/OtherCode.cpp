@@ -32,16 +32,10 @@ bool mayOtherCodeUseDriver() {
   static std::atomic<uint64_t> NumChecked = 0;
   if (IsFound)
     return true;
-  uint64_t NumLoads = LoadedObjectTy::countLoads();
-  if (uint64_t Since = NumChecked;
-      Since != NumLoads && LoadedObjectTy::forEach(
-                               [](const LoadedObjectTy &Object) {
-                                 if (!isRuntimeOrDriver(Object) &&
-                                     Object.imports(leadsToDriver))
-                                   IsFound = true;
-                               },
-                               Since))
-    NumChecked = NumLoads;
+  LoadedObjectTy::forEachNew(NumChecked, [](const LoadedObjectTy &Object) {
+    if (!isRuntimeOrDriver(Object) && Object.imports(leadsToDriver))
+      IsFound = true;
+  });
   return IsFound;
 }
 

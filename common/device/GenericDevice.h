@@ -221,8 +221,8 @@ private:
 
   OnceTy Startup;
   OnceTy Reservation;
-  /// The reason for the first fault. Set once, with release order, and never
-  /// freed.
+  /// The reason for the first fault. Set once, with release order, and freed
+  /// only with the device.
   std::atomic<const std::string *> Fault = nullptr;
 
   KernelGateTy Gate;

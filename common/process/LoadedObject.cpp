@@ -81,8 +81,13 @@ uint64_t LoadedObjectTy::countLoads() {
 // The loader's list of objects cannot change while a dl_iterate_phdr callback
 // runs, so the whole walk happens inside the first callback. New objects are at
 // the end of the list.
-bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
-                             uint64_t Since) {
+void LoadedObjectTy::forEachNew(
+    std::atomic<uint64_t> &NumLoadsSeen,
+    function_ref<void(const LoadedObjectTy &)> Visit) {
+  uint64_t NumLoads = countLoads();
+  uint64_t Since = NumLoadsSeen;
+  if (Since == NumLoads)
+    return;
   bool IsComplete = true;
   anyObject([&](const dl_phdr_info &First) {
     SmallVector<const link_map *> Maps;
@@ -97,7 +102,8 @@ bool LoadedObjectTy::forEach(function_ref<void(const LoadedObjectTy &)> Visit,
         IsComplete = false;
     return true;
   });
-  return IsComplete;
+  if (IsComplete)
+    NumLoadsSeen = NumLoads;
 }
 
 bool LoadedObjectTy::wasLoadedBefore(const LoadedObjectTy &Other) const {

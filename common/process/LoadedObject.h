@@ -5,6 +5,7 @@
 
 #include "common/support/Support.h"
 
+#include <atomic>
 #include <optional>
 
 // <link.h> defines macros that clash with LLVM's ELF.h.
@@ -34,11 +35,12 @@ public:
   static uint64_t countLoads();
 
   /// Visits at least the objects that were loaded after countLoads() returned
-  /// \p Since. Unloading is blocked meanwhile, so \p Visit must not call the
-  /// loader. Returns false if an object was skipped because another thread is
-  /// still relocating it.
-  static bool forEach(function_ref<void(const LoadedObjectTy &)> Visit,
-                      uint64_t Since = 0);
+  /// \p NumLoadsSeen, and then advances that count. The count stays as it is if
+  /// another thread is still relocating an object, so that the next call tries
+  /// again. Unloading is blocked meanwhile, so \p Visit must not call the
+  /// loader.
+  static void forEachNew(std::atomic<uint64_t> &NumLoadsSeen,
+                         function_ref<void(const LoadedObjectTy &)> Visit);
 
   /// Empty for the main program.
   StringRef getPath() const;

@@ -40,6 +40,10 @@ static std::forward_list<TasksTy> &getTasks() {
   return *Tasks;
 }
 
+void fulfill(void *Event) {
+  omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
+}
+
 TaskGraphTy &getTaskGraph() { return getTasks().front().Graph; }
 TaskWorkersTy &getTaskWorkers() { return getTasks().front().Workers; }
 
@@ -112,7 +116,7 @@ void TargetTaskTy::finish() {
     static_cast<TargetTaskTy *>(Successor)->startIfUnblocked();
   // From here on, libomp may free Record.
   if (void *Event = Completion.exchange(this))
-    omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
+    fulfill(Event);
   getTaskGraph().retire(*this);
 }
 

@@ -16,6 +16,9 @@ namespace backhaul::omptarget {
 TaskGraphTy &getTaskGraph();
 TaskWorkersTy &getTaskWorkers();
 
+/// Fulfills the libomp event of a detached task.
+void fulfill(void *Event);
+
 /// A target task, which the runtime's workers run. Construct it on the thread
 /// that encounters the construct, as it records that thread and its default
 /// device.

@@ -38,10 +38,6 @@ void *detach(int32_t Thread, TaskTy *Record) {
   return __kmpc_task_allow_completion_event(nullptr, Thread, Record);
 }
 
-void fulfill(void *Event) {
-  omp_fulfill_event(static_cast<omp_event_handle_t>(toAddress(Event)));
-}
-
 /// Tries to detach the placeholder, so that the worker that finishes the task
 /// completes it. The child of an explicit task is not detached, since a barrier
 /// waits for a detached task only if its parent is an implicit task.
@@ -140,9 +136,6 @@ LoadedObjectTy::RedirectionTy getDependenceRedirection() {
 /// redirected object may have created tasks already.
 void watchHostTasks(bool MayHaveMissedAny) {
   static std::atomic<uint64_t> NumLoadsSeen = 0;
-  uint64_t NumLoads = LoadedObjectTy::countLoads();
-  if (NumLoads == NumLoadsSeen)
-    return;
   auto Watch = [&](const LoadedObjectTy &Object) {
     if (Object.getKey() == LoadedObjectTy::defining(submitTask).getKey())
       return;
@@ -157,8 +150,7 @@ void watchHostTasks(bool MayHaveMissedAny) {
         return Name == getDependenceRedirection().Name;
       }))
     getTaskGraph().distrustStamps();
-  if (LoadedObjectTy::forEach(Watch, NumLoadsSeen))
-    NumLoadsSeen = NumLoads;
+  LoadedObjectTy::forEachNew(NumLoadsSeen, Watch);
 }
 
 /// Has a non-null value in a thread that has created a target task outside any

@@ -119,9 +119,6 @@ static bool isPartOfRuntime(const LoadedObjectTy &Object) {
 
 Error watchForThreads() {
   static std::atomic<uint64_t> NumLoadsSeen = 0;
-  uint64_t NumLoads = LoadedObjectTy::countLoads();
-  if (NumLoads == NumLoadsSeen)
-    return Error::success();
   Error Err = Error::success();
   auto Watch = [&](const LoadedObjectTy &Object) {
     if (!Err && !isPartOfRuntime(Object))
@@ -131,8 +128,7 @@ Error watchForThreads() {
                                   {"__kmpc_fork_teams", forkLeague}})
                 .takeError();
   };
-  if (LoadedObjectTy::forEach(Watch, NumLoadsSeen))
-    NumLoadsSeen = NumLoads;
+  LoadedObjectTy::forEachNew(NumLoadsSeen, Watch);
   return Err;
 }
 
