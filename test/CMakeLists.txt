@@ -84,3 +84,11 @@ backhaul_depend_on_folder(runtime-tests ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_custom_target(check COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-tests USES_TERMINAL VERBATIM)
 backhaul_depend_on_folder(check ${PROJECT_SOURCE_DIR})
+
+# All that the lit tests need, which leaves out the unit tests.
+add_custom_target(lit-test-depends)
+get_directory_property(folders DIRECTORY ${PROJECT_SOURCE_DIR} SUBDIRECTORIES)
+list(REMOVE_ITEM folders ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(folder ${folders} ${CMAKE_CURRENT_SOURCE_DIR}/cuda-double)
+  backhaul_depend_on_folder(lit-test-depends ${folder})
+endforeach()

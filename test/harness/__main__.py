@@ -3,7 +3,7 @@
 Runs the tests with lit, and ends with the line "N passed, N failed, N skipped".
 A TEST is a file or folder, which may be named from test/, as in api/llvm16.
 
-  -Ddevices=LIST    any of cpu, cpu22 (built by clang 22), double, gpu and unit
+  -Ddevices=LIST    any of cpu, double, gpu, unit, and cpu22 and gpu22 (clang 22)
   -Darch=sm_NN      the GPU's architecture (default: ask the GPU)
   -Drepeat=N        run each test N times, or until it fails
   -Dtimeout=SECONDS the limit for one run of one test (default: 120)
@@ -19,7 +19,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from .layout import load_site
+from .layout import Site, load_site
 
 # lit's other options take their value after "=".
 OPTIONS_WITH_VALUE = ("-j", "-D", "--filter", "--filter-out", "--max-failures")
@@ -32,15 +32,16 @@ def find_test(name: str, tests: Path) -> str:
     sys.exit(f"run-tests: there is no test or folder named '{name}'")
 
 
-def lit_arguments(arguments: list[str], tests: Path) -> list[str]:
-    """Resolves tests that are named from test/, and defaults to all of them."""
+def lit_arguments(arguments: list[str], site: Site) -> list[str]:
+    """Resolves tests that are named from test/, and defaults to the site's."""
+    tests = site.source / "test"
     options, paths = [], []
     for previous, argument in zip(["", *arguments], arguments):
         if argument.startswith("-") or previous in OPTIONS_WITH_VALUE:
             options.append("--help" if argument == "--lit-help" else argument)
         else:
             paths.append(find_test(argument, tests))
-    return options + (paths or [str(tests)])
+    return options + (paths or [str(tests / name) for name in site.tests or [""]])
 
 
 def summarize(report: str) -> bool:
@@ -65,7 +66,7 @@ def main(site_file: str, *arguments: str) -> int:
         sys.argv = ["run-tests", "--succinct", "--verbose", f"--output={report.name}"]
         if not sys.stdout.isatty():
             sys.argv.append("--no-progress-bar")
-        sys.argv += lit_arguments(list(arguments), site.source / "test")
+        sys.argv += lit_arguments(list(arguments), site)
         try:
             lit.main.main({"site": site_file})
         except SystemExit:

@@ -80,9 +80,13 @@ def is_cpu(name: str) -> bool:
     return name.startswith("cpu")
 
 
+def is_gpu(name: str) -> bool:
+    return name.startswith("gpu")
+
+
 def release_of(name: str) -> str:
     """Returns the release in a device name like cpu22, or "" for the default one."""
-    return name.removeprefix("cpu") if is_cpu(name) else ""
+    return name[3:] if is_cpu(name) or is_gpu(name) else ""
 
 
 def sanitizer_features(site: Site) -> set[str]:
@@ -94,6 +98,7 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
     conditions = {
         name: True,
         "cpu": is_cpu(name),
+        "gpu": is_gpu(name),
         "cuda": not is_cpu(name),
         "toolchain": not for_pack and site.compilers == site.build,
         "nvcc": bool(site.nvcc),
@@ -105,6 +110,7 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
     }
     for release, clang in site.clangs.items():
         conditions[f"clang{release}"] = bool(clang.bin)
+        conditions[f"by-clang{release}"] = release == release_of(name)
         # LLVM's own libomptarget needs libLLVM, which is too large for a pack.
         conditions[f"stock{release}"] = bool(clang.stock_lib) and not for_pack
     present = {feature for feature, holds in conditions.items() if holds}
@@ -215,7 +221,7 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
     missing = ""
     adapters = []
     target = CPU_TARGET
-    if name == "gpu":
+    if is_gpu(name):
         arch = arch or detect_gpu_arch(site)
         target = f"--offload-arch={arch}"
         if not arch or not site.nvcc:

@@ -17,7 +17,7 @@ import lit.Test
 import lit.TestRunner
 
 from . import cache, process
-from .devices import Device, make_environment, release_of
+from .devices import Device, is_gpu, make_environment, release_of
 from .layout import Site
 
 # Separates the output of one RUN line from the next.
@@ -139,6 +139,10 @@ def depends_on_clang(test: Any) -> bool:
     return bool(re.search(r"%(stock-|wrapper-)?(cc|cxx)(?![\w-])", text))
 
 
+def uses_stock_clang(test: Any) -> bool:
+    return "%stock-c" in Path(test.getSourcePath()).read_text()
+
+
 class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     """Runs each test's RUN lines with bash, in an empty folder of its own."""
 
@@ -168,6 +172,10 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def execute(self, test: DeviceTest, _: Any) -> Any:
         if test.device.missing or test.config.unsupported:
             return lit.Test.Result(lit.Test.UNSUPPORTED, test.device.missing)
+        name = test.device.name
+        if is_gpu(name) and release_of(name) and uses_stock_clang(test):
+            reason = "Debian has LLVM's device runtime only for the default clang"
+            return lit.Test.Result(lit.Test.UNSUPPORTED, reason)
         directives = lit.TestRunner.parseIntegratedTestScript(test)
         if isinstance(directives, lit.Test.Result):
             return directives

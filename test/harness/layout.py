@@ -4,6 +4,7 @@ A pack is the archive that utils/pack makes for a node without a toolchain.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,10 +59,14 @@ class Site:
     arch: str
     # Whether this is a pack, which has compiled test programs but no compilers.
     packed: bool
+    # The tests to run unless the command line names others. Empty means all.
+    tests: Sequence[str] = ()
 
     @property
     def device_names(self) -> list[str]:
-        return ["cpu", *(f"cpu{release}" for release in self.clangs), "double", "gpu"]
+        releases = ("", *self.clangs)
+        cpus, gpus = ([kind + r for r in releases] for kind in ("cpu", "gpu"))
+        return [*cpus, "double", *gpus]
 
     @property
     def cache(self) -> Path:

@@ -1,7 +1,7 @@
 // A process that uses OpenMP and liboffload has one runtime, whichever of them
 // starts it.
 //
-// UNSUPPORTED: cpu22
+// UNSUPPORTED: by-clang22
 // RUN: %cc %s %liboffload -o %t
 // RUN: env LIBOMPTARGET_DEBUG=1 %t openmp 2>&1 | FileCheck %s
 // RUN: env LIBOMPTARGET_DEBUG=1 %t liboffload 2>&1 | FileCheck %s

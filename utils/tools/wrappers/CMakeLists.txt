@@ -24,23 +24,31 @@ function(backhaul_add_header source subfolder)
   install(FILES ${source} DESTINATION ${folder}/${subfolder})
 endfunction()
 
+# Clang insists on linking LLVM's device runtime, as bitcode when it compiles and as
+# an archive when it links. These empty files take its place. They have a folder of
+# their own, because programs that plain clang compiles also search lib/backhaul.
+function(backhaul_add_empty_runtime)
+  set(empty ${PROJECT_BINARY_DIR}/${folder}/empty)
+  foreach(archive libomptarget.devicertl.a libompdevice.a)
+    file(CONFIGURE OUTPUT ${empty}/${archive} CONTENT "!<arch>\n")
+  endforeach()
+  execute_process(COMMAND ${BACKHAUL_CLANG${version}_ROOT}/bin/clang --target=nvptx64-nvidia-cuda
+    -march=sm_70 -nogpulib -nogpuinc -Wno-unknown-cuda-version -fno-ident -emit-llvm
+    -c -x c /dev/null -o ${empty}/runtime.bc COMMAND_ERROR_IS_FATAL ANY)
+  install(DIRECTORY ${empty} DESTINATION ${folder})
+endfunction()
+
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
   if(version EQUAL BACKHAUL_DEFAULT_RELEASE)
     set(runtime <CFGDIR>)
-    set(gpu_needs "GPU code needs the CUDA Toolkit.")
-    set(device_runtime_advice "which Debian has in libomp-${version}-dev; install that")
-    set(debian_options "# Debian's clang does not search its own folder for the NVPTX device runtime.
-\"--libomptarget-nvptx-bc-path=${LLVM_LIBRARY_DIR}\"")
+    set(debian_options "")
     # This <omp.h> has its own folder, because nvcc and GCC search the one with <backhaul.h>.
     backhaul_add_header(${CMAKE_CURRENT_SOURCE_DIR}/omp.h include/openmp)
     # With libomp here, programs need no run path to the folder of LLVM's libomptarget.
     backhaul_add_link(libomp.so.5 ${LLVM_LIBRARY_DIR}/libomp.so.5)
   else()
     set(runtime <CFGDIR>/..)
-    set(gpu_needs "GPU code needs a device runtime that Debian's LLVM ${version} lacks.")
-    set(device_runtime_advice
-      "which Debian's LLVM ${version} lacks; compile with backhaul-cc or backhaul-c++")
     set(debian_options "# Debian's package with <omp.h> cannot be installed beside that of \
 LLVM ${BACKHAUL_DEFAULT_RELEASE}.\n-isystem <CFGDIR>/include")
     foreach(header omp.h ompx.h omp-tools.h)
@@ -50,6 +58,8 @@ LLVM ${BACKHAUL_DEFAULT_RELEASE}.\n-isystem <CFGDIR>/include")
     backhaul_add_link(libomptarget.so ../libomptarget.so.${BACKHAUL_LLVM${version}_SOVERSION})
   endif()
 
+  backhaul_add_empty_runtime()
+  set(gpu_needs "GPU code needs the CUDA Toolkit.")
   foreach(file backhaul.cfg clang.cfg link.cfg)
     backhaul_add_configuration(${file})
   endforeach()
@@ -58,6 +68,7 @@ LLVM ${BACKHAUL_DEFAULT_RELEASE}.\n-isystem <CFGDIR>/include")
   backhaul_add_wrapper(backhaul-c++${suffix} clang++ clang.cfg link.cfg CXX cpp)
 
   if(BACKHAUL_FLANG AND version EQUAL BACKHAUL_FLANG_RELEASE)
+    set(gpu_needs "Fortran code can use only the CPU device.")
     backhaul_add_configuration(flang.cfg)
     backhaul_add_configuration(flang-link.cfg)
     backhaul_add_wrapper(backhaul-flang flang flang.cfg flang-link.cfg FC f90)

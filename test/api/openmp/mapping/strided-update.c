@@ -11,7 +11,7 @@
 // RUN: not %backhaul run -- %t twoShapes 2>&1 | FileCheck %s --check-prefix=TWO
 // RUN: not %backhaul run -- %t noShape 2>&1 | FileCheck %s --check-prefix=NONE
 // RUN: not %backhaul run -- %t secondMember 2>&1 | FileCheck %s
-// RUN: %if cpu22 %{ %backhaul run -- %t members %} \
+// RUN: %if by-clang22 %{ %backhaul run -- %t members %} \
 // RUN: %else %{ not %backhaul run -- %t members 2>&1 | FileCheck %s %}
 //
 // CHECK: omptarget {{.*}}cannot update the strided section {{.*}}backhaul-cc
