@@ -38,6 +38,8 @@ set(passes
   passes/mends/TaskCopiesPass.cpp
   passes/Outlining.cpp
   passes/Passes.cpp
+  passes/runtime/Atomics.cpp
+  passes/runtime/WideAtomics.cpp
   passes/Spmd.cpp
   passes/StandIns.cpp)
 
@@ -64,16 +66,12 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
     OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   install(TARGETS backhaul-clang-plugin${suffix} LIBRARY DESTINATION ${folder})
 
-  # opt lacks clang's symbols, so it gets a library of the passes alone, which is not
-  # installed. The passes look for the client's bitcode beside their own library.
-  set(opt_folder ${CMAKE_CURRENT_BINARY_DIR}/llvm-${version})
-  backhaul_add_plugin_part(backhaul-opt-plugin${suffix} MODULE ${objects})
-  set_target_properties(backhaul-opt-plugin${suffix} PROPERTIES
-    OUTPUT_NAME opt-plugin LIBRARY_OUTPUT_DIRECTORY ${opt_folder})
-  file(MAKE_DIRECTORY ${opt_folder})
-  foreach(bitcode client-x86_64.bc client-nvptx64.bc)
-    file(CREATE_LINK ${PROJECT_BINARY_DIR}/${folder}/${bitcode} ${opt_folder}/${bitcode} SYMBOLIC)
-  endforeach()
+  # The device link, the JIT and opt lack clang's symbols, so they load a library of
+  # the passes alone.
+  backhaul_add_plugin_part(backhaul-pass-plugin${suffix} MODULE ${objects})
+  set_target_properties(backhaul-pass-plugin${suffix} PROPERTIES
+    OUTPUT_NAME pass-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS backhaul-pass-plugin${suffix} LIBRARY DESTINATION ${folder})
 endforeach()
 
 add_subdirectory(jit)

@@ -2,7 +2,7 @@
 //
 // One table registers each step, both in the default pipelines and by name:
 //
-//   opt-N -load-pass-plugin=build/compiler/llvm-N/opt-plugin.so
+//   opt-N -load-pass-plugin=lib/backhaul[/llvm-N]/pass-plugin.so
 //         -passes=backhaul-link-client
 //
 //===----------------------------------------------------------------------===//
@@ -11,6 +11,7 @@
 
 #include "compiler/Versions.h"
 #include "compiler/passes/mends/MendPasses.h"
+#include "compiler/passes/runtime/Atomics.h"
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -40,6 +41,7 @@ struct StepTy {
 constexpr StepTy Steps[] = {
     {"report-refusals", reportRefusals, Start},
     {"copy-long-doubles", copyLongDoublesWhole, Start},
+    {"call-wide-atomics", callWideAtomics, Start},
     {"expand-strided-items", expandStridedItems, Start},
     {"pass-task-copies", passTaskCopies, Start},
     {"mend-device-numbers", mendDeviceNumbers, Start},
@@ -54,6 +56,7 @@ constexpr StepTy Steps[] = {
     {"lower-device-calls", lowerDeviceCalls, OptimizerEarly},
     {"link-client", linkClient, OptimizerEarly},
     {"create-constructor-kernels", createConstructorKernels, OptimizerLast},
+    {"lower-atomics", lowerAtomics, OptimizerLast},
 };
 
 /// Runs one step as a module pass, even at -O0.

@@ -162,6 +162,10 @@ def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str,
         "%arch": arch,
         "%wrapper-cc": words(clang.cc),
         "%wrapper-cxx": words(clang.cxx),
+        "%opt": words(
+            clang.bin / "opt", f"-load-pass-plugin={clang.folder}/pass-plugin.so"
+        ),
+        "%llc": words(clang.bin / "llc"),
         "%plugin-folder": words(clang.folder),
         "%backhaul": words(site.build / "bin/backhaul"),
         "%build": words(site.build),

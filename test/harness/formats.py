@@ -136,7 +136,7 @@ def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
 def depends_on_clang(test: Any) -> bool:
     """Whether a test would differ under another release of clang."""
     text = Path(test.getSourcePath()).read_text()
-    return bool(re.search(r"%(stock-|wrapper-)?(cc|cxx)(?![\w-])", text))
+    return bool(re.search(r"%((stock-|wrapper-)?(cc|cxx)|opt)(?![\w-])", text))
 
 
 def uses_stock_clang(test: Any) -> bool:
@@ -158,7 +158,7 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     def compile_request(self, test: DeviceTest) -> cache.Request:
         site = self.options.site
         lib = site.compilers / "lib" / "backhaul"
-        patterns = ("clang-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod", "*.[ao]")
+        patterns = ("*-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod", "*.[ao]", "*-link")
         return cache.Request(
             cache=str(site.cache),
             folder=str(test.folder()),
