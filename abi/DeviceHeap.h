@@ -21,8 +21,7 @@
 #ifndef BACKHAUL_ABI_DEVICEHEAP_H
 #define BACKHAUL_ABI_DEVICEHEAP_H
 
-// Device code has no C++ library.
-#include <stdint.h> // NOLINT(modernize-deprecated-headers)
+#include <stdint.h>
 
 namespace backhaul {
 
@@ -77,7 +76,7 @@ constexpr const char *HeapLinkName = "__backhaul_heap";
 
 /// Connects an image to its device's heap. The host sets it on loading.
 struct HeapLinkTy {
-  uint64_t Version;
+  uint32_t Version;
   /// Null under a host runtime that provides no heap.
   HeapTableTy *Table;
 };

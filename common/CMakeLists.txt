@@ -24,7 +24,11 @@ target_link_libraries(backhaul-common PUBLIC
 add_subdirectory(support/profile)
 
 add_library(backhaul-program STATIC
-  program/Bitcode.cpp program/EntryTable.cpp program/JIT.cpp program/Program.cpp)
+  program/Bitcode.cpp
+  program/DeviceHeap.cpp
+  program/EntryTable.cpp
+  program/JIT.cpp
+  program/Program.cpp)
 target_link_libraries(backhaul-program PUBLIC backhaul-common PRIVATE LLVMBitstreamReader)
 add_dependencies(backhaul-program backhaul-jit-worker)
 

@@ -139,6 +139,11 @@ Error launchKernel(SessionTy &, ol_queue_handle_t Queue,
   if (!Parameters)
     return blame(*unwrap(Device), OL_ERRC_INVALID_ARGUMENT,
                  Parameters.takeError());
+  // Nothing tells when a queued kernel ends, so the reservation ends at once,
+  // and kernels that overlap share the heap's headroom.
+  if (Error Err = Kernel->Program->reserveHeap(Kernel->Descriptor, *Geometry)
+                      .takeError())
+    return Err;
   return run(unwrap(Queue), *unwrap(Device), [&](GenericStreamTy &Stream) {
     return Stream.launchFlat(*Kernel->Code, *Geometry, *Parameters);
   });

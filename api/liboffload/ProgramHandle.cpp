@@ -2,6 +2,8 @@
 
 #include "api/liboffload/ProgramHandle.h"
 
+#include "common/support/Settings.h"
+
 namespace backhaul::liboffload {
 
 Expected<ImageTy> identifyFor(const GenericDeviceTy &Device,
@@ -12,6 +14,11 @@ Expected<ImageTy> identifyFor(const GenericDeviceTy &Device,
       return Err;
   return Image;
 }
+
+ProgramHandleTy::ProgramHandleTy(GenericDeviceTy &Device, ProgramTy Code)
+    : Device(Device), Heap(std::make_unique<DeviceHeapTy>(
+                          Device, settings().HeapSize.value_or(0))),
+      Code(std::move(Code)) {}
 
 Expected<std::unique_ptr<ProgramHandleTy>>
 ProgramHandleTy::load(GenericDeviceTy &Device, StringRef Bytes) {
@@ -32,6 +39,8 @@ ProgramHandleTy::load(GenericDeviceTy &Device, StringRef Bytes) {
   std::unique_ptr<ProgramHandleTy> Program(
       new ProgramHandleTy(Device, std::move(*Code)));
   if (Error Err = Device.runOnStream([&](GenericStreamTy &Stream) {
+        if (Error Err = Program->Code.connectRuntime(Stream, *Program->Heap))
+          return Err;
         return Program->Code.getImage().launchConstructors(Stream);
       }))
     return Err;
@@ -41,17 +50,20 @@ ProgramHandleTy::load(GenericDeviceTy &Device, StringRef Bytes) {
 // Errors are dropped, since there is no caller to report them to. A device
 // fault stays recorded in the device.
 ProgramHandleTy::~ProgramHandleTy() {
-  Device.getGate().whenQuiet(
-      [&Device = Device, Code = std::move(Code), Kernels = std::move(Symbols)] {
-        if (Code.getImage().hasDestructors())
-          llvm::consumeError(Device.runOnStream([&](GenericStreamTy &Stream) {
-            return Code.getImage().launchDestructors(Stream);
-          }));
-      });
+  Device.getGate().whenQuiet([&Device = Device, Heap = std::move(Heap),
+                              Code = std::move(Code),
+                              Kernels = std::move(Symbols)] {
+    if (Code.getImage().hasDestructors())
+      llvm::consumeError(Device.runOnStream([&](GenericStreamTy &Stream) {
+        return Code.getImage().launchDestructors(Stream);
+      }));
+  });
 }
 
 Expected<SymbolTy> ProgramHandleTy::loadKernel(StringRef Name) {
-  KernelSymbolTy Kernel = {&Device, nullptr};
+  KernelSymbolTy Kernel = {&Device, &Code, nullptr, std::nullopt};
+  if (Error Err = Code.readDescriptor(Name).moveInto(Kernel.Descriptor))
+    return Err;
   KernelGateTy::QuietTy Quiet = Device.getGate().acquireQuiet();
   if (Error Err = Code.getImage().getKernel(Name).moveInto(Kernel.Code))
     return Err;

@@ -12,7 +12,9 @@ namespace backhaul::liboffload {
 
 struct KernelSymbolTy {
   GenericDeviceTy *Device;
+  const ProgramTy *Program;
   std::unique_ptr<GenericKernelTy> Code;
+  std::optional<KernelDescriptorTy> Descriptor;
 };
 
 using SymbolTy = std::variant<KernelSymbolTy, DeviceGlobalTy>;
@@ -34,12 +36,13 @@ public:
   Expected<SymbolTy *> getSymbol(StringRef Name, ol_symbol_kind_t Kind);
 
 private:
-  ProgramHandleTy(GenericDeviceTy &Device, ProgramTy Code)
-      : Device(Device), Code(std::move(Code)) {}
+  ProgramHandleTy(GenericDeviceTy &Device, ProgramTy Code);
 
   Expected<SymbolTy> loadKernel(StringRef Name);
 
   GenericDeviceTy &Device;
+  /// Each program has a heap of its own, which is freed with it.
+  std::unique_ptr<DeviceHeapTy> Heap;
   ProgramTy Code;
 
   /// Guards Symbols. Not held while a symbol is loaded, which may wait for

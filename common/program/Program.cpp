@@ -76,7 +76,11 @@ Expected<ProgramTy> ProgramTy::prepare(GenericDeviceTy &Device,
   Expected<ImageSymbolsTy> Symbols = readProgramSymbols(*Image);
   if (!Symbols)
     return Symbols.takeError();
-  return ProgramTy(Device, std::move(Bytes), *Image, std::move(*Symbols));
+  Expected<std::optional<HeapNeedTy>> HeapNeed = readHeapNeed(*Symbols);
+  if (!HeapNeed)
+    return HeapNeed.takeError();
+  return ProgramTy(Device, std::move(Bytes), *Image, std::move(*Symbols),
+                   *HeapNeed);
 }
 
 Error ProgramTy::load() {
@@ -107,6 +111,29 @@ Error ProgramTy::readConfiguration(const CompilerABITy &ABI, StringRef Kernel,
                         ABI.ConfigurationSize))
     return refuseLayout(Name);
   return Error::success();
+}
+
+Error ProgramTy::checkVersion(StringRef Name, uint32_t Version) const {
+  uint32_t Found = 0;
+  if (readInitialValue(Name, &Found, sizeof(Found)) && Found == Version)
+    return Error::success();
+  return makeError("it has the device runtime of another release of Backhaul "
+                   "('{0}' has version {1}, not {2}); rebuild it with this "
+                   "release",
+                   Name, Found, Version);
+}
+
+Expected<std::optional<KernelDescriptorTy>>
+ProgramTy::readDescriptor(StringRef Kernel) const {
+  std::string Name = Kernel.str() + DescriptorSuffix;
+  if (!Image->findSymbol(Name))
+    return std::nullopt;
+  if (Error Err = checkVersion(Name, DescriptorVersion))
+    return Err;
+  KernelDescriptorTy Descriptor = {};
+  if (!readInitialValue(Name, &Descriptor, sizeof(Descriptor)))
+    return refuseLayout(Name);
+  return Descriptor;
 }
 
 Expected<void *> ProgramTy::findVariable(StringRef Name,
@@ -143,6 +170,49 @@ Error ProgramTy::writeEnvironment(const CompilerABITy &ABI,
   Environment.ResidentWarps = uint64_t{Info.NumMultiprocessors} *
                               Info.MaxThreadsPerMultiprocessor / Info.WarpSize;
   return writeGlobal(Stream, Name, &Environment, ABI.DeviceEnvironmentSize);
+}
+
+Error ProgramTy::writeSettings(GenericStreamTy &Stream) const {
+  if (!Image->findSymbol(DeviceSettingsName))
+    return Error::success();
+  if (Error Err = checkVersion(DeviceSettingsName, DeviceSettingsVersion))
+    return Err;
+  DeviceSettingsTy Settings = {};
+  Settings.Version = DeviceSettingsVersion;
+  Settings.IsCancellationEnabled = settings().Cancellation;
+  Settings.MaxTaskPriority = settings().MaxTaskPriority;
+  Settings.NumTeams = settings().NumTeams;
+  Settings.TeamsThreadLimit = settings().TeamsThreadLimit;
+  return writeGlobal(Stream, DeviceSettingsName, &Settings, sizeof(Settings));
+}
+
+Error ProgramTy::connectRuntime(GenericStreamTy &Stream,
+                                DeviceHeapTy &DeviceHeap) {
+  if (Error Err = writeSettings(Stream))
+    return Err;
+  if (!HeapNeed)
+    return Error::success();
+  if (Error Err = checkVersion(HeapLinkName, HeapVersion))
+    return Err;
+  Expected<HeapLinkTy> Link = DeviceHeap.getLink();
+  if (!Link)
+    return Link.takeError();
+  Heap = &DeviceHeap;
+  // These kernels run the constructors and the destructors, on one thread. The
+  // heap never shrinks, so the room that is made now lasts for both.
+  if (Image->findSymbol("nvptx$device$init") ||
+      Image->findSymbol("nvptx$device$fini"))
+    if (Error Err = Heap->reserve(*HeapNeed, LaunchGeometryTy()).takeError())
+      return Err;
+  return writeGlobal(Stream, HeapLinkName, &*Link, sizeof(*Link));
+}
+
+Expected<DeviceHeapTy::ReservationTy>
+ProgramTy::reserveHeap(const std::optional<KernelDescriptorTy> &Descriptor,
+                       const LaunchGeometryTy &Geometry) const {
+  if (!Heap || (Descriptor && !Descriptor->has(KernelDescriptorTy::MayUseHeap)))
+    return DeviceHeapTy::ReservationTy();
+  return Heap->reserve(*HeapNeed, Geometry);
 }
 
 } // namespace backhaul

@@ -10,7 +10,9 @@
 #define BACKHAUL_COMMON_PROGRAM_PROGRAM_H
 
 #include "abi/CompilerABI.h"
+#include "abi/KernelDescriptor.h"
 #include "common/device/GenericDevice.h"
+#include "common/program/DeviceHeap.h"
 #include "common/program/JIT.h"
 
 namespace backhaul {
@@ -55,6 +57,10 @@ public:
   Error readConfiguration(const CompilerABITy &ABI, StringRef Kernel,
                           KernelConfigurationTy &Configuration) const;
 
+  /// Returns nothing unless the kernel uses Backhaul's device runtime.
+  Expected<std::optional<KernelDescriptorTy>>
+  readDescriptor(StringRef Kernel) const;
+
   /// Returns a variable's device address. Fails if the variable is smaller on
   /// the device than \p HostSize.
   Expected<void *> findVariable(StringRef Name, size_t HostSize) const;
@@ -70,11 +76,26 @@ public:
   Error writeEnvironment(const CompilerABITy &ABI, GenericStreamTy &Stream,
                          DeviceEnvironmentTy Environment) const;
 
+  /// Gives Backhaul's device runtime the settings and \p DeviceHeap, if the
+  /// image uses them. Call this before any of the image's code runs.
+  Error connectRuntime(GenericStreamTy &Stream, DeviceHeapTy &DeviceHeap);
+
+  /// Makes room in the heap for a launch of one of the image's kernels. Does
+  /// nothing if the image or, by its \p Descriptor, the kernel has no use for
+  /// it.
+  Expected<DeviceHeapTy::ReservationTy>
+  reserveHeap(const std::optional<KernelDescriptorTy> &Descriptor,
+              const LaunchGeometryTy &Geometry) const;
+
 private:
   ProgramTy(GenericDeviceTy &Device, std::vector<char> Bytes, ImageTy Binary,
-            ImageSymbolsTy Symbols)
+            ImageSymbolsTy Symbols, std::optional<HeapNeedTy> HeapNeed)
       : Device(&Device), Bytes(std::move(Bytes)), Binary(Binary),
-        Symbols(std::move(Symbols)) {}
+        Symbols(std::move(Symbols)), HeapNeed(HeapNeed) {}
+
+  Error writeSettings(GenericStreamTy &Stream) const;
+  /// Fails if the global \p Name does not start with the word \p Version.
+  Error checkVersion(StringRef Name, uint32_t Version) const;
 
   GenericDeviceTy *Device;
   /// The fields below point into this buffer. Moving a vector keeps such
@@ -83,6 +104,9 @@ private:
   ImageTy Binary;
   ImageSymbolsTy Symbols;
   std::unique_ptr<DeviceImageTy> Image;
+  std::optional<HeapNeedTy> HeapNeed;
+  /// Null unless the image uses the heap and has been connected to it.
+  DeviceHeapTy *Heap = nullptr;
 };
 
 } // namespace backhaul

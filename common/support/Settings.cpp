@@ -173,12 +173,18 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
 
   Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
 
-  // These two variables belong to libomp, which reports invalid values itself.
+  // These variables belong to libomp, which reports invalid values itself.
   HostStackSize =
       parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), 10).value_or(0);
   AllowsHelperThreads =
       parseSwitch(StringRef(Lookup("LIBOMP_USE_HIDDEN_HELPER_TASK")).trim())
           .value_or(true);
+  Cancellation =
+      parseSwitch(StringRef(Lookup("OMP_CANCELLATION")).trim()).value_or(false);
+  MaxTaskPriority =
+      parseCount(StringRef(Lookup("OMP_MAX_TASK_PRIORITY")).trim(), 0,
+                 INT32_MAX)
+          .value_or(0);
 
   Reader.size("LIBOMPTARGET_STACK_SIZE", StackSize);
   Reader.size("LIBOMPTARGET_HEAP_SIZE", HeapSize);

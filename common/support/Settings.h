@@ -50,6 +50,9 @@ struct SettingsTy {
   size_t HostStackSize = 0;
   /// Whether LIBOMP_USE_HIDDEN_HELPER_TASK allows threads for target tasks.
   bool AllowsHelperThreads = true;
+  /// OMP_CANCELLATION and OMP_MAX_TASK_PRIORITY, which device code can ask for.
+  bool Cancellation = false;
+  uint32_t MaxTaskPriority = 0;
 
   std::optional<size_t> StackSize;
   std::optional<size_t> HeapSize;

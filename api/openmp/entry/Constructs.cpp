@@ -72,7 +72,7 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
       std::move(Admission), *Device, std::move(*Kernel), std::move(Items),
       ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
                            IsNoWait));
-  if (Error Err = Region->allocate()) {
+  if (Error Err = Region->allocate(Request)) {
     if (Region->isProgramWrong())
       die(*Device, locate(std::move(Err), Site));
     fallBackOrDie(Device, locate(std::move(Err), Site));

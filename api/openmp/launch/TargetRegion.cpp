@@ -24,7 +24,10 @@ void TargetRegionTy::releasePrivate() {
 }
 
 Error TargetRegionTy::allocateLaunchEnvironment() {
-  size_t Size = Kernel.Kernel->Configuration.getReductionBufferSize();
+  const RegionKernelTy &Code = *Kernel.Kernel;
+  size_t Size = Code.Descriptor ? size_t{Code.Descriptor->ReductionRecordSize} *
+                                      Geometry.Blocks[0]
+                                : Code.Configuration.getReductionBufferSize();
   if (!Size)
     return Error::success();
   return Device.getGeneric()
@@ -32,8 +35,12 @@ Error TargetRegionTy::allocateLaunchEnvironment() {
       .moveInto(LaunchEnvironment);
 }
 
-Error TargetRegionTy::allocate() {
+Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   ObservationTy::ScopeTy Scope(Observation.get());
+  const RegionKernelTy &Code = *Kernel.Kernel;
+  Geometry =
+      chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
+                     Device.getGeneric().getInfo(), settings());
   Error Err = allocateLaunchEnvironment();
   for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)
@@ -105,11 +112,14 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
     return Err;
 
   const RegionKernelTy &Code = *Kernel.Kernel;
-  LaunchGeometryTy Geometry =
-      chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
-                     Device.getGeneric().getInfo(), settings());
   if (Error Err = checkBlockSize(Code.Entry->Name, Geometry,
                                  Code.Code->getMaxThreads()))
+    return Err;
+  // The heap makes do with less when memory is short, so it comes after the
+  // region's data.
+  if (Error Err = Code.Program->getCode()
+                      .reserveHeap(Code.Descriptor, Geometry)
+                      .moveInto(HeapReservation))
     return Err;
   if (Code.Program->getServer())
     Code.Scratch.apply(*Code.Code, Geometry);

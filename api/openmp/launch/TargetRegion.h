@@ -25,9 +25,9 @@ public:
 
   DeviceTy &getDevice() const { return Device; }
 
-  /// Allocates and maps all the device memory that the region needs. A failure
-  /// leaves the device unchanged.
-  Error allocate();
+  /// Chooses the grid, and allocates and maps all the device memory that the
+  /// region needs. A failure leaves the device unchanged.
+  Error allocate(const KernelArgumentsTy &Request);
   bool isProgramWrong() const { return Data.isProgramWrong(); }
 
   /// Whether the launching thread must wait for the kernel itself, because it
@@ -59,6 +59,8 @@ private:
   ObservationTy::RefTy Observation;
   DeviceTy &Device;
   ProgramSetTy::PinnedKernelTy Kernel;
+  LaunchGeometryTy Geometry;
+  DeviceHeapTy::ReservationTy HeapReservation;
   SmallVector<AllocationTy, 2> PrivateStorage;
   /// A LaunchEnvironmentTy, followed by the reduction buffer. Empty unless the
   /// kernel has a team reduction.

@@ -86,6 +86,9 @@ Error LoadedLibraryTy::writeEnvironment(GenericStreamTy &Stream) {
       return Err;
   }
 
+  if (Error Err = Code.connectRuntime(Stream, Device.getHeap()))
+    return Err;
+
   DeviceEnvironmentTy Environment = {};
   Environment.NumDevices = Device.countDevices();
   Environment.DeviceNumber = Device.getNumber();

@@ -53,6 +53,8 @@ Error LoadedLibraryTy::loadKernels() {
     if (Error Err = Code.readConfiguration(Library->ABI, Entry.Name,
                                            Kernel.Configuration))
       return Err;
+    if (Error Err = Code.readDescriptor(Entry.Name).moveInto(Kernel.Descriptor))
+      return Err;
   }
   return Error::success();
 }

@@ -20,6 +20,8 @@ struct RegionKernelTy {
   /// Null if the image lacks the kernel.
   std::unique_ptr<GenericKernelTy> Code;
   KernelConfigurationTy Configuration;
+  /// Empty unless the kernel uses Backhaul's device runtime.
+  std::optional<KernelDescriptorTy> Descriptor;
   reverse::ScratchPolicyTy Scratch;
 };
 
@@ -60,6 +62,7 @@ public:
   static void discard(std::unique_ptr<LoadedLibraryTy> Program);
 
   LibraryTy &getLibrary() const { return *Library; }
+  const ProgramTy &getCode() const { return Code; }
   size_t getImageSize() const { return HostImage.size(); }
   ArrayRef<RegionKernelTy> getKernels() const { return Kernels; }
   /// Null unless the image may call the host.

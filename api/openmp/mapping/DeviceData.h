@@ -5,6 +5,7 @@
 
 #include "api/openmp/mapping/Backlog.h"
 #include "api/openmp/mapping/MappingTable.h"
+#include "common/program/DeviceHeap.h"
 #include "common/support/Settings.h"
 
 namespace backhaul::omptarget {
@@ -18,7 +19,7 @@ struct ProcessStateTy {
 };
 
 /// The part of a device that mapping and library loading need: the plugin's
-/// device, the mapping table and the backlog. Thread-safe.
+/// device, the mapping table, the backlog and the heap. Thread-safe.
 class DeviceDataTy {
 public:
   DeviceDataTy(GenericDeviceTy &Generic, int Number,
@@ -30,6 +31,7 @@ public:
   size_t countDevices() const { return Process.NumDevices; }
   MappingTableTy &getMappings() { return Mappings; }
   BacklogTy &getBacklog() { return Backlog; }
+  DeviceHeapTy &getHeap() { return Heap; }
 
   /// Whether `requires unified_shared_memory` is in force.
   bool sharesHostMemory() const {
@@ -61,6 +63,7 @@ protected:
   const ProcessStateTy &Process;
   MappingTableTy Mappings;
   BacklogTy Backlog{Generic};
+  DeviceHeapTy Heap{Generic, settings().HeapSize.value_or(0)};
 };
 
 } // namespace backhaul::omptarget
