@@ -5,7 +5,7 @@
 // RUN: %cxx %{flags} -fopenmp-extensions -O2 %s -o %t-O2.exe
 // RUN: %{run-each}
 
-#include "Inputs/Checks.h"
+#include "Checks.h"
 
 #include <initializer_list>
 #include <ompx.h>

@@ -6,7 +6,7 @@
 // RUN: %cxx %{flags} -O2 %s -o %t-O2.exe
 // RUN: %{run-each}
 
-#include "Inputs/Checks.h"
+#include "Checks.h"
 
 #include <initializer_list>
 

@@ -7,8 +7,8 @@
 // ends a process, so all checks run in a child, and a new child takes over
 // after the check that ended the last one.
 
-#ifndef BACKHAUL_TEST_DEVICE_RUNTIME_CHECKS_H
-#define BACKHAUL_TEST_DEVICE_RUNTIME_CHECKS_H
+#ifndef BACKHAUL_TEST_CHECKS_H
+#define BACKHAUL_TEST_CHECKS_H
 
 #include "Offload.h"
 
@@ -68,7 +68,7 @@ static inline void verifyGranted(int Actual, int Asked, int Line) {
     verify(Actual, Asked, Line);
 }
 
-static Scenario All[64];
+static Scenario All[256];
 static int NumChecks;
 
 static bool add(Scenario Check) {
@@ -161,4 +161,4 @@ int main(int Argc, char **Argv) {
   return !Passed;
 }
 
-#endif // BACKHAUL_TEST_DEVICE_RUNTIME_CHECKS_H
+#endif // BACKHAUL_TEST_CHECKS_H
