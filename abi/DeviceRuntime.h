@@ -3,8 +3,8 @@
 #ifndef BACKHAUL_ABI_DEVICERUNTIME_H
 #define BACKHAUL_ABI_DEVICERUNTIME_H
 
-#include <cstddef>
-#include <cstdint>
+#include <stddef.h>
+#include <stdint.h>
 
 namespace backhaul {
 

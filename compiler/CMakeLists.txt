@@ -27,9 +27,9 @@ set(frontend
   frontend/RegionLowerer.cpp)
 set(passes
   passes/Borrowers.cpp
-  passes/ClientLinker.cpp
   passes/DevicePass.cpp
   passes/HostPass.cpp
+  passes/LibraryLinker.cpp
   passes/mends/BackEndPass.cpp
   passes/mends/DeviceNumbersPass.cpp
   passes/mends/RefusalsPass.cpp
@@ -40,8 +40,24 @@ set(passes
   passes/Passes.cpp
   passes/runtime/Atomics.cpp
   passes/runtime/WideAtomics.cpp
-  passes/Spmd.cpp
   passes/StandIns.cpp)
+set(runtime_passes
+  passes/runtime/AddressUses.cpp
+  passes/runtime/Adoption.cpp
+  passes/runtime/Binding.cpp
+  passes/runtime/Building.cpp
+  passes/runtime/Cancellation.cpp
+  passes/runtime/ClangCalls.cpp
+  passes/runtime/Effects.cpp
+  passes/runtime/Finishing.cpp
+  passes/runtime/Kernels.cpp
+  passes/runtime/Libc.cpp
+  passes/runtime/ParallelRegions.cpp
+  passes/runtime/Reductions.cpp
+  passes/runtime/SharedVariables.cpp
+  passes/runtime/Tasks.cpp
+  passes/runtime/TeamVariables.cpp
+  passes/runtime/Worksharing.cpp)
 
 # Adds a target that is compiled as one unit, against the loop's release of LLVM.
 function(backhaul_add_plugin_part target)
@@ -52,11 +68,12 @@ function(backhaul_add_plugin_part target)
 endfunction()
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
+set_source_files_properties(${runtime_passes} PROPERTIES UNITY_GROUP runtime)
 
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(suffix ${BACKHAUL_CLANG${version}_SUFFIX})
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
-  backhaul_add_plugin_part(backhaul-passes${suffix} OBJECT ${passes})
+  backhaul_add_plugin_part(backhaul-passes${suffix} OBJECT ${passes} ${runtime_passes})
   set(objects $<TARGET_OBJECTS:backhaul-passes${suffix}>)
 
   # One library serves as both -fplugin= and -fpass-plugin=. It links neither clang

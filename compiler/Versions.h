@@ -15,6 +15,11 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
+namespace backhaul::plugin {
+/// LLVM's default would count an array with a hundred accesses as captured.
+constexpr unsigned MaxUsesToExplore = 1 << 16;
+} // namespace backhaul::plugin
+
 #if LLVM_VERSION_MAJOR == 19
 
 #include "llvm/Passes/PassPlugin.h"
@@ -42,8 +47,22 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
   return llvm::Attribute::get(Context, llvm::Attribute::NoCapture);
 }
 
-inline void createBarrier(llvm::IRBuilder<> &B) {
-  B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier0, {}, {});
+/// Removes the bound on a kernel's threads from its PTX.
+inline void removeThreadLimit(llvm::Function &Kernel) {
+  llvm::NamedMDNode &Annotations =
+      *Kernel.getParent()->getOrInsertNamedMetadata("nvvm.annotations");
+  auto Old = llvm::to_vector(Annotations.operands());
+  Annotations.clearOperands();
+  for (llvm::MDNode *Node : Old)
+    if (llvm::mdconst::dyn_extract_or_null<llvm::Function>(
+            Node->getOperand(0)) != &Kernel ||
+        !Node->getOperand(1).equalsStr("maxntidx"))
+      Annotations.addOperand(Node);
+}
+
+inline bool mayBeCaptured(const llvm::Value &Pointer) {
+  return llvm::PointerMayBeCaptured(&Pointer, /*ReturnCaptures=*/true,
+                                    /*StoreCaptures=*/true, MaxUsesToExplore);
 }
 
 /// Whether \p Pointer may be captured before or by \p User.
@@ -102,9 +121,13 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
                                              llvm::CaptureInfo::none());
 }
 
-inline void createBarrier(llvm::IRBuilder<> &B) {
-  B.CreateIntrinsic(llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all, {},
-                    {B.getInt32(0)});
+inline void removeThreadLimit(llvm::Function &Kernel) {
+  Kernel.removeFnAttr("nvvm.maxntid");
+}
+
+inline bool mayBeCaptured(const llvm::Value &Pointer) {
+  return llvm::PointerMayBeCaptured(&Pointer, /*ReturnCaptures=*/true,
+                                    MaxUsesToExplore);
 }
 
 inline bool mayBeCapturedBy(const llvm::Value &Pointer,

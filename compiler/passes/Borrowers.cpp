@@ -77,12 +77,8 @@ bool backhaul::plugin::markBorrowers(Module &M) {
   for (Function *F : Reaching) {
     if (!F->hasFnAttribute("kernel"))
       continue;
-    Constant *One = ConstantInt::get(Type::getInt8Ty(M.getContext()), 1);
-    auto *Mark = new GlobalVariable(M, One->getType(), /*isConstant=*/true,
-                                    GlobalValue::WeakAnyLinkage, One,
-                                    F->getName() + BorrowerSuffix);
-    Mark->setVisibility(GlobalValue::ProtectedVisibility);
-    appendToCompilerUsed(M, Mark);
+    createHostConstant(M, F->getName() + BorrowerSuffix,
+                       ConstantInt::get(Type::getInt8Ty(M.getContext()), 1));
     HasChanged = true;
   }
   return HasChanged;

@@ -1,17 +1,15 @@
 //===- DevicePass.cpp - Lower the device's half of regions ----------------===//
 //
-// A reverse region stays one opaque CallMarker while OpenMPOpt runs. The
-// marker's pointer operands are declared as not captured, so variables that
-// clang put on the device heap move back to the stack, and a generic kernel may
-// still become SPMD. Only afterwards are the addresses stored into an array of
-// items.
+// A reverse region stays one opaque CallMarker during the first optimisations.
+// The marker's pointer operands are declared as not captured, so the variables
+// that it passes stay on the stack. Only afterwards are the addresses stored
+// into an array of items.
 //
 //===----------------------------------------------------------------------===//
 
 #include "compiler/Versions.h"
 #include "compiler/passes/CallOperands.h"
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Spmd.h"
 #include "reverse-offload/protocol/Region.h"
 
 #include "llvm/IR/Assumptions.h"
@@ -43,30 +41,13 @@ Value *storeItems(IRBuilder<> &B, CallBase &Marker) {
   return Items;
 }
 
-void shareResults(IRBuilder<> &B, Value *IsRunByTeam, CallBase &Marker) {
-  for (unsigned I = 0; I < numItemsOf(Marker); ++I) {
-    auto Operand = [&](CallOperand Which) {
-      return Marker.getArgOperand(indexOf(I, Which));
-    };
-    if (cast<ConstantInt>(Operand(TypeOperand))->getZExtValue() & ItemFrom)
-      shareWithTeam(B, IsRunByTeam, Operand(BeginOperand),
-                    Operand(SizeOperand));
-  }
-}
-
 void lowerCall(CallBase &Marker) {
   IRBuilder<> B(&Marker);
   unsigned NumItems = numItemsOf(Marker);
   Value *Id = Marker.getArgOperand(0);
   Value *Items =
       NumItems ? storeItems(B, Marker) : ConstantPointerNull::get(B.getPtrTy());
-  Value *IsRunByTeam = createIsRunByTeam(B, Marker);
-  if (IsRunByTeam == B.getFalse()) {
-    callClient(B, {Id, Items, B.getInt64(NumItems)});
-  } else {
-    callClientForTeam(B, IsRunByTeam, {Id, Items, B.getInt64(NumItems)});
-    shareResults(B, IsRunByTeam, Marker);
-  }
+  callClient(B, {Id, Items, B.getInt64(NumItems)});
   if (NumItems)
     B.CreateLifetimeEnd(Items);
   Marker.eraseFromParent();
@@ -79,7 +60,7 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
   if (Calls.empty())
     return false;
   for (CallBase *Call : Calls) {
-    addAssumptions(*Call, {NoOpenMP});
+    addAssumptions(*Call, {"omp_no_openmp"});
     Call->setDoesNotThrow();
     // A reverse call takes microseconds, so optimise for the path that skips
     // it.
@@ -93,13 +74,11 @@ bool backhaul::plugin::describeDeviceCalls(Module &M) {
         Call->addParamAttr(I, noCapture(M.getContext()));
     }
   }
-  allowSpmdMode(M);
   // The call need not be convergent, as any set of lanes may make it together.
   // LLVM barely optimises a loop that contains a convergent call.
   M.getFunction(CallMarker)->setNotConvergent();
   for (CallBase *Call : Calls)
-    if (!mayBeRunByTeam(*Call))
-      Call->setNotConvergent();
+    Call->setNotConvergent();
   return true;
 }
 

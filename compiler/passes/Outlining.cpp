@@ -10,7 +10,6 @@
 
 #include "compiler/passes/CallOperands.h"
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Spmd.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -137,8 +136,7 @@ bool backhaul::plugin::outlineDeviceCalls(Module &M) {
     return false;
   SmallVector<CallBase *> Markers = callsOf(M, CallMarker);
   for (CallBase *Marker : Markers)
-    if (numItemsOf(*Marker) && !Marker->getFunction()->hasOptNone() &&
-        !mayBeRunByTeam(*Marker))
+    if (numItemsOf(*Marker) && !Marker->getFunction()->hasOptNone())
       outlineCall(*Marker);
   return !Markers.empty();
 }

@@ -12,6 +12,7 @@
 #include "compiler/Versions.h"
 #include "compiler/passes/mends/MendPasses.h"
 #include "compiler/passes/runtime/Atomics.h"
+#include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -20,62 +21,90 @@ using namespace backhaul::plugin;
 
 namespace {
 
-/// Extension points of LLVM's pipelines. All four exist at -O0 and before LTO.
-/// OpenMPOpt runs on the module after Start, and with the inliner after
-/// EarlySimplification.
+/// Extension points of LLVM's pipelines. The first four are those of a
+/// compilation, the others those of LTO. All of them exist at -O0 too.
 enum PointTy : uint8_t {
-  Start,
-  EarlySimplification,
-  OptimizerEarly,
-  OptimizerLast
+  Start = 1,
+  EarlySimplification = 2,
+  OptimizerEarly = 4,
+  OptimizerLast = 8,
+  LinkEarly = 16,
+  LinkLast = 32,
 };
+
+using RunTy = bool (*)(Module &, ModuleAnalysisManager &);
+
+/// Adapts a step that needs no analysis.
+template <bool (*Run)(Module &)>
+bool plain(Module &M, ModuleAnalysisManager &) {
+  return Run(M);
+}
 
 struct StepTy {
   /// The step's name in a textual pipeline, after "backhaul-".
   StringLiteral Name;
-  bool (*Run)(Module &);
-  PointTy Point;
+  RunTy Run;
+  /// A combination of PointTy.
+  unsigned Points;
 };
 
 /// Steps at the same extension point run in this order.
 constexpr StepTy Steps[] = {
-    {"report-refusals", reportRefusals, Start},
-    {"copy-long-doubles", copyLongDoublesWhole, Start},
-    {"call-wide-atomics", callWideAtomics, Start},
-    {"expand-strided-items", expandStridedItems, Start},
-    {"pass-task-copies", passTaskCopies, Start},
-    {"mend-device-numbers", mendDeviceNumbers, Start},
-    {"register-static-variables", registerStaticVariables, Start},
-    {"create-host-entries", createHostEntries, Start},
-    {"describe-device-calls", describeDeviceCalls, Start},
-    {"expose-device-pointers", exposeDevicePointers, EarlySimplification},
-    {"give-stand-ins", giveCallsStandIns, EarlySimplification},
-    {"give-stand-ins-late", giveCallsStandIns, OptimizerEarly},
-    {"mark-borrowers", markBorrowers, OptimizerEarly},
-    {"outline-device-calls", outlineDeviceCalls, OptimizerEarly},
-    {"lower-device-calls", lowerDeviceCalls, OptimizerEarly},
-    {"link-client", linkClient, OptimizerEarly},
-    {"create-constructor-kernels", createConstructorKernels, OptimizerLast},
-    {"lower-atomics", lowerAtomics, OptimizerLast},
+    {"report-refusals", plain<reportRefusals>, Start},
+    {"copy-long-doubles", plain<copyLongDoublesWhole>, Start},
+    {"call-wide-atomics", plain<callWideAtomics>, Start},
+    {"expand-strided-items", plain<expandStridedItems>, Start},
+    {"pass-task-copies", plain<passTaskCopies>, Start},
+    {"mend-device-numbers", plain<mendDeviceNumbers>, Start},
+    {"register-static-variables", plain<registerStaticVariables>, Start},
+    {"create-host-entries", plain<createHostEntries>, Start},
+    {"describe-device-calls", plain<describeDeviceCalls>, Start},
+    {"adopt-module", plain<adoptModule>, Start},
+    {"resume-module", plain<resumeModule>, LinkEarly},
+    {"widen-kernels", plain<widenKernels>, Start},
+    {"lower-cancellation", plain<lowerCancellation>, Start},
+    {"share-team-variables", plain<shareTeamVariables>, Start},
+    {"lower-reductions", plain<lowerReductions>, Start},
+    {"lower-tasks", plain<lowerTasks>, Start},
+    {"lower-loops", plain<lowerLoops>, Start},
+    {"lower-critical-regions", plain<lowerCriticalRegions>, Start},
+    {"lower-parallel-regions", plain<lowerParallelRegions>, Start},
+    {"lower-kernels", plain<lowerKernels>, Start},
+    {"link-runtime", linkRuntime, Start},
+    {"keep-unshared-variables", plain<keepUnsharedVariables>, Start},
+    {"bind-kernels", bindKernels, Start | OptimizerEarly | LinkEarly},
+    {"expose-device-pointers", plain<exposeDevicePointers>,
+     EarlySimplification},
+    {"give-stand-ins", plain<giveCallsStandIns>, EarlySimplification},
+    {"give-stand-ins-late", plain<giveCallsStandIns>, OptimizerEarly},
+    {"mark-borrowers", plain<markBorrowers>, OptimizerEarly},
+    {"outline-device-calls", plain<outlineDeviceCalls>, OptimizerEarly},
+    {"lower-device-calls", plain<lowerDeviceCalls>, OptimizerEarly},
+    {"link-client", plain<linkClient>, OptimizerEarly},
+    {"finish-module", finishModule, OptimizerLast | LinkLast},
+    {"create-constructor-kernels", plain<createConstructorKernels>,
+     OptimizerLast},
+    {"lower-atomics", plain<lowerAtomics>, OptimizerLast | LinkLast},
 };
 
 /// Runs one step as a module pass, even at -O0.
 struct StepPass : PassInfoMixin<StepPass> {
-  explicit StepPass(bool (*Step)(Module &)) : Step(Step) {}
+  explicit StepPass(RunTy Step) : Step(Step) {}
 
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    return Step(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    return Step(M, Analyses) ? PreservedAnalyses::none()
+                             : PreservedAnalyses::all();
   }
 
-  bool (*Step)(Module &);
+  RunTy Step;
 };
 
 auto addStepsAt(PointTy Point) {
   return [Point](ModulePassManager &Passes, auto...) {
     for (const StepTy &Step : Steps)
-      if (Step.Point == Point)
+      if (Step.Points & Point)
         Passes.addPass(StepPass(Step.Run));
   };
 }
@@ -98,6 +127,9 @@ void registerPasses(PassBuilder &Builder) {
       addStepsAt(EarlySimplification));
   Builder.registerOptimizerEarlyEPCallback(addStepsAt(OptimizerEarly));
   Builder.registerOptimizerLastEPCallback(addStepsAt(OptimizerLast));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      addStepsAt(LinkEarly));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(addStepsAt(LinkLast));
   Builder.registerPipelineParsingCallback(addNamedStep);
 }
 

@@ -18,10 +18,6 @@
 
 namespace backhaul::plugin {
 
-/// Assumptions that OpenMPOpt knows.
-constexpr char SpmdAmenable[] = "ompx_spmd_amenable";
-constexpr char NoOpenMP[] = "omp_no_openmp";
-
 /// Metadata on the temporaries that giveCallsStandIns() has just created. Each
 /// is used by one call, and is live only from just before that call to just
 /// after it.
@@ -55,6 +51,9 @@ bool outlineDeviceCalls(llvm::Module &M);
 
 /// Turns each CallMarker into an array of items and a call of the client.
 bool lowerDeviceCalls(llvm::Module &M);
+
+/// Links in as much of the bitcode file \p Name as \p M refers to.
+bool linkLibrary(llvm::Module &M, llvm::StringRef Name);
 
 /// Links in as much of the device client as a device module refers to.
 bool linkClient(llvm::Module &M);
@@ -98,6 +97,16 @@ inline llvm::GlobalVariable &addOffloadEntry(llvm::GlobalVariable &Variable,
   Entry->setAlignment(llvm::Align(1));
   llvm::appendToCompilerUsed(M, Entry);
   return *Entry;
+}
+
+/// Creates a constant that the host looks up by name in the image.
+inline void createHostConstant(llvm::Module &M, const llvm::Twine &Name,
+                               llvm::Constant *Value) {
+  auto *Global =
+      new llvm::GlobalVariable(M, Value->getType(), /*isConstant=*/true,
+                               llvm::GlobalValue::WeakAnyLinkage, Value, Name);
+  Global->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  llvm::appendToCompilerUsed(M, Global);
 }
 
 inline llvm::SmallVector<llvm::CallBase *> callsOf(llvm::Module &M,

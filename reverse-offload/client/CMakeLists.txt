@@ -4,6 +4,7 @@ set(flags_x86_64 --target=x86_64-pc-linux-gnu -fPIC)
 set(flags_nvptx64 --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63
                   -nogpulib -nogpuinc -ffreestanding -fconvergent-functions
                   -Wno-unknown-cuda-version -mllvm -nvvm-reflect-enable=false)
+set(BACKHAUL_NVPTX_BITCODE_FLAGS ${flags_nvptx64} CACHE INTERNAL "")
 function(backhaul_add_client version)
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})

@@ -1,0 +1,72 @@
+//===- DeviceCalls.h - Between the plugin and the device runtime -*- C++
+//-*-===//
+//
+// The plugin lowers some of clang's calls into calls of `__backhaul_`
+// functions, and links the device runtime into the same module. Both come from
+// one build of Backhaul.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_ABI_DEVICECALLS_H
+#define BACKHAUL_ABI_DEVICECALLS_H
+
+#include <stdint.h>
+
+namespace backhaul {
+
+/// How a kernel's threads run the code outside its parallel regions.
+enum class KernelModeTy : uint32_t {
+  /// Thread 0 runs it. The other threads wait until it starts a region.
+  Generic,
+  /// Every thread runs it, with its own copy of the variables.
+  SPMD,
+  /// A bare kernel or a constructor. Each thread is a team of its own.
+  Bare,
+};
+
+/// Flags that describe one parallel region.
+enum RegionFlagTy : uint32_t {
+  /// In a generic kernel, the main thread wakes the workers for this region.
+  RegionMayFork = 1,
+  /// The region needs its barriers in an SPMD kernel too, because the code
+  /// around it shares memory with it.
+  RegionNeedsBarriers = 2,
+  /// Threads may leave the region early.
+  RegionIsCancellable = 4,
+};
+
+/// The schedules that clang passes, without their modifiers.
+enum ClangScheduleTy : uint32_t {
+  ClangStaticChunked = 33,
+  ClangStatic = 34,
+  ClangDynamic = 35,
+  ClangGuided = 36,
+  ClangRuntime = 37,
+  ClangAuto = 38,
+  ClangStaticSimd = 45,
+  /// Added to the first six for an ordered loop.
+  ClangOrdered = 32,
+  ClangDistributeChunked = 91,
+  ClangDistribute = 92,
+};
+
+constexpr uint32_t withoutModifiers(uint32_t Schedule) {
+  return Schedule & 0xff;
+}
+
+/// The plugin provides the runtime with stack memory of these sizes: for the
+/// state of a thread, for its initial task and each parallel region, and in
+/// front of each explicit task.
+constexpr uint32_t ThreadStorageSize = 32;
+constexpr uint32_t TaskStorageSize = 160;
+constexpr uint32_t TaskHeaderSize = 64;
+constexpr uint32_t StorageAlignment = 16;
+
+/// The shared variables whose uses tell the plugin what a function needs.
+constexpr char ThreadStateName[] = "__backhaul_thread_state";
+constexpr char TeamCountersName[] = "__backhaul_team_counters";
+constexpr char ForkName[] = "__backhaul_fork_request";
+
+} // namespace backhaul
+
+#endif // BACKHAUL_ABI_DEVICECALLS_H

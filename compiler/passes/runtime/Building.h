@@ -1,0 +1,113 @@
+//===- Building.h - Helpers for calling the device runtime ------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMPILER_PASSES_RUNTIME_BUILDING_H
+#define BACKHAUL_COMPILER_PASSES_RUNTIME_BUILDING_H
+
+#include "abi/DeviceCalls.h"
+#include "compiler/passes/Passes.h"
+
+#include "llvm/IR/InstIterator.h"
+
+namespace backhaul::plugin {
+
+/// The module flag of a module that uses Backhaul's device runtime. Its value
+/// is 1, until LTO has linked the module with the rest of its image.
+constexpr char RuntimeFlag[] = "backhaul-device-runtime";
+constexpr uint32_t LinkedModule = 2;
+
+/// Metadata on allocas. Other threads may use the first kind, if its address
+/// escapes, and never use the second. An alloca without either is shared only
+/// through a parallel region that a generic kernel's main thread starts.
+constexpr char SharedTag[] = "backhaul.shared";
+constexpr char PrivateTag[] = "backhaul.private";
+
+/// Function attributes. The first marks a kernel that is generic, and the
+/// second a function that the workers of such a kernel call.
+constexpr char GenericAttribute[] = "backhaul-generic";
+constexpr char RegionAttribute[] = "backhaul-region";
+
+/// A call of this stands beside each use of the launch's geometry by the
+/// program itself. It is removed at the end.
+constexpr char ObserverName[] = "__backhaul_observes_geometry";
+
+constexpr unsigned SharedAddressSpace = 3;
+/// How much of a block's 48 KiB of static shared memory a kernel's variables
+/// may take.
+constexpr uint64_t MaxSharedBytes = 24 << 10;
+
+inline bool usesRuntime(const llvm::Module &M) {
+  return M.getModuleFlag(RuntimeFlag);
+}
+
+inline bool isKernel(const llvm::Function &F) {
+  return !F.isDeclaration() &&
+         (F.hasFnAttribute("kernel") ||
+          F.getCallingConv() == llvm::CallingConv::PTX_Kernel);
+}
+
+/// Linking gives a suffix to the name of an internal function that several
+/// modules have.
+inline bool isCopyOf(const llvm::Function *F, llvm::StringRef Name) {
+  return F && F->getName().split('.').first == Name;
+}
+
+inline void addTag(llvm::Instruction &I, llvm::StringRef Tag) {
+  I.setMetadata(Tag, llvm::MDNode::get(I.getContext(), {}));
+}
+
+inline uint64_t getSize(const llvm::AllocaInst &Variable) {
+  return *Variable.getAllocationSize(Variable.getDataLayout());
+}
+
+/// Returns the instructions of one kind, so that the caller may change \p F.
+template <typename T> llvm::SmallVector<T *> findAll(llvm::Function &F) {
+  llvm::SmallVector<T *> Found;
+  for (llvm::Instruction &I : instructions(F))
+    if (auto *Match = dyn_cast<T>(&I))
+      Found.push_back(Match);
+  return Found;
+}
+
+inline llvm::StringRef getCalleeName(const llvm::Value *V) {
+  auto *Call = dyn_cast<llvm::CallBase>(V);
+  return Call && Call->getCalledFunction()
+             ? Call->getCalledFunction()->getName()
+             : "";
+}
+
+/// Calls a function of the runtime, which linkRuntime() links in later.
+llvm::CallInst *callRuntime(llvm::IRBuilder<> &B, llvm::Type *Result,
+                            const llvm::Twine &Name,
+                            llvm::ArrayRef<llvm::Value *> Arguments = {});
+
+/// Creates an alloca at the start of the function that \p B is in.
+llvm::AllocaInst *createVariable(llvm::IRBuilder<> &B, llvm::Type *Type);
+llvm::AllocaInst *createStorage(llvm::IRBuilder<> &B, uint64_t Size);
+
+/// Creates an internal function that takes \p NumPointers pointers and returns
+/// nothing, for the same target as \p Model. Its body is just the return.
+llvm::Function &createFunction(llvm::Function &Model, const llvm::Twine &Name,
+                               unsigned NumPointers);
+
+/// Runs \p CreateThen in a new block that is entered if \p Condition holds.
+void createIf(llvm::IRBuilder<> &B, llvm::Value *Condition,
+              llvm::function_ref<void()> CreateThen);
+
+/// Replaces \p Call, and erases it. \p Result may be null if it has no uses.
+void replaceCall(llvm::CallBase &Call, llvm::Value *Result = nullptr);
+
+/// Makes all uses of \p Variable but \p Except use \p Address.
+void moveVariable(llvm::AllocaInst &Variable, llvm::Value *Address,
+                  llvm::User *Except = nullptr);
+
+/// Replaces \p Variable with one in the block's shared memory.
+void moveToSharedMemory(llvm::AllocaInst &Variable);
+
+/// Replaces \p Variable with the memory that the runtime's function \p Allocate
+/// returns at the start of the function. Calls \p Release at each return.
+void moveToHeap(llvm::AllocaInst &Variable, llvm::StringRef Allocate,
+                llvm::StringRef Release, bool MayStay = false);
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_COMPILER_PASSES_RUNTIME_BUILDING_H

@@ -1,0 +1,129 @@
+//===- ClangCalls.h - The calls that clang emits for a GPU ------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMPILER_PASSES_RUNTIME_CLANGCALLS_H
+#define BACKHAUL_COMPILER_PASSES_RUNTIME_CLANGCALLS_H
+
+#include "abi/KernelDescriptor.h"
+#include "compiler/passes/runtime/Building.h"
+
+namespace backhaul::plugin {
+
+/// A kernel that is not bare, before lowerKernels().
+class KernelTy {
+public:
+  /// The members of KernelConfigurationTy.
+  enum FieldTy : uint8_t {
+    Mode = 2,
+    MinThreads,
+    MaxThreads,
+    MinTeams,
+    MaxTeams
+  };
+
+  static llvm::SmallVector<KernelTy, 4> findAll(llvm::Module &M);
+
+  llvm::Function &getFunction() const { return *Init->getFunction(); }
+  int64_t get(FieldTy Field) const;
+  void set(FieldTy Field, int64_t Value) const;
+  bool isGeneric() const;
+
+  /// The call of __kmpc_target_init.
+  llvm::CallBase *Init;
+};
+
+KernelDescriptorTy getDescriptor(const llvm::Function &Kernel);
+void setDescriptor(llvm::Function &Kernel, KernelDescriptorTy Descriptor);
+
+/// A call that starts a parallel region. Clang has moved the region's code into
+/// a function, whose parameters after the first two are the captured values.
+class ParallelTy {
+public:
+  static constexpr unsigned FirstCapture = 2;
+
+  static std::optional<ParallelTy> match(llvm::Value *V) {
+    if (getCalleeName(V) != DeviceParallel)
+      return std::nullopt;
+    return ParallelTy{cast<llvm::CallBase>(V)};
+  }
+  static llvm::SmallVector<ParallelTy, 4> findAll(llvm::Function &F);
+
+  llvm::Value *getCondition() const { return Call->getArgOperand(2); }
+  /// This is -1 without a num_threads clause.
+  llvm::Value *getNumThreads() const { return Call->getArgOperand(3); }
+  llvm::Function &getOutlined() const {
+    return *cast<llvm::Function>(Call->getArgOperand(5));
+  }
+  /// The array of the captured values, each of which is cast to a pointer.
+  llvm::Value *getCaptures() const { return Call->getArgOperand(7); }
+  unsigned getNumCaptures() const {
+    return getOutlined().arg_size() - FirstCapture;
+  }
+
+  /// Whether the region has neither an `if` nor a num_threads clause.
+  bool takesAllThreads() const;
+
+  /// A combination of RegionFlagTy, which the steps collect on the call.
+  uint32_t getFlags() const;
+  void addFlags(uint32_t Flags) const;
+
+  llvm::CallBase *Call;
+};
+
+/// If \p Store fills a slot of a region's captures, returns the parameter that
+/// receives the value.
+llvm::Argument *findCapturingParameter(llvm::StoreInst &Store);
+
+/// A call that reduces a list of the thread's private variables. Where it
+/// returns 1, clang's code then adds those to the original variables.
+class ReductionTy {
+public:
+  static std::optional<ReductionTy> match(llvm::Value *V);
+  static llvm::SmallVector<ReductionTy, 4> findAll(llvm::Function &F);
+
+  llvm::Value *getList() const {
+    return Call->getArgOperand(IsAcrossTeams ? 4 : 2);
+  }
+  llvm::SmallVector<llvm::Type *> getItemTypes() const;
+  /// Returns `void (List, List)`, which adds the second list to the first.
+  llvm::Function &getCombiner() const;
+  /// The branch on the call's result. Its first successor does the adding, and
+  /// ends in the second.
+  llvm::BranchInst &getBranch() const;
+  /// The blocks that do the adding.
+  llvm::SmallPtrSet<llvm::BasicBlock *, 4> getFinalBlocks() const;
+
+  llvm::CallBase *Call;
+  bool IsAcrossTeams;
+
+private:
+  llvm::Function &getShuffle() const {
+    return *cast<llvm::Function>(Call->getArgOperand(IsAcrossTeams ? 5 : 3));
+  }
+};
+
+/// A call that divides a loop in advance. The bounds and the stride are passed
+/// by address.
+class StaticLoopTy {
+public:
+  static std::optional<StaticLoopTy> match(llvm::Value *V);
+  static llvm::SmallVector<StaticLoopTy, 4> findAll(llvm::Function &F);
+
+  /// The schedule without its modifiers.
+  uint32_t getSchedule() const;
+  llvm::Value *getIsLast() const { return Call->getArgOperand(3); }
+  llvm::Value *getLower() const { return Call->getArgOperand(4); }
+  llvm::Value *getUpper() const { return Call->getArgOperand(5); }
+  llvm::Value *getStride() const { return Call->getArgOperand(6); }
+  llvm::Value *getChunk() const { return Call->getArgOperand(8); }
+  llvm::Type *getIndexType() const { return getChunk()->getType(); }
+  bool isSigned() const { return !getCalleeName(Call).ends_with("u"); }
+  bool isDistribute() const {
+    return getCalleeName(Call).contains("distribute");
+  }
+
+  llvm::CallBase *Call;
+};
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_COMPILER_PASSES_RUNTIME_CLANGCALLS_H

@@ -1,0 +1,16 @@
+backhaul_add_device_bitcode(device-runtime
+  Affinity.cpp
+  Allocators.cpp
+  Dispatch.cpp
+  Doacross.cpp
+  Heap.cpp
+  Kernel.cpp
+  KernelLanguage.cpp
+  Locks.cpp
+  Reductions.cpp
+  Routines.cpp
+  StaticLoops.cpp
+  Synchronization.cpp
+  Tasks.cpp
+  Variables.cpp
+  WideAtomics.cpp)

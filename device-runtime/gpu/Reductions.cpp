@@ -1,0 +1,179 @@
+//===- Reductions.cpp - Reductions in a team and across teams -------------===//
+//
+// Records are combined in a tree whose shape depends only on the numbers of
+// threads and teams, so a reduction gives the same bits in every run.
+//
+//===----------------------------------------------------------------------===//
+
+#include "device-runtime/gpu/Lock.h"
+#include "device-runtime/gpu/State.h"
+
+namespace backhaul::device {
+
+using hardware::WarpSize;
+
+/// One reduction, as one thread sees it. A record is a copy of all the
+/// reduction's variables, in words.
+struct ReductionTy {
+  /// Records of up to this many words stay in registers.
+  static constexpr uint32_t MaxUnrolled = 32;
+
+  template <typename FunctionTy>
+  BACKHAUL_INLINE void forEachWord(uint32_t Begin, uint32_t End,
+                                   FunctionTy Function) const {
+    if (NumWords <= MaxUnrolled) {
+#pragma unroll
+      for (uint32_t Word = 0; Word < MaxUnrolled; ++Word)
+        if (Begin <= Word && Word < End)
+          Function(Word);
+      return;
+    }
+#pragma nounroll
+    for (uint32_t Word = Begin; Word < End; ++Word)
+      Function(Word);
+  }
+
+  BACKHAUL_INLINE void copy(uint32_t *To, const uint32_t *From) const {
+    __builtin_memcpy(To, From, NumWords * sizeof(uint32_t));
+  }
+
+  /// The thread's own record, and room for one more.
+  uint32_t *Own;
+  uint32_t *Other;
+  uint32_t NumWords;
+  void (*Combine)(void *Into, void *From);
+};
+
+/// Carries a part of each warp's record to the team's first warp.
+struct ReductionScratchTy {
+  static constexpr uint32_t NumWords = 8;
+  uint32_t Words[NumWords][hardware::MaxBlockSize / WarpSize];
+};
+BACKHAUL_TEAM_VARIABLE(ReductionScratchTy, reductionScratch,
+                       __backhaul_reduction_scratch)
+
+/// Combines the records of the team's first \p Count lanes in this warp into
+/// that of the first one.
+static BACKHAUL_INLINE void reduceLanes(const ReductionTy &Reduction,
+                                        const TeamTy &Team, uint32_t Count) {
+  uint32_t Lanes = Team.getLanes();
+  for (uint32_t Distance = 1; Distance < Count; Distance *= 2) {
+    Reduction.forEachWord(0, Reduction.NumWords, [&](uint32_t Word) {
+      Reduction.Other[Word] = hardware::shuffle(
+          Lanes, Reduction.Own[Word], hardware::threadId() + Distance);
+    });
+    uint32_t Lane = Team.Rank % WarpSize;
+    if (!(Lane & (2 * Distance - 1)) && Lane + Distance < Count)
+      Reduction.Combine(Reduction.Own, Reduction.Other);
+  }
+}
+
+/// Moves the record of each warp's first lane to the thread whose rank is the
+/// warp's number.
+static BACKHAUL_INLINE void gatherWarps(const ReductionTy &Reduction,
+                                        const TeamTy &Team, uint32_t NumWarps) {
+  constexpr uint32_t Part = ReductionScratchTy::NumWords;
+  auto &Scratch = reductionScratch().Words;
+  auto MovePart = [&](uint32_t Begin) __attribute__((always_inline)) {
+    uint32_t End = min(Begin + Part, Reduction.NumWords);
+    // The first warp may still be reading the previous part.
+    Team.barrier();
+    if (!(Team.Rank % WarpSize))
+      Reduction.forEachWord(Begin, End, [&](uint32_t Word) {
+        Scratch[Word % Part][Team.Rank / WarpSize] = Reduction.Own[Word];
+      });
+    Team.barrier();
+    if (Team.Rank < NumWarps)
+      Reduction.forEachWord(Begin, End, [&](uint32_t Word) {
+        Reduction.Own[Word] = Scratch[Word % Part][Team.Rank];
+      });
+  };
+  for (uint32_t Begin = 0; Begin < Reduction.NumWords; Begin += Part)
+    MovePart(Begin);
+}
+
+/// Combines the records of the team's first \p Count threads into thread 0's.
+/// All threads of the team call this.
+static BACKHAUL_INLINE void reduceThreads(const ReductionTy &Reduction,
+                                          const TeamTy &Team, uint32_t Count) {
+  uint32_t FirstInWarp = Team.Rank - Team.Rank % WarpSize;
+  reduceLanes(Reduction, Team, min(Count - min(FirstInWarp, Count), WarpSize));
+  if (Count <= WarpSize)
+    return;
+  uint32_t NumWarps = (Count + WarpSize - 1) / WarpSize;
+  gatherWarps(Reduction, Team, NumWarps);
+  if (Team.Rank < WarpSize)
+    reduceLanes(Reduction, Team, NumWarps);
+}
+
+/// Returns true in thread 0, whose record is then the team's result.
+BACKHAUL_ENTRY bool __backhaul_reduce_in_team(uint32_t *Own, uint32_t *Other,
+                                              uint32_t NumWords,
+                                              void (*Combine)(void *, void *)) {
+  TeamTy Team = currentTask().Team;
+  reduceThreads({Own, Other, NumWords, Combine}, Team, Team.Size);
+  return !Team.Rank;
+}
+
+/// Each team has its result in thread 0's record, and stores it in the launch's
+/// buffer. The last team to do so combines them all, and its thread 0 gets
+/// true.
+BACKHAUL_ENTRY bool
+__backhaul_reduce_across_teams(uint32_t *Own, uint32_t *Other,
+                               uint32_t NumWords,
+                               void (*Combine)(void *, void *)) {
+  ReductionTy Reduction = {Own, Other, NumWords, Combine};
+  TeamTy Team = getSequentialTeam();
+  uint32_t NumTeams = hardware::gridSize();
+  LaunchEnvironmentTy &Launch = *currentThread().Launch;
+  auto GetRecord = [&](uint32_t Index) {
+    return static_cast<uint32_t *>(Launch.ReductionBuffer) +
+           size_t{Index} * NumWords;
+  };
+  // The fences and the counter order each team's record before the last team's
+  // loads, and the barrier passes that order on to the other threads.
+  bool IsLast = false;
+  if (!Team.Rank) {
+    Reduction.copy(GetRecord(hardware::blockId()), Own);
+    hardware::fence();
+    IsLast = hardware::add(Launch.ReductionCounters[0], 1) == NumTeams - 1;
+    if (IsLast) {
+      hardware::fence();
+      hardware::store(Launch.ReductionCounters[0], 0);
+    }
+  }
+  if (Team.Size > 1)
+    IsLast = !hardware::barrierAll(!IsLast);
+  if (!IsLast)
+    return false;
+
+  if (Team.Rank < NumTeams)
+    Reduction.copy(Own, GetRecord(Team.Rank));
+  for (uint32_t Index = Team.Rank + Team.Size; Index < NumTeams;
+       Index += Team.Size) {
+    Reduction.copy(Other, GetRecord(Index));
+    Combine(Own, Other);
+  }
+  reduceThreads(Reduction, Team, min(Team.Size, NumTeams));
+  return !Team.Rank;
+}
+
+extern "C" {
+[[gnu::weak]] LockTy __backhaul_reduction_lock = {};
+}
+
+/// A thread that is cancelled skips its reduction, so the others cannot wait
+/// for it. If this returns true, the thread adds its values to the original
+/// variables by itself, and then calls the next function.
+BACKHAUL_ENTRY bool __backhaul_begin_cancellable_reduction() {
+  if (!__backhaul_device_settings.IsCancellationEnabled)
+    return false;
+  __backhaul_reduction_lock.acquire();
+  return true;
+}
+
+BACKHAUL_ENTRY void __backhaul_end_cancellable_reduction() {
+  __backhaul_reduction_lock.release();
+}
+
+} // namespace backhaul::device
