@@ -6,6 +6,7 @@ add_library(backhaul-server STATIC
   CopyEngine.cpp
   Dispatcher.cpp
   Doorbells.cpp
+  LibraryCalls.cpp
   Registrations.cpp
   ReservedHeap.cpp
   ScratchPolicy.cpp

@@ -4,6 +4,7 @@
 
 #include "common/support/Trace.h"
 #include "common/support/profile/Profile.h"
+#include "reverse-offload/server/LibraryCalls.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -79,6 +80,25 @@ Error DispatcherTy::pullRequest(SlotTy &Slot) {
                                 (NumCells - FirstCells) * CellSize);
 }
 
+Expected<TargetTy> DispatcherTy::findTarget(uint32_t Image, uint64_t Id) const {
+  if (Image == 0 && (Id & libc::HostCallBit)) {
+    Expected<libc::HostCallTy> LibraryCall = findLibraryCall(Id);
+    if (!LibraryCall)
+      return LibraryCall.takeError();
+    return TargetTy{.LibraryCall = *LibraryCall};
+  }
+  if (std::optional<TargetTy> Found = Server.Targets.find(Image, Id))
+    return *Found;
+  if (Image == 0)
+    return makeError("a kernel called a host function that is not registered "
+                     "for its device; register it before the launch, and "
+                     "unregister it after the kernel's end");
+  return makeError("a kernel reached a reverse region that its host code "
+                   "does not have (id {0:x}); build all files with "
+                   "backhaul-cc, and the same source for host and device",
+                   Id);
+}
+
 Error DispatcherTy::decodeLane(SlotTy &Slot, unsigned Lane,
                                SlotCallerTy &Caller) {
   Caller.selectLane(Lane);
@@ -86,21 +106,13 @@ Error DispatcherTy::decodeLane(SlotTy &Slot, unsigned Lane,
     return Err;
   std::pair Key(Call.getHeader().Image, Call.getHeader().Id);
   if (TargetKey != Key) {
-    std::optional<TargetTy> Found = Server.Targets.find(Key.first, Key.second);
-    if (!Found && Key.first == 0)
-      return makeError("a kernel called a host function that is not registered "
-                       "for its device; register it before the launch, and "
-                       "unregister it after the kernel's end");
-    if (!Found)
-      return makeError("a kernel reached a reverse region that its host code "
-                       "does not have (id {0:x}); build all files with "
-                       "backhaul-cc, and the same source for host and device",
-                       Key.second);
+    if (Error Err = findTarget(Key.first, Key.second).moveInto(Target))
+      return Err;
     TargetKey = Key;
-    Target = *Found;
     setTarget(Target);
   }
-  if (Target.Region ? Request.IsPost : Call.getItems().size() != 1)
+  if ((Request.IsPost && !Target.Function) ||
+      (!Target.Region && Call.getItems().size() != 1))
     return makeDamagedRequestError("it does not suit its target");
   BACKHAUL_TRACE(ReverseCall, Server.DeviceNumber,
                  "Reverse {0} of {1} with {2} items",
@@ -131,11 +143,15 @@ Error DispatcherTy::serveCalls(SlotTy &Slot, SlotCallerTy &Caller) {
 
 static profile::LabelTy makeLabel(StringRef What, const TargetTy &Target,
                                   int Device, size_t Bytes) {
-  // describeCall() takes a return address, and describes the byte before it.
-  std::string Site =
-      Target.Region ? trace::SourceLocationTy(Target.Region->Location).str()
-                    : profile::describeCall(advance(
-                          reinterpret_cast<void *>(Target.Function), 1));
+  std::string Site;
+  if (Target.Region)
+    Site = trace::SourceLocationTy(Target.Region->Location).str();
+  else if (Target.LibraryCall)
+    Site = getLibraryCallName(*Target.LibraryCall);
+  else
+    // describeCall() takes a return address, and describes the byte before it.
+    Site = profile::describeCall(
+        advance(reinterpret_cast<void *>(Target.Function), 1));
   return {
       .What = What, .Site = std::move(Site), .Device = Device, .Bytes = Bytes};
 }
@@ -153,12 +169,18 @@ Error DispatcherTy::serveCall(CallerTy &Caller) {
   MutableArrayRef<void *> Arguments = Data.getArguments();
   if (Arguments.size() != (Region ? Region->NumArguments : 1))
     return makeDamagedRequestError("it has the wrong number of arguments");
-  if (Error Err = run(&Caller, [&] {
+  if (Error Err = run(&Caller, [&]() -> Error {
+        if (Target.LibraryCall)
+          return serveLibraryCall(
+              *Target.LibraryCall,
+              {static_cast<char *>(Arguments[0]), Call.getItems()[0].Size},
+              Caller);
         if (Region)
           Region->Entry(Arguments.data());
         else
           Target.Function(Arguments[0], Call.getItems()[0].Size,
                           Target.Context);
+        return Error::success();
       }))
     return Err;
   Error Err = Data.leave(Call, Caller);
@@ -201,6 +223,7 @@ Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
           makeLabel("reverse post", Target, Server.DeviceNumber, Post.Size));
     if (Error Err = run(nullptr, [&] {
           Target.Function(Post.Payload.get(), Post.Size, Target.Context);
+          return Error::success();
         }))
       return makeError("in {0}: {1}", Target.describe(),
                        llvm::toString(std::move(Err)));
@@ -208,14 +231,13 @@ Error DispatcherTy::servePosts(SlotTy &Slot, SlotCallerTy &Caller) {
   return Error::success();
 }
 
-Error DispatcherTy::run(CallerTy *Caller, function_ref<void()> Body) {
+Error DispatcherTy::run(CallerTy *Caller, function_ref<Error()> Body) {
   const CurrentCallTy Current{{}, Server, Target, Caller};
   llvm::SaveAndRestore<const process::HostCallTy *> InCall(process::WaitingCall,
                                                            &Current);
   const char *Remedy = "it cannot reach the kernel, so catch it on the host";
   try {
-    Body();
-    return Error::success();
+    return Body();
   } catch (const std::exception &Exception) {
     return makeError("an exception escaped ({0}); {1}", Exception.what(),
                      Remedy);

@@ -20,11 +20,12 @@ public:
 private:
   Error serve(DoorbellsTy::ClaimTy Claim);
   Error pullRequest(SlotTy &Slot);
+  Expected<TargetTy> findTarget(uint32_t Image, uint64_t Id) const;
   Error decodeLane(SlotTy &Slot, unsigned Lane, SlotCallerTy &Caller);
   Error serveCalls(SlotTy &Slot, SlotCallerTy &Caller);
   Error serveCall(CallerTy &Caller);
   Error servePosts(SlotTy &Slot, SlotCallerTy &Caller);
-  Error run(CallerTy *Caller, function_ref<void()> Body);
+  Error run(CallerTy *Caller, function_ref<Error()> Body);
 
   ServerTy &Server;
   /// Polling goes on from the last slot served, so that none is starved.

@@ -3,12 +3,16 @@
 #include "reverse-offload/server/TargetTable.h"
 
 #include "common/support/Trace.h"
+#include "reverse-offload/server/LibraryCalls.h"
 
 #include <mutex>
 
 namespace backhaul::reverse {
 
 std::string TargetTy::describe() const {
+  if (LibraryCall)
+    return formatText("a kernel's call of {0}",
+                      getLibraryCallName(*LibraryCall));
   if (!Region)
     return formatText("the registered host function {0:x}",
                       reinterpret_cast<void *>(Function));

@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_REVERSE_OFFLOAD_SERVER_TARGETTABLE_H
 #define BACKHAUL_REVERSE_OFFLOAD_SERVER_TARGETTABLE_H
 
+#include "abi/HostCalls.h"
 #include "common/support/Support.h"
 #include "reverse-offload/protocol/Region.h"
 
@@ -15,7 +16,8 @@ namespace backhaul::reverse {
 
 using HostFunctionTy = void (*)(void *Payload, size_t Size, void *Context);
 
-/// A region of an image, or a function registered through <backhaul.h>.
+/// A region of an image, a function registered through <backhaul.h>, or a call
+/// of the device's C library.
 struct TargetTy {
   /// "the reverse region at file:line:column" or the like.
   std::string describe() const;
@@ -23,6 +25,7 @@ struct TargetTy {
   const RegionTy *Region = nullptr;
   HostFunctionTy Function = nullptr;
   void *Context = nullptr;
+  std::optional<libc::HostCallTy> LibraryCall = {};
 };
 
 /// Maps a request's image number and id to its host function. Safe from any

@@ -139,6 +139,7 @@ void WorkerPoolTy::sleepUntilRequest() {
 
 void WorkerPoolTy::reportStall(WorkerTy &Worker) {
   std::lock_guard Guard(Worker.TargetLock);
+  // The C library never waits for the GPU, but may wait long for input.
   if (Worker.Target.Region || Worker.Target.Function)
     trace::printWarning(formatText(
         "{0} has kept its kernel waiting for {1} s. If it waits for the GPU, "
