@@ -13,6 +13,8 @@ add_executable(RuntimeTests
   DataEnvironmentTest.cpp
   ImageTest.cpp
   LaunchGeometryTest.cpp
+  LibcComplexTest.cpp
+  LibcTest.cpp
   Main.cpp
   MappingTableTest.cpp
   MemoryPoolTest.cpp
@@ -21,7 +23,7 @@ add_executable(RuntimeTests
   ScratchPolicyTest.cpp
   SettingsTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE
-  backhaul-omptarget-core backhaul-server GTest::gtest rapidcheck)
+  backhaul-device-libc-cpu backhaul-omptarget-core backhaul-server GTest::gtest rapidcheck)
 # Optimising these files takes far longer than running them.
 target_compile_options(RuntimeTests PRIVATE -O0)
 
