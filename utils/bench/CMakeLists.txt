@@ -67,5 +67,6 @@ backhaul_add_program(bench many-kernels wide/first-result.c COMPILER clang
   OPTIONS -O1 -I${CMAKE_CURRENT_SOURCE_DIR}/wide ${ballast}
   DEPENDS ${ballast} wide/many-kernels.h)
 
+add_subdirectory(kernels)
 add_subdirectory(offload)
 add_subdirectory(llvm16)

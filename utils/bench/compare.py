@@ -14,11 +14,13 @@ import math
 import os
 import shlex
 import signal
+import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ import chart
 
 FULL_ROUNDS = 7
 BACKHAUL = "Backhaul"
+CUDA = "CUDA"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Row:
 class Sample:
     value: float
     rounds: int
+    #: Of the workload's results, which are the same in every column.
+    checksum: float | None = None
 
 
 @dataclass
@@ -218,7 +223,21 @@ def liboffload_suite(options: argparse.Namespace) -> Suite:
     return Suite(jobs, budget=0.2, time_limit=45)
 
 
+def kernels_suite(options: argparse.Namespace) -> Suite:
+    """Without a peer, plain clang's kernels run on Backhaul's host runtime.
+
+    Peers fault on some kernels, and so come last: the time limit then cuts only them.
+    """
+    loops = options.programs / "loops"
+    jobs = [Job(BACKHAUL, [*options.backhaul, str(loops)])]
+    jobs += bare_cuda_job(CUDA, loops.with_name("loops-cuda"))
+    for column, launcher in options.peer or [("Plain clang", options.backhaul)]:
+        jobs.append(Job(column, [*launcher, f"{loops}-clang"], is_peer=True))
+    return Suite(jobs, budget=0.04, time_limit=15)
+
+
 SUITES = {
+    "kernels": kernels_suite,
     "forward": forward_suite,
     "reverse": reverse_suite,
     "wide": wide_suite,
@@ -271,8 +290,9 @@ def record(job: Job, output: str) -> tuple[set[str], str]:
     *lines, unfinished = output.split("\n")
     finished = set()
     for line in lines:
-        name, value, _, rounds = line.split("\t")
-        job.samples.setdefault(name, []).append(Sample(float(value), int(rounds)))
+        name, *checksum, value, _, rounds = line.split("\t")
+        sample = Sample(float(value), int(rounds), *map(float, checksum))
+        job.samples.setdefault(name, []).append(sample)
         finished.add(name)
     return finished, unfinished.strip()
 
@@ -306,6 +326,18 @@ def run_passes(suite: Suite, most: int, deadline: float) -> int:
     return most
 
 
+def reject_wrong_results(jobs: list[Job]) -> None:
+    """Fails each cell whose checksum differs from CUDA's, or else from a peer's."""
+    expected: dict[str, tuple[float, str]] = {}
+    for job in sorted(jobs, key=lambda job: (job.column != CUDA, not job.is_peer)):
+        for name, samples in job.samples.items():
+            for checksum in {s.checksum for s in samples if s.checksum is not None}:
+                right, column = expected.setdefault(name, (checksum, job.column))
+                if not math.isclose(checksum, right, rel_tol=1e-12):
+                    log(f"{name}: {job.column} gives {checksum}, {column} {right}")
+                    job.failed.add(name)
+
+
 def three_digits(value: float) -> str:
     rounded = float(f"{value:.3g}")
     decimals = 2 - math.floor(math.log10(rounded)) if rounded > 0 else 0
@@ -335,6 +367,21 @@ def speed_up(row: Row, jobs: list[Job]) -> float | None:
     return ours.value / max(peers) if row.is_rate else min(peers) / ours.value
 
 
+def time_over_cuda(row: Row, jobs: list[Job], column: str) -> float | None:
+    best = {name: job.best(row) for name, job in cells_of(row, jobs).items()}
+    sample, cuda = best.get(column), best.get(CUDA)
+    return sample.value / cuda.value if sample and cuda else None
+
+
+def format_mean_over_cuda(rows: list[Row], jobs: list[Job], column: str) -> str:
+    ratios = [ratio for row in rows if (ratio := time_over_cuda(row, jobs, column))]
+    if not ratios:
+        return ""
+    missing = len(rows) - len(ratios)
+    mean = format_ratio(statistics.geometric_mean(ratios))
+    return f"{mean} without {missing}" if missing else mean
+
+
 def format_ratio(ratio: float | None) -> str:
     return f"{three_digits(ratio)}x" if ratio else ""
 
@@ -354,14 +401,23 @@ def format_chart(rows: list[Row], jobs: list[Job]) -> str:
 
 def format_table(rows: list[Row], jobs: list[Job]) -> str:
     columns = list(dict.fromkeys(job.column for job in jobs if job.rows))
+    ratios = ["Against the best peer", *["Time over CUDA's"] * (CUDA in columns)]
     lines = [
-        ["Workload", "Unit", *columns, "Against the best peer"],
-        ["---", "---", *["---:"] * (len(columns) + 1)],
+        ["Workload", "Unit", *columns, *ratios],
+        ["---", "---", *["---:"] * (len(columns) + len(ratios))],
     ]
     for row in rows:
         cells = cells_of(row, jobs)
         figures = [format_cell(row, cells.get(column)) for column in columns]
         lines.append([row.title, row.unit, *figures, format_ratio(speed_up(row, jobs))])
+        if CUDA in columns:
+            lines[-1].append(format_ratio(time_over_cuda(row, jobs, BACKHAUL)))
+    if CUDA in columns:
+        for group, members in groupby(rows, lambda row: row.workload.split("/")[0]):
+            part = list(members)
+            means = [format_mean_over_cuda(part, jobs, column) for column in columns]
+            title = f"Geometric mean over CUDA, {len(part)} {group} kernels"
+            lines.append([title, "", *means, "", ""])
     return "\n".join(
         "| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |"
         for line in lines
@@ -423,7 +479,7 @@ def parse_options() -> argparse.Namespace:
         type=positive,
         metavar="SECONDS",
         help="for the whole run (default: forward 58, reverse 55, wide 75, "
-        "liboffload 45)",
+        "liboffload 45, kernels 15)",
     )
     add("--chart", type=Path, metavar="SVG", help="also draw the ratios into this file")
     add("--save", type=Path, metavar="JSON", help="also write the raw figures here")
@@ -446,7 +502,9 @@ def measure(options: argparse.Namespace) -> Results:
     if options.list:
         print("\n".join(f"{row.workload:24} {row.title}" for row in rows))
         sys.exit(0)
-    return Results(rows, suite.jobs, run_passes(suite, options.processes, deadline))
+    passes = run_passes(suite, options.processes, deadline)
+    reject_wrong_results(suite.jobs)
+    return Results(rows, suite.jobs, passes)
 
 
 def main() -> int:
