@@ -11,8 +11,9 @@
 //
 // 1. They are multiples of the block's size, so equal blocks leave no gaps.
 // 2. The lanes of a warp try places next to each other.
-// 3. They start in a small part of the segment, which doubles after a few
-//    failures. A heap that is lightly used thus stays mostly in one piece.
+// 3. They start in a small part of the segment, which doubles whenever the
+//    number of failures has doubled. So the free memory stays mostly in one
+//    piece.
 // 4. That part is at the low end for small blocks, and at the high end for
 //    large ones.
 //
@@ -37,8 +38,7 @@ constexpr uint32_t LargestSmallBlock = 4096 / HeapGranule;
 constexpr uint32_t FewestRandomPlaces = 128;
 /// The part of the segment that a thread tries starts at 1/32.
 constexpr uint32_t NumDoublings = 5;
-constexpr uint32_t TriesPerDoubling = 3;
-constexpr uint32_t NumRandomTries = 32;
+constexpr uint32_t NumRandomTries = 2 << NumDoublings;
 
 /// A run of granules, which is visited one bitmap word at a time from its end.
 /// Two threads whose runs overlap thus meet at once, and the loser moves on to
@@ -174,8 +174,8 @@ private:
         Try;
     Random = Random * 0x9E3779B1U + uint32_t(hardware::nanoseconds());
     Random = (Random ^ Random >> 15) * 0x85EBCA6BU;
-    uint32_t Range = (NumPlaces - WarpSize - 1) >>
-                     (NumDoublings - min(Try / TriesPerDoubling, NumDoublings));
+    uint32_t Doublings = 31 - __builtin_clz(Try | 1);
+    uint32_t Range = (NumPlaces - WarpSize - 1) >> (NumDoublings - Doublings);
     uint32_t Place = uint32_t(uint64_t{Random} * Range >> 32) +
                      hardware::threadId() % WarpSize;
     return Count > LargestSmallBlock ? NumPlaces - 2 - Place : Place;

@@ -11,6 +11,7 @@ add_executable(RuntimeTests
   BacklogTest.cpp
   ConcurrencyTest.cpp
   DataEnvironmentTest.cpp
+  DeviceHeapTest.cpp
   ImageTest.cpp
   LaunchGeometryTest.cpp
   LibcComplexTest.cpp
@@ -31,6 +32,8 @@ if(BACKHAUL_NVPTX)
   target_sources(RuntimeTests PRIVATE GraphPoolTest.cpp TransferBatchTest.cpp)
   target_link_libraries(RuntimeTests PRIVATE backhaul-plugin-nvptx)
 endif()
+
+add_subdirectory(device-runtime)
 
 # add_fuzzer(NAME SOURCE DECODER...) compiles the decoder's files once more, with
 # coverage and sanitizers, to take the place of those in the libraries.

@@ -16,6 +16,7 @@ namespace backhaul {
 struct TalliesTy {
   std::atomic<unsigned> Uploads = 0, Downloads = 0, Loads = 0, Images = 0;
   std::atomic<bool> FailsUploads = false, FailsLoads = false;
+  std::atomic<size_t> LargestAllocation = SIZE_MAX;
 };
 
 class FakeStreamTy final : public GenericStreamTy {
@@ -33,6 +34,10 @@ public:
   }
   Error copy(void *To, const void *From, size_t Size) override {
     std::memcpy(To, From, Size);
+    return Error::success();
+  }
+  Error fill(void *To, uint8_t Value, size_t Size) override {
+    std::memset(To, Value, Size);
     return Error::success();
   }
   Error record(GenericEventTy &) override { return Error::success(); }
@@ -97,8 +102,9 @@ struct FakePluginTy final : GenericPluginTy {
 /// Its memory is the host's heap, and its work is done as soon as it is given.
 class FakeDeviceTy final : public GenericDeviceTy {
 public:
-  explicit FakeDeviceTy(TalliesTy &Tallies)
-      : GenericDeviceTy(immortal<FakePluginTy>(), {}), Tallies(Tallies) {
+  explicit FakeDeviceTy(TalliesTy &Tallies, DeviceInfoTy Info = {})
+      : GenericDeviceTy(immortal<FakePluginTy>(), std::move(Info)),
+        Tallies(Tallies) {
     llvm::cantFail(start());
   }
 
@@ -123,6 +129,8 @@ public:
 private:
   Error startImpl() override { return Error::success(); }
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy) override {
+    if (Size > Tallies.LargestAllocation)
+      return nullptr;
     return std::aligned_alloc(MemoryPoolTy::Alignment, Size);
   }
   void releaseImpl(void *Block, size_t, MemoryKindTy) override {
