@@ -87,10 +87,11 @@ static BACKHAUL_INLINE RangeTy<uint64_t> drawChunk(TaskTy &Task) {
   Task.HoldsTicket = true;
   while (Task.HeldTicket - Task.FirstTicket >= Loop.RoundLength) {
     Task.FirstTicket += Loop.RoundLength;
-    Loop.Next +=
-        min(Loop.RoundLength * Loop.RoundChunk, Loop.Count - Loop.Next);
-    if (Loop.Next == Loop.Count)
+    uint64_t Drawn = 0;
+    if (__builtin_mul_overflow(Loop.RoundLength, Loop.RoundChunk, &Drawn) ||
+        Drawn >= Loop.Count - Loop.Next)
       return {0, 0};
+    Loop.Next += Drawn;
     beginRound(Task);
   }
   Task.HoldsTicket = false;

@@ -26,8 +26,8 @@ divideLoop(uint32_t Schedule, int32_t &IsLast, T &Lower, T &Upper,
     // Multiply only where the product is known to be an iteration.
     if (Rank <= LastChunk)
       First = {Rank * Length, min(Length, Count - Rank * Length)};
-    // After a member's only chunk, go just past the end, which cannot overflow.
-    Stride = Size <= LastChunk ? Size * Length : Count - First.Begin;
+    if (Size <= LastChunk)
+      Stride = Size * Length;
     IsLast = LastChunk % Size == Rank;
   }
   Lower += First.Begin;
