@@ -50,9 +50,11 @@ static void memoryOutlivesItsKernel(void) {
       omp_target_alloc(Everyone * sizeof(int *), omp_get_default_device());
   int NumWrong = 0;
 #pragma omp target teams distribute parallel for is_device_ptr(Blocks)
-  for (int Id = 0; Id < Everyone; ++Id)
-    if ((Blocks[Id] = omp_alloc(Count * sizeof(int), omp_default_mem_alloc)))
+  for (int Id = 0; Id < Everyone; ++Id) {
+    Blocks[Id] = omp_alloc(Count * sizeof(int), omp_default_mem_alloc);
+    if (Blocks[Id])
       fill(Blocks[Id], Count, Id);
+  }
 #pragma omp target teams distribute parallel for is_device_ptr(Blocks)         \
     reduction(+ : NumWrong)
   for (int Id = 0; Id < Everyone; ++Id) {

@@ -98,7 +98,8 @@ RC_GTEST_PROP(Heap, OneThreadFailsOnlyIfNoGapFits, ()) {
                 }
                 void *Block = tryAllocateOnHeap(Bytes, Alignment);
                 KERNEL_ASSERT(Fits == (Block != nullptr));
-                if (Block && (Released >>= 1) & 1)
+                Released >>= 1;
+                if (Block && Released & 1)
                   __backhaul_heap_release(Block, Bytes);
                 else if (Block)
                   Live.add(Block, Taken, Alignment);
@@ -140,6 +141,24 @@ RC_GTEST_PROP(Heap, ThreeTimesTheNeedIsEnough, ()) {
               parallel(0, [&] { Hold(0); });
               (IsSPMD ? __backhaul_release_for_team
                       : __backhaul_release_for_main)(Block, OfTeam.Size);
+            }) == "");
+  RC_ASSERT(Heap.countUsedGranules() == 0U);
+}
+
+RC_GTEST_PROP(Heap, ATeamsThreadsAgreeOnItsVariables, ()) {
+  ShapeTy Shape = ShapeTy::pickAny();
+  Shape.Mode = KernelModeTy::SPMD;
+  TestHeapTy Heap(100);
+  std::vector<std::array<void *, 3>> Seen(Shape.NumBlocks);
+  RC_ASSERT(target(Shape, [&] {
+              auto &Variables = Seen[omp_get_team_num()];
+              for (void *&Variable : Variables) {
+                void *Own = __backhaul_allocate_for_team(8, 8);
+                KERNEL_ASSERT(!Variable || Variable == Own);
+                Variable = Own;
+              }
+              for (void *Variable : Variables)
+                __backhaul_release_for_team(Variable, 8);
             }) == "");
   RC_ASSERT(Heap.countUsedGranules() == 0U);
 }
