@@ -17,12 +17,18 @@
 /// More than one thread gets by default on a device with up to 256 GiB.
 static size_t Size = (size_t)5 << 29;
 
+/// Together the teams need 1 TiB. Each waits until all have their array.
 static void sharedArray(void) {
-#pragma omp target
+  enum { Teams = 1024 };
+  int NumArrived = 0;
+#pragma omp target teams num_teams(Teams) thread_limit(32) map(NumArrived)
   {
-    volatile char Array[Size];
+    volatile char Array[1 << 30];
 #pragma omp parallel
     Array[omp_get_thread_num()] = 1;
+    __atomic_fetch_add(&NumArrived, Array[0], __ATOMIC_RELAXED);
+    while (__atomic_load_n(&NumArrived, __ATOMIC_RELAXED) < Teams) {
+    }
   }
 }
 

@@ -106,16 +106,19 @@ static void traitsCallocAndRealloc(void) {
   EXPECT_EQ(NumWrong, 0);
 }
 
-/// Arrays of variable length are on the heap, and nested regions share them.
-static void sharedArraysOfAFullGPU(int Count) {
+/// Each team shares an array that is too large for shared memory.
+static void sharedArraysOfAFullGPU(void) {
+  enum { Count = 1 << 15 };
   int NumWrong = 0;
-#pragma omp target teams distribute parallel for num_teams(Teams)              \
-    thread_limit(Threads) reduction(+ : NumWrong)
-  for (int Id = 0; Id < Everyone; ++Id) {
+#pragma omp target teams distribute num_teams(Teams) reduction(+ : NumWrong)
+  for (int Team = 0; Team < Teams; ++Team) {
     int Array[Count];
-#pragma omp parallel
-    fill(Array, Count, Id);
-    NumWrong += !holds(Array, Count, Id);
+#pragma omp parallel for
+    for (int I = 0; I < Count; ++I)
+      Array[I] = Team;
+#pragma omp parallel for reduction(+ : NumWrong)
+    for (int I = 0; I < Count; ++I)
+      NumWrong += Array[Count - 1 - I] != Team;
   }
   EXPECT_EQ(NumWrong, 0);
 }
@@ -126,5 +129,5 @@ int main(void) {
   everyThreadAllocates();
   memoryOutlivesItsKernel();
   traitsCallocAndRealloc();
-  sharedArraysOfAFullGPU(256);
+  sharedArraysOfAFullGPU();
 }
