@@ -39,13 +39,13 @@ set(CPACK_DEBIAN_PACKAGE_MAINTAINER "none (local build)" CACHE STRING
 # libraries that only optional parts need.
 set(default ${BACKHAUL_DEFAULT_RELEASE})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, libstdc++6 (>= 12), \
-libomp5-${default}, clang-${default}, clang-tools-${default}, libomp-${default}-dev")
+libllvm${default}, libomp5-${default}, clang-${default}, clang-tools-${default}, libomp-${default}-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libllvm${BACKHAUL_JIT_RELEASE})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), pkgconf")
 foreach(release IN LISTS BACKHAUL_CLANG_VERSIONS)
   if(NOT release EQUAL default)
     string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS
-      ", clang-${release}, clang-tools-${release}, llvm-${release}")
+      ", clang-${release}, clang-tools-${release}, llvm-${release}, libllvm${release}")
   endif()
 endforeach()
 if(BACKHAUL_FLANG)

@@ -52,6 +52,7 @@ set(runtime_passes
   passes/runtime/Finishing.cpp
   passes/runtime/Kernels.cpp
   passes/runtime/Libc.cpp
+  passes/runtime/LoopHints.cpp
   passes/runtime/ParallelRegions.cpp
   passes/runtime/Reductions.cpp
   passes/runtime/SharedVariables.cpp
@@ -92,3 +93,4 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
 endforeach()
 
 add_subdirectory(jit)
+add_subdirectory(link)

@@ -4,9 +4,12 @@
 set(root ${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_ROOT})
 find_library(BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE} LLVM HINTS ${root}/lib REQUIRED NO_DEFAULT_PATH)
 
-add_library(backhaul-jit SHARED JIT.cpp)
+# The passes are built in. They read device-runtime.bc from the library's folder.
+add_library(backhaul-jit SHARED JIT.cpp
+  $<TARGET_OBJECTS:backhaul-passes${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_SUFFIX}>)
 target_include_directories(backhaul-jit SYSTEM PRIVATE ${root}/include)
-target_link_libraries(backhaul-jit PRIVATE backhaul-flags ${BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE}})
+target_link_libraries(backhaul-jit PRIVATE backhaul-flags ${CMAKE_DL_LIBS}
+  ${BACKHAUL_LIBLLVM${BACKHAUL_JIT_RELEASE}})
 
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_executable(backhaul-jit-worker ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)

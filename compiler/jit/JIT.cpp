@@ -7,11 +7,13 @@
 //
 // The JIT only optimizes the module and runs the NVPTX back end. Clang has
 // already linked in the device runtime and the math library, and the back end
-// creates the kernels that run global constructors.
+// creates the kernels that run global constructors. A module that Backhaul's
+// plugin compiled is optimized as a link would do it, with the plugin's passes.
 //
 //===----------------------------------------------------------------------===//
 
 #include "common/support/Support.h"
+#include "compiler/passes/runtime/Building.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -152,7 +154,13 @@ std::string retarget(Module &M) {
   return join(Versions, ",");
 }
 
+/// Whether \p M needs the plugin's link-time passes, which finish its kernels.
+bool needsOwnPasses(const Module &M) {
+  return M.getModuleFlag(backhaul::plugin::RuntimeFlag);
+}
+
 void optimize(Module &M, TargetMachine &Machine, unsigned OptLevel) {
+  bool IsOwn = needsOwnPasses(M);
   // The managers refer to each other, and must be declared in this order.
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
@@ -161,6 +169,8 @@ void optimize(Module &M, TargetMachine &Machine, unsigned OptLevel) {
   PipelineTuningOptions Tuning;
   Tuning.LoopVectorization = Tuning.SLPVectorization = OptLevel > 1;
   PassBuilder Builder(&Machine, Tuning);
+  if (IsOwn)
+    llvmGetPassPluginInfo().RegisterPassBuilderCallbacks(Builder);
   Builder.registerModuleAnalyses(Modules);
   Builder.registerCGSCCAnalyses(CallGraph);
   Builder.registerFunctionAnalyses(Functions);
@@ -169,7 +179,10 @@ void optimize(Module &M, TargetMachine &Machine, unsigned OptLevel) {
   const OptimizationLevel Levels[] = {
       OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
       OptimizationLevel::O3};
-  Builder.buildPerModuleDefaultPipeline(Levels[OptLevel]).run(M, Modules);
+  ModulePassManager Passes =
+      IsOwn ? Builder.buildLTODefaultPipeline(Levels[OptLevel], nullptr)
+            : Builder.buildPerModuleDefaultPipeline(Levels[OptLevel]);
+  Passes.run(M, Modules);
 }
 
 std::string emitPTX(Module &M, TargetMachine &Machine) {
@@ -200,6 +213,8 @@ Expected<std::string> compileModule(Module &M, const RequestTy &Request) {
   M.setDataLayout(Machine->createDataLayout());
   if (!Request.SkipOpt)
     optimize(M, *Machine, Request.OptLevel);
+  else if (needsOwnPasses(M))
+    optimize(M, *Machine, 0);
   if (Error Err = writeModule(M, Request.PostOptModule))
     return Err;
   return emitPTX(M, *Machine);

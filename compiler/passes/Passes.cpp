@@ -12,6 +12,7 @@
 #include "compiler/Versions.h"
 #include "compiler/passes/mends/MendPasses.h"
 #include "compiler/passes/runtime/Atomics.h"
+#include "compiler/passes/runtime/LoopHints.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -81,6 +82,7 @@ constexpr StepTy Steps[] = {
     {"outline-device-calls", plain<outlineDeviceCalls>, OptimizerEarly},
     {"lower-device-calls", plain<lowerDeviceCalls>, OptimizerEarly},
     {"link-client", plain<linkClient>, OptimizerEarly},
+    {"drop-loop-hints", plain<dropVectorizationHints>, OptimizerEarly},
     {"finish-module", finishModule, OptimizerLast | LinkLast},
     {"create-constructor-kernels", plain<createConstructorKernels>,
      OptimizerLast},

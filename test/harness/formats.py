@@ -136,7 +136,7 @@ def lines_for_packing(lines: list[RunLine]) -> list[RunLine]:
 def depends_on_clang(test: Any) -> bool:
     """Whether a test would differ under another release of clang."""
     text = Path(test.getSourcePath()).read_text()
-    return bool(re.search(r"%((stock-|wrapper-)?(cc|cxx)|opt)(?![\w-])", text))
+    return bool(re.search(r"%((stock-|wrapper-|gpu-)?(cc|cxx)|opt)(?![\w-])", text))
 
 
 def uses_stock_clang(test: Any) -> bool:

@@ -2,7 +2,8 @@
 # usage: dependencies.sh DEB UNPACKED-DEB
 #
 # Fails unless the package names whatever provides each library that its files
-# need: in Depends, or for the JIT in Recommends.
+# need: in Depends, for the JIT in Recommends, or for another release's link step in
+# Suggests.
 
 set -euo pipefail
 
@@ -10,6 +11,7 @@ status=0
 while IFS= read -rd '' file; do
   fields=(Depends)
   [[ $file != *jit* ]] || fields+=(Recommends)
+  [[ $file != */llvm-*/link/* ]] || fields+=(Suggests)
   named=$(dpkg-deb --field "$1" "${fields[@]}" | tr -d , | xargs)
   for library in $(readelf -d "$file" 2>/dev/null | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
     [[ $library != libbackhaul* ]] || continue

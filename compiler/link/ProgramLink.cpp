@@ -1,0 +1,132 @@
+//===- ProgramLink.cpp - In front of clang-linker-wrapper -----------------===//
+//
+// This stage checks the inputs, and then runs clang-linker-wrapper with the
+// options that depend on them or on the release of LLVM.
+//
+//===----------------------------------------------------------------------===//
+
+#include "compiler/link/Assembler.h"
+#include "compiler/link/Runtimes.h"
+#include "compiler/link/Stages.h"
+
+#include "llvm/Config/llvm-config.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace backhaul::link {
+namespace {
+
+/// LLVM 19's clang-linker-wrapper runs LTO itself. Later ones leave that to the
+/// device's linker, and have other options.
+constexpr bool WrapperRunsLTO = LLVM_VERSION_MAJOR == 19;
+
+constexpr StringLiteral GPUTriple = "nvptx64-nvidia-cuda";
+
+/// Adds an argument for the clang that links one device's image.
+void addForDeviceClang(ArgumentsTy &Arguments, StringRef Triple,
+                       const Twine &Argument) {
+  StringRef Option = WrapperRunsLTO ? "--device-linker=" : "--device-compiler=";
+  Arguments.push_back((Option + Triple + "=" + Argument).str());
+}
+
+void addForGPULinker(ArgumentsTy &Arguments, const Twine &Argument) {
+  addForDeviceClang(Arguments, GPUTriple, "-Xlinker");
+  addForDeviceClang(Arguments, GPUTriple, Argument);
+}
+
+/// clang-linker-wrapper takes device code from archives only for the devices
+/// that a plain object has code for. If there is no such object, this adds an
+/// empty one for each device that the archives have code for.
+int addEmptyObjects(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
+  if (!all_of(Objects, [](const DeviceObjectTy &O) { return O.IsOptional; }))
+    return 0;
+  // With this option, clang has already said which GPUs it wants code for.
+  bool NamesGPUs = !valuesOf(Arguments, "--should-extract=").empty();
+  std::set<std::pair<StringRef, StringRef>> Devices;
+  for (const DeviceObjectTy &Object : Objects)
+    if (!NamesGPUs || !Object.isForNVPTX())
+      Devices.insert({Object.triple(), Object.architecture()});
+  for (auto [Triple, Architecture] : Devices) {
+    std::string Empty = createTemporary("o");
+    ArgumentsTy Compile = {"--no-default-config",
+                           "-w",
+                           "-c",
+                           "-x",
+                           "c",
+                           "/dev/null",
+                           "-o",
+                           Empty,
+                           "-fopenmp",
+                           "-nogpulib",
+                           "-nogpuinc",
+                           ("-fopenmp-targets=" + Triple).str()};
+    // Bitcode needs no ptxas, and keeps the whole program in one LTO module.
+    if (Triple.starts_with("nvptx"))
+      append_range(Compile, ArgumentsTy{"-foffload-lto", "-Xopenmp-target",
+                                        ("-march=" + Architecture).str()});
+    if (int Status = runTool(pathOfLLVMTool("clang"), Compile))
+      return Status;
+    Arguments.push_back(Empty);
+  }
+  return 0;
+}
+
+void loadPassesIntoLTO(ArgumentsTy &Arguments) {
+  std::string Load = "-load-pass-plugin=" + pathOfOwnFile("pass-plugin.so");
+  if (WrapperRunsLTO)
+    Arguments.push_back("--offload-opt=" + Load);
+  else
+    addForGPULinker(Arguments, "--plugin-opt=" + Load);
+}
+
+/// Unlike the GPU's linker, the CPU's accepts bitcode only if it is told to.
+void enableLTOForCPU(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
+  std::set<StringRef> Triples;
+  for (const DeviceObjectTy &Object : Objects)
+    if (!WrapperRunsLTO && !Object.isForNVPTX() && Object.isBitcode() &&
+        Triples.insert(Object.triple()).second)
+      addForDeviceClang(Arguments, Object.triple(), "-flto");
+}
+
+/// Hides LLVM's device runtime, which clang always asks for, behind empty
+/// archives of the same names.
+void hideLLVMRuntime(ArgumentsTy &Arguments) {
+  std::string Search = "-L" + pathOfOwnFile("empty");
+  if (WrapperRunsLTO)
+    Arguments.insert(Arguments.begin(), Search);
+  else
+    addForGPULinker(Arguments, Search);
+}
+
+/// Puts linkGPUImage() in front of clang-nvlink-wrapper, and gives it the
+/// options that are meant for it.
+void addGPUStage(ArgumentsTy &Arguments) {
+  ArgumentsTy Budgets = takeValues(Arguments, BudgetOption);
+  ArgumentsTy ForPtxas = takeValues(Arguments, PtxasOption);
+  addForDeviceClang(Arguments, GPUTriple, "-B" + pathOfOwnFile("link/gpu"));
+  if (!Budgets.empty()) {
+    Check(RegisterBudgetTy::parse(Budgets.back()));
+    addForGPULinker(Arguments, BudgetOption + Budgets.back());
+  }
+  for (StringRef Argument : ForPtxas)
+    addForGPULinker(Arguments, PtxasOption + Argument);
+}
+
+} // namespace
+
+int linkProgram(ArgumentsTy Arguments) {
+  std::vector<DeviceObjectTy> Objects = findDeviceObjects(Arguments);
+  if (!Check(checkRuntimes(Objects)))
+    hideLLVMRuntime(Arguments);
+  if (int Status = addEmptyObjects(Arguments, Objects))
+    return Status;
+  if (any_of(Objects, [](const DeviceObjectTy &O) { return O.isForNVPTX(); }))
+    loadPassesIntoLTO(Arguments);
+  enableLTOForCPU(Arguments, Objects);
+  addGPUStage(Arguments);
+  return runTool(pathOfLLVMTool("clang-linker-wrapper"), Arguments);
+}
+
+} // namespace backhaul::link
