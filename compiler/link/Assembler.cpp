@@ -5,10 +5,14 @@
 // warps unless it is given a limit, although a large kernel is often faster
 // with a few spills and half as many warps again.
 //
-// So the program is first assembled without limits. Kernels that leave room for
-// 32 warps, as most do, stay as they are. The others are assembled again with a
-// limit of about 60% of their registers, and if they then spill too much, with
-// one of about 80%. If they still do, they get no limit.
+// So the program is first assembled without limits, and then again if it has
+// one of these kinds of kernel:
+//
+// - A large kernel, which leaves room for fewer than 32 warps, gets a limit of
+//   at least 55% of its registers. If it then spills too much, it gets one of
+//   at least 75%, and if it still does, none.
+// - A kernel that just misses full occupancy gets the limit that allows it, if
+//   that causes no spills.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,13 +30,15 @@ using namespace llvm;
 namespace backhaul::link {
 namespace {
 
-/// The most registers with which 32, 28, 24, 20, 16 and 12 warps fit on a
-/// multiprocessor. Every GPU from sm_70 has four register files, each with 512
-/// registers for each lane, and allots them in multiples of eight.
-constexpr unsigned OccupancySteps[] = {64, 72, 80, 96, 128, 168};
+/// The most registers with which 40, 36, 32, 28, 24, 20, 16 and 12 warps fit on
+/// a multiprocessor. Every GPU from sm_70 has four register files, each with
+/// 512 registers for each lane, and allots them in multiples of eight.
+constexpr unsigned OccupancySteps[] = {48, 56, 64, 72, 80, 96, 128, 168};
+constexpr unsigned FullOccupancy = 32, NearlyFullOccupancy = 36;
+constexpr unsigned LargeKernel = 65;
 
-/// A limit is kept if the words that it spills and reloads number at most this
-/// percentage of the kernel's instructions.
+/// A large kernel's limit is kept if the words that it spills and reloads
+/// number at most this percentage of the kernel's instructions.
 constexpr unsigned MaxSpillPercent = 5;
 
 /// The limits of the kernels that have one, by name.
@@ -105,6 +111,14 @@ unsigned stepNear(unsigned Registers, unsigned Percent) {
   return 0;
 }
 
+unsigned firstLimit(unsigned Registers) {
+  if (Registers >= LargeKernel)
+    return stepNear(Registers, 55);
+  return Registers > FullOccupancy && Registers <= NearlyFullOccupancy
+             ? FullOccupancy
+             : 0;
+}
+
 /// Whether ptxas is to keep the code as it is for a debugger. The link may lack
 /// -g, but the PTX tells.
 bool isForDebugger(StringRef PTX) {
@@ -173,7 +187,7 @@ AssemblerTy::chooseBudgets(StringRef PTX, LinkTy Link,
   auto Before = parseUsage(Unlimited.Log);
   LimitsTy Limits;
   addLimits(PTX, [&](StringRef Name) {
-    if (unsigned Limit = stepNear(Before[Name.str()].Registers, 60))
+    if (unsigned Limit = firstLimit(Before[Name.str()].Registers))
       Limits[Name.str()] = Limit;
     return 0;
   });
@@ -187,17 +201,23 @@ AssemblerTy::chooseBudgets(StringRef PTX, LinkTy Link,
                     return Found == Limits.end() ? 0 : Found->second;
                   }),
         Link);
-    if (!Trial)
-      break;
+    if (!Trial) {
+      // The tightest limit is the likeliest to be too low for a callee.
+      unsigned Tightest = *min_element(make_second_range(Limits));
+      std::erase_if(Limits,
+                    [&](auto &Entry) { return Entry.second == Tightest; });
+      continue;
+    }
     auto After = parseUsage(Trial->Log);
     LimitsTy Next;
     for (auto &[Name, Limit] : Limits) {
-      uint64_t Allowed =
-          Before[Name].SpilledBytes +
-          countInstructions(Unlimited.Image, Name) * 4 * MaxSpillPercent / 100;
+      uint64_t Allowed = Before[Name].SpilledBytes;
+      if (Before[Name].Registers >= LargeKernel)
+        Allowed += countInstructions(Unlimited.Image, Name) * 4 *
+                   MaxSpillPercent / 100;
       if (After[Name].SpilledBytes <= Allowed)
         Next[Name] = Limit;
-      else if (unsigned Looser = stepNear(Before[Name].Registers, 80);
+      else if (unsigned Looser = stepNear(Before[Name].Registers, 75);
                Looser > Limit)
         Next[Name] = Looser;
     }

@@ -4,16 +4,16 @@
 //
 // UNSUPPORTED: double
 // DEFINE: %{flags} = -std=c++20 -Wno-atomic-alignment -I%source
-// RUN: %cxx %{flags} %s -o %t
+// RUN: %cxx %{flags} %s %if gpu %{ -DFOR_GPU -latomic %} -o %t
 // RUN: %t
-// RUN: %if gpu %{ %cxx %{flags} -O0 %s -o %t.O0 %}
+// RUN: %if gpu %{ %cxx %{flags} -O0 %s -DFOR_GPU -latomic -o %t.O0 %}
 // RUN: %if gpu %{ %t.O0 %}
 
 #include <cstdint>
 #include <cstdio>
 
 #pragma omp begin declare target
-#ifdef __NVPTX__
+#ifdef FOR_GPU
 template <typename T> static void load(T *Object, T *Result) {
   __atomic_load(Object, Result, __ATOMIC_ACQUIRE);
 }
