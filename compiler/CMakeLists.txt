@@ -29,6 +29,8 @@ set(passes
   passes/Borrowers.cpp
   passes/DevicePass.cpp
   passes/HostPass.cpp
+  passes/kernels/ChainedRegions.cpp
+  passes/kernels/KernelReach.cpp
   passes/LibraryLinker.cpp
   passes/mends/BackEndPass.cpp
   passes/mends/DeviceNumbersPass.cpp

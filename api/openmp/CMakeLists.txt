@@ -42,6 +42,7 @@ add_library(backhaul-omptarget OBJECT
   entry/MemoryCopy.cpp
   entry/MemoryRoutines.cpp
   entry/Routine.cpp
+  launch/RegionChain.cpp
   launch/TargetRegion.cpp
   launch/TargetTask.cpp
   launch/TaskHooks.cpp

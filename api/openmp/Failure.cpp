@@ -3,6 +3,7 @@
 #include "api/openmp/Failure.h"
 
 #include "api/openmp/Device.h"
+#include "api/openmp/launch/RegionChain.h"
 #include "common/device/RunningKernel.h"
 #include "common/process/Process.h"
 #include "common/support/Trace.h"
@@ -44,10 +45,14 @@ void die(Error Err) {
 void die(DeviceTy &Device, Error Err) {
   std::string Text = formatText("device {0}: {1}", Device.getNumber(),
                                 llvm::toString(std::move(Err)));
-  if (Device.getGeneric().hasFaulted())
+  if (Device.getGeneric().hasFaulted()) {
     if (std::string Kernels = describeKernelsInFlight(Device.getGeneric());
         !Kernels.empty())
       Text += "; in flight: " + Kernels;
+    if (std::string Kernels = chain::describeEarlierKernels(Device);
+        !Kernels.empty())
+      Text += "; not yet waited for: " + Kernels;
+  }
   die(makeError("{0}", Text));
 }
 

@@ -56,9 +56,9 @@ Error RunningKernelTy::wait() {
   return Error::success();
 }
 
-/// Without -g there is no source location, but a kernel's name still ends in
-/// "_l" and its line number.
-static std::string describeKernel(StringRef Name, const char *Source) {
+// Without -g there is no source location, but a kernel's name still ends in
+// "_l" and its line number.
+std::string describeKernel(StringRef Name, const char *Source) {
   trace::SourceLocationTy Location(Source);
   if (Location.isKnown())
     return formatText("{0} at {1}", Name, Location.str());

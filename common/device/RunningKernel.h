@@ -83,8 +83,11 @@ private:
   std::optional<CallServerTy::ListenerTy> Listener;
 };
 
-/// Lists the kernels on the device's streams as "name at file:line:column,
-/// ...". Empty if there are none.
+/// Returns "name at file:line:column". \p Source is in clang's encoding.
+std::string describeKernel(StringRef Name, const char *Source);
+
+/// Describes the last kernel on each of the device's streams. Empty if there
+/// are none.
 std::string describeKernelsInFlight(GenericDeviceTy &Device);
 
 } // namespace backhaul

@@ -10,6 +10,7 @@
 #include "compiler/passes/Passes.h"
 
 #include "compiler/Versions.h"
+#include "compiler/passes/kernels/Chains.h"
 #include "compiler/passes/mends/MendPasses.h"
 #include "compiler/passes/runtime/Atomics.h"
 #include "compiler/passes/runtime/LoopHints.h"
@@ -86,6 +87,9 @@ constexpr StepTy Steps[] = {
     {"finish-module", finishModule, OptimizerLast | LinkLast},
     {"create-constructor-kernels", plain<createConstructorKernels>,
      OptimizerLast},
+    {"describe-kernel-reach", plain<describeKernelReach>,
+     OptimizerLast | LinkLast},
+    {"chain-regions", plain<chainRegions>, OptimizerLast},
     {"lower-atomics", plain<lowerAtomics>, OptimizerLast | LinkLast},
 };
 

@@ -30,6 +30,13 @@ Expected<AdmissionTy> AdmissionTy::request(const char *What) {
   }
 }
 
+std::optional<AdmissionTy> AdmissionTy::tryRequest() {
+  AdmissionTy Admission;
+  if (Admission.Activity.findObstacle() != ObstacleTy::None)
+    return std::nullopt;
+  return Admission;
+}
+
 AdmissionTy AdmissionTy::demand(const char *What) {
   Expected<AdmissionTy> Admission = request(What);
   if (!Admission)
@@ -57,8 +64,7 @@ Expected<DeviceTy *> startDevice(int Number) {
   return Device;
 }
 
-/// Turns a construct's device number into one that a routine would take.
-static int resolveDefault(int64_t Number) {
+int resolveDefault(int64_t Number) {
   return Number == DefaultDevice
              ? omp_get_default_device()
              : static_cast<int>(std::clamp<int64_t>(Number, INT_MIN, INT_MAX));

@@ -18,6 +18,9 @@ public:
   /// joining it.
   static Expected<AdmissionTy> request(const char *What);
 
+  /// Returns nothing where request() would fail or block.
+  static std::optional<AdmissionTy> tryRequest();
+
   /// As request(), but ends the process on failure. For work that cannot return
   /// an error.
   static AdmissionTy demand(const char *What);
@@ -32,6 +35,9 @@ private:
 inline const reverse::CurrentCallTy *getHostFunction() {
   return static_cast<const reverse::CurrentCallTy *>(process::getHostCall());
 }
+
+/// Turns a construct's device number into one that a routine would take.
+int resolveDefault(int64_t Number);
 
 /// Returns the started device for a construct, or null if the construct is to
 /// run on the host. Ends the process if the device is unusable and fallback is

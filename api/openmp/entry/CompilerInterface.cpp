@@ -7,8 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Toolchains.h"
+#include "abi/RegionChains.h"
 #include "api/openmp/Failure.h"
 #include "api/openmp/entry/Constructs.h"
+#include "api/openmp/launch/RegionChain.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {
@@ -48,6 +50,18 @@ __tgt_target_kernel_nowait(const IdentTy *Location, int64_t Device,
                            const void *Key, const KernelArgumentsTy *Request) {
   return runTargetRegion(Location, Device, Key, *Request);
 }
+
+// Backhaul's compiler plugin calls these two. Another version may promise less,
+// so its regions are waited for.
+BACKHAUL_EXPORT int
+__backhaul_launch_chained(uint32_t Version, const IdentTy *Location,
+                          int64_t Device, const void *Key,
+                          const KernelArgumentsTy *Request) {
+  return runTargetRegion(Location, Device, Key, *Request,
+                         /*MayChain=*/Version == ChainVersion);
+}
+
+BACKHAUL_EXPORT void __backhaul_end_chain() { chain::end(); }
 
 // Clang 14 was the last to launch through these, and its device code does not
 // run here. They exist because LLVM's libraries still export them.

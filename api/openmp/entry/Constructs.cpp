@@ -4,6 +4,7 @@
 
 #include "Toolchains.h"
 #include "api/openmp/Failure.h"
+#include "api/openmp/launch/RegionChain.h"
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/mapping/MappingTrace.h"
 
@@ -36,15 +37,19 @@ static void traceTable(DeviceTy &Device, CallSiteTy Site) {
 
 static Expected<ProgramSetTy::PinnedKernelTy>
 findKernel(DeviceTy &Device, const void *Key, ArrayRef<MapItemTy> Items) {
-  if (Error Err = Device.prepare(Items, Key))
+  // A chain is continued only if there is nothing to load.
+  if (Error Err =
+          chain::isOpen() ? Error::success() : Device.prepare(Items, Key))
     return Err;
   return Device.getPrograms().findKernel(Key);
 }
 
 int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
-                    const KernelArgumentsTy &Request) {
+                    const KernelArgumentsTy &Request, bool MayChain) {
   bool IsNoWait = Request.Flags & KernelArgumentsTy::NoWaitFlag;
-  AdmissionTy Admission = AdmissionTy::demand("a target construct");
+  // If a chain stays open, its device has run a kernel. So no failure below
+  // returns to the host with the chain's kernels still running.
+  AdmissionTy Admission = chain::admit(DeviceNumber, Request);
   DeviceTy *Device = selectDevice(DeviceNumber);
   if (!Device)
     return RunOnHost;
@@ -83,6 +88,14 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   // From here on the region may have started, so an error must not fall back to
   // the host, which would run the region a second time.
   Device->noteKernelRun();
+  MayChain = MayChain && !IsNoWait && chain::isPossible(*Device);
+  if (MayChain)
+    Region->checkReach();
+  if (MayChain || chain::isOpen()) {
+    dieOnError(*Device, Site,
+               chain::run(std::move(Region), Request, Site.Source));
+    return RanOnDevice;
+  }
   std::unique_ptr<TargetRegionTy> *Deferred =
       IsNoWait ? TargetTaskTy::findPlaceFor(*Region) : nullptr;
   dieOnError(*Device, Site,

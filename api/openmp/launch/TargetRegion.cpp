@@ -2,6 +2,7 @@
 
 #include "api/openmp/launch/TargetRegion.h"
 
+#include "abi/RegionChains.h"
 #include "api/openmp/launch/LaunchGeometry.h"
 
 namespace backhaul::omptarget {
@@ -50,6 +51,47 @@ Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   if (Err)
     releasePrivate();
   return Err;
+}
+
+/// Whatever the program allocated or associated by other means may be pinned or
+/// managed memory, and some devices can reach all of the host's.
+bool TargetRegionTy::isInDeviceMemory(const MapItemTy &Item) {
+  if (Item.Role == RoleTy::Private || !Item.Base)
+    return true;
+  if (Item.Use >= 0 &&
+      Data.Uses[Item.Use].Mapping->Kind != MappingTy::KindTy::Associated)
+    return true;
+  MemoryPoolTy &Pool = Device.getGeneric().getPool(MemoryKindTy::Device);
+  return Pool.findExtent(Item.Begin + Item.Shift).second != 0;
+}
+
+void TargetRegionTy::checkReach() {
+  const RegionKernelTy &Code = *Kernel.Kernel;
+  KernelReachTy Reach = {};
+  if (!Code.Program->getCode().readInitialValue(Code.Entry->Name + ReachSuffix,
+                                                &Reach, sizeof(Reach)) ||
+      Reach.Version != ChainVersion)
+    return;
+  unsigned Index = 0;
+  for (const MapItemTy &Item : Data.Items) {
+    if (!Item.has(OMP_MAP_TARGET_PARAM))
+      continue;
+    Index += Kernel.Pin->ABI.LaunchEnvironmentIndex == Index;
+    if (Reach.hasParameter(Index++) && !isInDeviceMemory(Item))
+      return;
+  }
+  StaysOnDevice = true;
+}
+
+bool TargetRegionTy::canBeLeftRunning() {
+  // A large upload may still be reading the host's memory.
+  auto IsLargeCopy = [](const MapItemTy &Item) {
+    return Item.Role == RoleTy::Private &&
+           Item.Size > GenericStreamTy::SnapshotLimit;
+  };
+  auto IsChanged = [](const UseTy &Use) { return Use.IsNew || Use.HasUploads; };
+  return StaysOnDevice && llvm::none_of(Data.Items, IsLargeCopy) &&
+         llvm::none_of(Data.Uses, IsChanged) && Downloader.hasNothingToDo();
 }
 
 Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
@@ -121,12 +163,12 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
                       .reserveHeap(Code.Descriptor, Geometry)
                       .moveInto(HeapReservation))
     return Err;
-  if (Code.Program->getServer())
+  if (mayCallHost())
     Code.Scratch.apply(*Code.Code, Geometry);
   traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
               Code.Configuration);
-  Running.emplace(*Stream, Code.Program->getServer(), Code.Entry->Name.c_str(),
-                  Source);
+  Location = Source;
+  Running.emplace(*Stream, getServer(), Code.Entry->Name.c_str(), Source);
   if (Error Err =
           Running->mayCallHost() ? Device.prepareForCalls() : Error::success())
     return Err;
@@ -150,9 +192,17 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
 }
 
 Error TargetRegionTy::finish() {
+  Error Err = wait();
+  return Err ? std::move(Err) : unmap();
+}
+
+Error TargetRegionTy::wait() {
   ObservationTy::ScopeTy Scope(Observation.get());
-  if (Error Err = Running->wait())
-    return Err;
+  return Running->wait();
+}
+
+Error TargetRegionTy::unmap() {
+  ObservationTy::ScopeTy Scope(Observation.get());
   if (Observation)
     Observation->endKernel();
   releasePrivate();

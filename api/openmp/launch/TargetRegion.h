@@ -30,11 +30,12 @@ public:
   Error allocate(const KernelArgumentsTy &Request);
   bool isProgramWrong() const { return Data.isProgramWrong(); }
 
+  bool mayCallHost() const { return getServer(); }
+
   /// Whether the launching thread must wait for the kernel itself, because it
   /// has to serve the kernel's reverse calls.
   bool needsLauncher() const {
-    return Kernel.Kernel->Program->getServer() &&
-           reverse::ServerTy::servesOnLauncher();
+    return mayCallHost() && reverse::ServerTy::servesOnLauncher();
   }
 
   /// Queues the uploads and the kernel. \p IsWaitNext promises that finish()
@@ -47,8 +48,35 @@ public:
 
   /// Waits for the kernel, and unmaps the items.
   Error finish();
+  /// The two halves of finish().
+  Error wait();
+  Error unmap();
+
+  // These members serve a chain of regions. The first two come between
+  // allocate() and launch(), and the others after launch().
+
+  /// Finds out whether the kernel can affect nothing but device memory.
+  void checkReach();
+  /// Makes launch() queue its work behind that of \p Earlier. From then on,
+  /// this region's wait() stands for that of \p Earlier too.
+  void follow(TargetRegionTy &Earlier) {
+    Transfers.takeStreamOf(Earlier.Transfers);
+  }
+  /// Whether ordinary loads and stores on the host cannot tell when the region
+  /// finishes. False unless checkReach() has been called.
+  bool canBeLeftRunning();
+  /// Starts the work that launch() has queued, without waiting for it.
+  Error start() { return llvm::cantFail(Transfers.getStream()).flush(); }
+  std::string describe() const {
+    return describeKernel(Kernel.Kernel->Entry->Name, Location);
+  }
 
 private:
+  /// Null if the kernel makes no reverse calls, as far as is known.
+  reverse::ServerTy *getServer() const {
+    return StaysOnDevice ? nullptr : Kernel.Kernel->Program->getServer();
+  }
+  bool isInDeviceMemory(const MapItemTy &Item);
   Error allocatePrivate(MapItemTy &Item);
   Error allocateLaunchEnvironment();
   void releasePrivate();
@@ -60,6 +88,8 @@ private:
   DeviceTy &Device;
   ProgramSetTy::PinnedKernelTy Kernel;
   LaunchGeometryTy Geometry;
+  const char *Location = nullptr;
+  bool StaysOnDevice = false;
   DeviceHeapTy::ReservationTy HeapReservation;
   SmallVector<AllocationTy, 2> PrivateStorage;
   /// A LaunchEnvironmentTy, followed by the reduction buffer. Empty unless the

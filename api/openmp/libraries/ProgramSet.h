@@ -40,6 +40,14 @@ public:
   /// left for a later call unless the library \p IsNeeded.
   void update(NeedTy IsNeeded);
 
+  /// Whether every registered library is loaded, so that update() and
+  /// checkLoaded() have nothing to do.
+  bool hasLoadedAll() const {
+    return DoneGeneration.load(std::memory_order_acquire) ==
+               Registry.getGeneration() &&
+           !HasFailures;
+  }
+
   /// \p Key is the host address that identifies a target region.
   Expected<PinnedKernelTy> findKernel(const void *Key);
 

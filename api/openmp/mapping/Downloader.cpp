@@ -16,11 +16,27 @@ bool DownloaderTy::isCopiedOut(const MapItemTy &Item) const {
          (Data.Uses[Item.Use].IsLast || Item.has(OMP_MAP_ALWAYS));
 }
 
-Error DownloaderTy::prefetch() {
-  size_t Total = 0;
+void DownloaderTy::foresee() {
   for (UseTy &Use : Data.Uses)
     std::tie(Use.IsLast, Use.GenerationAtPrefetch) =
         Use.Mapping->foresee(Use.Change);
+}
+
+bool DownloaderTy::hasNothingToDo() {
+  // A new forecast would make prefetched data look fresher than it is.
+  if (!Prefetched.empty())
+    return false;
+  foresee();
+  return llvm::none_of(Data.Uses,
+                       [](const UseTy &Use) { return Use.IsLast; }) &&
+         llvm::none_of(Data.Items, [this](const MapItemTy &Item) {
+           return isCopiedOut(Item);
+         });
+}
+
+Error DownloaderTy::prefetch() {
+  size_t Total = 0;
+  foresee();
   for (const MapItemTy &Item : Data.Items) {
     if (!isCopiedOut(Item))
       continue;

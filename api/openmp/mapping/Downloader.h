@@ -19,6 +19,10 @@ public:
   /// small.
   Error prefetch();
 
+  /// Whether finish() would do no more than decrement counts, if it were called
+  /// now.
+  bool hasNothingToDo();
+
   /// Decrements the reference counts, copies items out, and removes the
   /// mappings that are no longer used. Call this only after the kernel has
   /// ended, so that the last thread to release a mapping sees the results of
@@ -26,6 +30,7 @@ public:
   Error finish();
 
 private:
+  void foresee();
   bool isCopiedOut(const MapItemTy &Item) const;
 
   DataEnvironmentTy &Data;

@@ -19,6 +19,12 @@ public:
   /// Returns the stream, for queuing other work. finish() waits for that work
   /// too.
   Expected<GenericStreamTy &> getStream();
+  /// Takes over the stream of \p Earlier, with the work that it holds. This
+  /// object must not have a stream yet.
+  void takeStreamOf(TransfersTy &Earlier) {
+    Stream = std::move(Earlier.Stream);
+    IsBusy = std::exchange(Earlier.IsBusy, false);
+  }
   /// Records that the caller has seen all of the stream's work complete.
   void noteIdle() { IsBusy = false; }
 
