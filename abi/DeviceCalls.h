@@ -35,6 +35,29 @@ enum RegionFlagTy : uint32_t {
   RegionIsCancellable = 4,
 };
 
+/// Flags that describe one reduction.
+enum ReductionFlagTy : uint32_t {
+  /// Every thread gets the result, and not only the first.
+  ReductionIsForAll = 1,
+  /// The block is split into groups, whose lanes all hold the same values. Only
+  /// the first lane of each counts.
+  ReductionIsSpaced = 2,
+  /// The reduction is among the lanes of one such group.
+  ReductionIsInGroup = 4,
+};
+
+/// Who shares the iterations of a loop that the plugin has rewritten.
+enum class LoopScopeTy : uint32_t {
+  /// The threads of the current team.
+  Team,
+  /// Those of all teams.
+  Grid,
+  /// The blocks of the launch, or the groups into which they are split.
+  Teams,
+  /// The lanes of one group.
+  Group,
+};
+
 /// The schedules that clang passes, without their modifiers.
 enum ClangScheduleTy : uint32_t {
   ClangStaticChunked = 33,

@@ -19,10 +19,16 @@ struct KernelDescriptorTy {
     /// No code that the kernel can reach asks for the number or size of its
     /// teams, so the host may choose any that the clauses allow.
     HidesGeometry = 2,
-    /// The kernel is one loop whose iterations are dealt out over the grid.
-    IsOneLoop = 4,
-    /// The kernel divides each block into teams of a size that it chooses.
+    /// Each thread computes something for the kernel's loop that is worth using
+    /// for several iterations.
+    HasCostlySetUp = 4,
+    /// The kernel divides each block into groups of a size that it chooses. The
+    /// block's size must be a power of two.
     SplitsBlocks = 8,
+    /// Each team has one thread, and a block holds many teams.
+    RunsTeamsAsThreads = 16,
+    /// Each block ends by adding arrays to the originals.
+    ReducesArrays = 32,
   };
 
   bool has(FlagTy Flag) const { return Flags & Flag; }
@@ -36,6 +42,10 @@ struct KernelDescriptorTy {
   uint32_t ReductionRecordSize;
 };
 static_assert(sizeof(KernelDescriptorTy) == 12);
+
+/// In the address of the launch environment of a kernel with SplitsBlocks, the
+/// host sets this bit unless a num_teams clause limits the number of groups.
+constexpr uintptr_t MaySplitBit = 1;
 
 constexpr uint32_t DeviceSettingsVersion = 1;
 constexpr char DeviceSettingsName[] = "__backhaul_device_settings";

@@ -44,6 +44,16 @@ set(passes
   passes/runtime/WideAtomics.cpp
   passes/StandIns.cpp)
 set(runtime_passes
+  passes/kernels/ArrayReductions.cpp
+  passes/kernels/Collapse.cpp
+  passes/kernels/CyclicLoops.cpp
+  passes/kernels/Fusion.cpp
+  passes/kernels/Guards.cpp
+  passes/kernels/Lockstep.cpp
+  passes/kernels/Optimization.cpp
+  passes/kernels/Splitting.cpp
+  passes/kernels/Spreading.cpp
+  passes/kernels/Survey.cpp
   passes/runtime/AddressUses.cpp
   passes/runtime/Adoption.cpp
   passes/runtime/Binding.cpp

@@ -11,6 +11,7 @@
 
 #include "compiler/Versions.h"
 #include "compiler/passes/kernels/Chains.h"
+#include "compiler/passes/kernels/Optimization.h"
 #include "compiler/passes/mends/MendPasses.h"
 #include "compiler/passes/runtime/Atomics.h"
 #include "compiler/passes/runtime/LoopHints.h"
@@ -65,11 +66,12 @@ constexpr StepTy Steps[] = {
     {"resume-module", plain<resumeModule>, LinkEarly},
     {"widen-kernels", plain<widenKernels>, Start},
     {"lower-cancellation", plain<lowerCancellation>, Start},
+    {"lower-critical-regions", plain<lowerCriticalRegions>, Start},
+    {"optimize-kernels", optimizeKernels, Start},
     {"share-team-variables", plain<shareTeamVariables>, Start},
     {"lower-reductions", plain<lowerReductions>, Start},
     {"lower-tasks", plain<lowerTasks>, Start},
     {"lower-loops", plain<lowerLoops>, Start},
-    {"lower-critical-regions", plain<lowerCriticalRegions>, Start},
     {"lower-parallel-regions", plain<lowerParallelRegions>, Start},
     {"lower-kernels", plain<lowerKernels>, Start},
     {"link-runtime", linkRuntime, Start},

@@ -1,8 +1,10 @@
 backhaul_add_device_bitcode(device-runtime
   Affinity.cpp
   Allocators.cpp
+  Collapse.cpp
   Dispatch.cpp
   Doacross.cpp
+  Groups.cpp
   Heap.cpp
   Kernel.cpp
   KernelLanguage.cpp

@@ -37,16 +37,6 @@ struct ForkRequestTy {
 };
 BACKHAUL_TEAM_VARIABLE(ForkRequestTy, forkRequest, __backhaul_fork_request)
 
-/// The size of a new team, if the block's threads are free for it. \p Requested
-/// is not positive without a num_threads clause, and 1 if an `if` clause fails.
-static BACKHAUL_INLINE uint32_t chooseTeamSize(const TaskTy &Parent,
-                                               int32_t Requested) {
-  if (!Parent.Controls.MaxActiveLevels)
-    return 1;
-  uint32_t Wanted = Requested > 0 ? Requested : Parent.Controls.NumThreads;
-  return Wanted ? min(Wanted, hardware::blockSize()) : hardware::blockSize();
-}
-
 /// Whether all threads of the block start and end a region in \p Parent.
 static BACKHAUL_INLINE bool isWholeBlockIn(const TaskTy &Parent,
                                            int32_t Requested, uint32_t Flags) {
@@ -86,6 +76,7 @@ BACKHAUL_ENTRY bool __backhaul_begin_kernel(ThreadTy &Thread, TaskTy &Task,
   hardware::threadState() = &Thread;
   Thread.Mode = Mode;
   Thread.Launch = Launch;
+  Thread.IsSplit = false;
   Task.Controls = {0, 1, StaticSchedule, 1, DefaultMemoryAllocator};
   Task.Team = TeamTy::alone();
   Task.Level = Task.ActiveLevel = 0;
@@ -151,9 +142,9 @@ BACKHAUL_ENTRY bool __backhaul_begin_parallel(TaskTy &Task, int32_t Requested,
   Task.Team = TeamTy::alone();
   if (IsWholeBlock) {
     uint32_t Size = chooseTeamSize(Parent, Requested);
-    Task.Team = {Size, hardware::threadId(),
-                 Size != hardware::blockSize() ||
-                     (Flags & RegionIsCancellable)};
+    TeamTy Group = getGroup();
+    Task.Team = {Size, Group.Rank,
+                 Size != Group.Size || (Flags & RegionIsCancellable)};
     Task.ActiveLevel = Size > 1 ? Task.Level : 0;
     Task.ActiveSize = Size;
     __backhaul_reset_counters();
@@ -162,7 +153,7 @@ BACKHAUL_ENTRY bool __backhaul_begin_parallel(TaskTy &Task, int32_t Requested,
     if (currentThread().Mode == KernelModeTy::Generic)
       hardware::syncLanes(TeamTy::wholeBlock().getLanes());
     else if (Flags & RegionNeedsBarriers)
-      TeamTy::wholeBlock().barrier();
+      Group.barrier();
   }
   beginTask(Task, &Parent);
   return !Task.Team.IsRagged || Task.Team.Rank < Task.Team.Size;

@@ -53,79 +53,108 @@ BACKHAUL_TEAM_VARIABLE(ReductionScratchTy, reductionScratch,
                        __backhaul_reduction_scratch)
 
 /// Combines the records of the team's first \p Count lanes in this warp into
-/// that of the first one.
+/// that of the first one. Only every \p Spacing-th lane counts.
 static BACKHAUL_INLINE void reduceLanes(const ReductionTy &Reduction,
-                                        const TeamTy &Team, uint32_t Count) {
+                                        const TeamTy &Team, uint32_t Count,
+                                        uint32_t Spacing) {
   uint32_t Lanes = Team.getLanes();
-  for (uint32_t Distance = 1; Distance < Count; Distance *= 2) {
+  for (uint32_t Distance = Spacing; Distance < Count; Distance *= 2) {
     Reduction.forEachWord(0, Reduction.NumWords, [&](uint32_t Word) {
       Reduction.Other[Word] = hardware::shuffle(
           Lanes, Reduction.Own[Word], hardware::threadId() + Distance);
     });
-    uint32_t Lane = Team.Rank % WarpSize;
-    if (!(Lane & (2 * Distance - 1)) && Lane + Distance < Count)
+    if (Team.Rank % WarpSize + Distance < Count)
       Reduction.Combine(Reduction.Own, Reduction.Other);
   }
 }
 
-/// Moves the record of each warp's first lane to the thread whose rank is the
-/// warp's number.
-static BACKHAUL_INLINE void gatherWarps(const ReductionTy &Reduction,
-                                        const TeamTy &Team, uint32_t NumWarps) {
+/// Passes records through shared memory. A thread that \p Sends writes its
+/// record to slot \p To, and one that \p Receives replaces its own with slot \p
+/// From.
+static BACKHAUL_INLINE void passRecords(const ReductionTy &Reduction,
+                                        const TeamTy &Team, bool Sends,
+                                        uint32_t To, bool Receives,
+                                        uint32_t From) {
   constexpr uint32_t Part = ReductionScratchTy::NumWords;
   auto &Scratch = reductionScratch().Words;
-  auto MovePart = [&](uint32_t Begin) __attribute__((always_inline)) {
+  for (uint32_t Begin = 0; Begin < Reduction.NumWords; Begin += Part) {
     uint32_t End = min(Begin + Part, Reduction.NumWords);
-    // The first warp may still be reading the previous part.
+    // Some threads may still be reading the previous part.
     Team.barrier();
-    if (!(Team.Rank % WarpSize))
+    if (Sends)
       Reduction.forEachWord(Begin, End, [&](uint32_t Word) {
-        Scratch[Word % Part][Team.Rank / WarpSize] = Reduction.Own[Word];
+        Scratch[Word % Part][To] = Reduction.Own[Word];
       });
     Team.barrier();
-    if (Team.Rank < NumWarps)
+    if (Receives)
       Reduction.forEachWord(Begin, End, [&](uint32_t Word) {
-        Reduction.Own[Word] = Scratch[Word % Part][Team.Rank];
+        Reduction.Own[Word] = Scratch[Word % Part][From];
       });
-  };
-  for (uint32_t Begin = 0; Begin < Reduction.NumWords; Begin += Part)
-    MovePart(Begin);
+  }
 }
 
 /// Combines the records of the team's first \p Count threads into thread 0's.
 /// All threads of the team call this.
 static BACKHAUL_INLINE void reduceThreads(const ReductionTy &Reduction,
-                                          const TeamTy &Team, uint32_t Count) {
+                                          const TeamTy &Team, uint32_t Count,
+                                          uint32_t Spacing = 1) {
+  if (Spacing >= Count)
+    return;
   uint32_t FirstInWarp = Team.Rank - Team.Rank % WarpSize;
-  reduceLanes(Reduction, Team, min(Count - min(FirstInWarp, Count), WarpSize));
+  reduceLanes(Reduction, Team, min(Count - min(FirstInWarp, Count), WarpSize),
+              Spacing);
   if (Count <= WarpSize)
     return;
   uint32_t NumWarps = (Count + WarpSize - 1) / WarpSize;
-  gatherWarps(Reduction, Team, NumWarps);
+  passRecords(Reduction, Team, Team.Rank == FirstInWarp, Team.Rank / WarpSize,
+              Team.Rank < NumWarps, Team.Rank);
   if (Team.Rank < WarpSize)
-    reduceLanes(Reduction, Team, NumWarps);
+    reduceLanes(Reduction, Team, NumWarps, 1);
 }
 
-/// Returns true in thread 0, whose record is then the team's result.
+static BACKHAUL_INLINE void broadcastRecord(const ReductionTy &Reduction,
+                                            const TeamTy &Team) {
+  if (Team.Size > WarpSize) {
+    passRecords(Reduction, Team, !Team.Rank, 0, true, 0);
+    return;
+  }
+  uint32_t Lanes = Team.getLanes();
+  Reduction.forEachWord(0, Reduction.NumWords, [&](uint32_t Word) {
+    Reduction.Own[Word] = hardware::shuffle(Lanes, Reduction.Own[Word],
+                                            hardware::threadId() - Team.Rank);
+  });
+}
+
+static BACKHAUL_INLINE uint32_t getSpacing(uint32_t Flags) {
+  return Flags & ReductionIsSpaced ? getGroup().Size : 1;
+}
+
+/// Returns whether the caller's record is the team's result. \p Flags is a
+/// combination of ReductionFlagTy.
 BACKHAUL_ENTRY bool __backhaul_reduce_in_team(uint32_t *Own, uint32_t *Other,
                                               uint32_t NumWords,
-                                              void (*Combine)(void *, void *)) {
-  TeamTy Team = currentTask().Team;
-  reduceThreads({Own, Other, NumWords, Combine}, Team, Team.Size);
-  return !Team.Rank;
+                                              void (*Combine)(void *, void *),
+                                              uint32_t Flags) {
+  ReductionTy Reduction = {Own, Other, NumWords, Combine};
+  TeamTy Team = Flags & ReductionIsInGroup ? getGroup() : currentTask().Team;
+  reduceThreads(Reduction, Team, Team.Size, getSpacing(Flags));
+  if (Flags & ReductionIsForAll)
+    broadcastRecord(Reduction, Team);
+  return !Team.Rank || (Flags & ReductionIsForAll);
 }
 
 /// Each team has its result in thread 0's record, and stores it in the launch's
 /// buffer. The last team to do so combines them all, and its thread 0 gets
 /// true.
-BACKHAUL_ENTRY bool
-__backhaul_reduce_across_teams(uint32_t *Own, uint32_t *Other,
-                               uint32_t NumWords,
-                               void (*Combine)(void *, void *)) {
+BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
+    uint32_t *Own, uint32_t *Other, uint32_t NumWords,
+    void (*Combine)(void *, void *), uint32_t Flags) {
   ReductionTy Reduction = {Own, Other, NumWords, Combine};
   TeamTy Team = getSequentialTeam();
   uint32_t NumTeams = hardware::gridSize();
-  LaunchEnvironmentTy &Launch = *currentThread().Launch;
+  LaunchEnvironmentTy &Launch = currentThread().getLaunch();
+  if (Flags & ReductionIsSpaced)
+    reduceThreads(Reduction, Team, Team.Size, getSpacing(Flags));
   auto GetRecord = [&](uint32_t Index) {
     return static_cast<uint32_t *>(Launch.ReductionBuffer) +
            size_t{Index} * NumWords;
@@ -156,6 +185,36 @@ __backhaul_reduce_across_teams(uint32_t *Own, uint32_t *Other,
   }
   reduceThreads(Reduction, Team, min(Team.Size, NumTeams));
   return !Team.Rank;
+}
+
+/// All threads of the block call these, for an array in shared memory that they
+/// add to atomically.
+BACKHAUL_ENTRY void __backhaul_clear_array(uint32_t *Words, uint32_t NumWords) {
+  for (uint32_t Index = hardware::threadId(); Index < NumWords;
+       Index += hardware::blockSize())
+    Words[Index] = 0;
+  hardware::barrier();
+}
+
+template <typename T>
+static BACKHAUL_INLINE void addArray(T *Original, const T *Array,
+                                     uint32_t Length) {
+  hardware::barrier();
+  for (uint32_t Index = hardware::threadId(); Index < Length;
+       Index += hardware::blockSize())
+    if (Array[Index])
+      hardware::add(Original[Index], Array[Index]);
+}
+
+BACKHAUL_ENTRY void __backhaul_add_array_32(uint32_t *Original,
+                                            const uint32_t *Array,
+                                            uint32_t Length) {
+  addArray(Original, Array, Length);
+}
+BACKHAUL_ENTRY void __backhaul_add_array_64(uint64_t *Original,
+                                            const uint64_t *Array,
+                                            uint32_t Length) {
+  addArray(Original, Array, Length);
 }
 
 extern "C" {

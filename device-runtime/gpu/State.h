@@ -95,9 +95,21 @@ struct TaskTy {
 static_assert(sizeof(TaskTy) <= TaskStorageSize);
 
 struct ThreadTy {
+  BACKHAUL_INLINE bool maySplit() const {
+    return reinterpret_cast<uintptr_t>(Launch) & MaySplitBit;
+  }
+  BACKHAUL_INLINE LaunchEnvironmentTy &getLaunch() const {
+    return *reinterpret_cast<LaunchEnvironmentTy *>(
+        reinterpret_cast<char *>(Launch) - (maySplit() ? MaySplitBit : 0));
+  }
+
   TaskTy *Task;
   LaunchEnvironmentTy *Launch;
   KernelModeTy Mode;
+  /// The plugin can split a block into groups of 2^GroupShift neighbouring
+  /// threads, each of which acts as a block. See Groups.cpp.
+  bool IsSplit;
+  uint8_t GroupShift;
 };
 static_assert(sizeof(ThreadTy) <= ThreadStorageSize);
 
@@ -138,6 +150,25 @@ BACKHAUL_INLINE void awaitEvents(TaskTy &Task) {
 BACKHAUL_INLINE bool mayFork() {
   return currentThread().Mode == KernelModeTy::Generic &&
          !currentTask().ActiveLevel && !hardware::threadId();
+}
+
+/// The thread's group, which is its whole block unless that is split.
+BACKHAUL_INLINE TeamTy getGroup() {
+  const ThreadTy &Thread = currentThread();
+  if (!Thread.IsSplit)
+    return TeamTy::wholeBlock();
+  uint32_t Size = 1U << Thread.GroupShift;
+  return {Size, hardware::threadId() & (Size - 1), false};
+}
+
+/// The size of a new team, if the group's threads are free for it. \p Requested
+/// is not positive without a num_threads clause, and 1 if an `if` clause fails.
+BACKHAUL_INLINE uint32_t chooseTeamSize(const TaskTy &Parent,
+                                        int32_t Requested) {
+  if (!Parent.Controls.MaxActiveLevels)
+    return 1;
+  uint32_t Wanted = Requested > 0 ? Requested : Parent.Controls.NumThreads;
+  return Wanted ? min(Wanted, getGroup().Size) : getGroup().Size;
 }
 
 /// The threads that run the code outside parallel regions together.

@@ -6,6 +6,8 @@
 
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
+#include <bit>
+
 using namespace llvm::omp;
 
 namespace backhaul::omptarget {
@@ -15,21 +17,55 @@ namespace backhaul::omptarget {
 /// this many iterations.
 static constexpr uint64_t ReductionIterationsPerThread = 8;
 
+/// A thread with a costly set-up runs this many iterations.
+static constexpr uint64_t IterationsPerSetUp = 4;
+
+/// A loop over teams gets at most this many times the blocks that run at once.
+static constexpr uint64_t MaxWaves = 32;
+
 static uint32_t positiveOr(int64_t Value, uint32_t Otherwise) {
   return Value > 0 ? Value : Otherwise;
+}
+
+static bool has(const std::optional<KernelTraitsTy> &Traits,
+                KernelDescriptorTy::FlagTy Flag) {
+  return Traits && Traits->Descriptor.has(Flag);
+}
+
+static bool limitsTeams(const KernelArgumentsTy &Request,
+                        const SettingsTy &Settings) {
+  return Request.Teams[0] || Settings.NumTeams || Settings.TeamsLimit;
 }
 
 static uint32_t chooseThreads(const KernelArgumentsTy &Request,
                               const KernelConfigurationTy &Kernel,
                               const DeviceInfoTy &Device,
-                              const SettingsTy &Settings) {
-  // In generic mode the main thread has a warp to itself.
+                              const SettingsTy &Settings,
+                              const std::optional<KernelTraitsTy> &Traits) {
+  // A num_teams clause limits the number of threads of such a kernel. Its
+  // thread limit is met in any case.
+  bool AreTeamsThreads = has(Traits, KernelDescriptorTy::RunsTeamsAsThreads);
+  if (AreTeamsThreads && limitsTeams(Request, Settings))
+    return 1;
+  // In LLVM's generic mode the main thread has a warp to itself.
   if (uint32_t Limit =
-          positiveOr(Request.Threads[0], Settings.TeamsThreadLimit))
-    return Limit +
-           (Kernel.Mode == OMP_TGT_EXEC_MODE_GENERIC ? Device.WarpSize : 0);
+          positiveOr(Request.Threads[0], Settings.TeamsThreadLimit);
+      Limit && !AreTeamsThreads)
+    return Limit + (Kernel.Mode == OMP_TGT_EXEC_MODE_GENERIC && !Traits
+                        ? Device.WarpSize
+                        : 0);
 
-  uint32_t Threads = std::max(DefaultThreads, positiveOr(Kernel.MinThreads, 0));
+  // Larger blocks start at a higher rate, and leave fewer records to reduce.
+  // Smaller ones fit more closely into the registers if threads need many.
+  bool PrefersLargeBlocks =
+      has(Traits, KernelDescriptorTy::HidesGeometry) &&
+      Kernel.Mode != OMP_TGT_EXEC_MODE_GENERIC &&
+      Traits->ResidentThreads >= Device.MaxThreadsPerMultiprocessor / 2;
+  uint32_t Threads =
+      std::max(PrefersLargeBlocks ? 2 * DefaultThreads : DefaultThreads,
+               positiveOr(Kernel.MinThreads, 0));
+  if (has(Traits, KernelDescriptorTy::SplitsBlocks))
+    return Threads;
   if (Kernel.Mode != OMP_TGT_EXEC_MODE_SPMD || !Request.TripCount ||
       Request.Teams[0] != 0 || Settings.NumTeams || Kernel.ReductionElementSize)
     return Threads;
@@ -42,12 +78,42 @@ static uint32_t chooseThreads(const KernelArgumentsTy &Request,
   return std::min<uint64_t>(Threads, Share);
 }
 
+/// The number of blocks for a kernel that cannot observe it.
+static uint64_t tuneTeams(uint64_t TripCount,
+                          const KernelConfigurationTy &Kernel, uint32_t Threads,
+                          const DeviceInfoTy &Device,
+                          const KernelTraitsTy &Traits) {
+  uint64_t Resident = uint64_t{Device.NumMultiprocessors} *
+                      std::max(Traits.ResidentThreads / Threads, 1U);
+  const KernelDescriptorTy &Descriptor = Traits.Descriptor;
+  bool IsLoopOverThreads = Kernel.Mode == OMP_TGT_EXEC_MODE_SPMD &&
+                           !Descriptor.has(KernelDescriptorTy::SplitsBlocks);
+  uint64_t Needed =
+      IsLoopOverThreads ? llvm::divideCeil(TripCount, Threads) : TripCount;
+  // Each block of a reduction has a fixed cost, so it gets only the blocks that
+  // run at once.
+  if (Descriptor.ReductionRecordSize ||
+      Descriptor.has(KernelDescriptorTy::ReducesArrays))
+    return std::min(Needed, Resident);
+  // Otherwise more blocks are better, as the GPU balances its load with them.
+  // But a kernel that splits its blocks may need far fewer than its trip count.
+  if (Descriptor.has(KernelDescriptorTy::SplitsBlocks))
+    return std::min(Needed, std::max(Resident, TripCount / Threads));
+  if (Descriptor.has(KernelDescriptorTy::HasCostlySetUp))
+    return std::min(Needed, std::max(Resident, Needed / IterationsPerSetUp));
+  return IsLoopOverThreads ? Needed : std::min(Needed, MaxWaves * Resident);
+}
+
 static uint64_t chooseTeams(const KernelArgumentsTy &Request,
                             const KernelConfigurationTy &Kernel,
                             uint32_t Threads, const DeviceInfoTy &Device,
-                            const SettingsTy &Settings) {
+                            const SettingsTy &Settings,
+                            const std::optional<KernelTraitsTy> &Traits) {
   if (Request.Teams[0] != 0)
     return positiveOr(Request.Teams[0], 1);
+  if (has(Traits, KernelDescriptorTy::HidesGeometry) && Request.TripCount &&
+      !Settings.NumTeams)
+    return tuneTeams(Request.TripCount, Kernel, Threads, Device, *Traits);
   uint64_t Limit = positiveOr(Settings.NumTeams, DefaultTeams);
   if (!Request.TripCount)
     return Limit;
@@ -68,7 +134,8 @@ static uint64_t chooseTeams(const KernelArgumentsTy &Request,
 LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
                                 const KernelConfigurationTy &Kernel,
                                 uint32_t MaxThreads, const DeviceInfoTy &Device,
-                                const SettingsTy &Settings) {
+                                const SettingsTy &Settings,
+                                const std::optional<KernelTraitsTy> &Traits) {
   LaunchGeometryTy Geometry;
   Geometry.DynamicSharedMemory = std::min<size_t>(
       std::max<size_t>(Request.DynamicSharedMemory, Settings.SharedMemorySize),
@@ -88,17 +155,28 @@ LaunchGeometryTy chooseGeometry(const KernelArgumentsTy &Request,
   Geometry.CPUThreadLimit =
       positiveOr(Request.Threads[0], Settings.TeamsThreadLimit);
   Geometry.Threads[0] =
-      std::min({chooseThreads(Request, Kernel, Device, Settings),
+      std::min({chooseThreads(Request, Kernel, Device, Settings, Traits),
                 positiveOr(Kernel.MaxThreads, MaxThreads), MaxThreads});
+  if (has(Traits, KernelDescriptorTy::SplitsBlocks))
+    Geometry.Threads[0] = std::bit_floor(Geometry.Threads[0]);
   if (Kernel.Mode == NoLoopMode && Request.TripCount) {
     Geometry.Blocks[0] = std::min<uint64_t>(
         llvm::divideCeil(Request.TripCount, Geometry.Threads[0]), UINT32_MAX);
     return Geometry;
   }
   Geometry.Blocks[0] = std::min<uint64_t>(
-      chooseTeams(Request, Kernel, Geometry.Threads[0], Device, Settings),
+      chooseTeams(Request, Kernel, Geometry.Threads[0], Device, Settings,
+                  Traits),
       std::min(Device.MaxBlocks, positiveOr(Settings.TeamsLimit, UINT32_MAX)));
   return Geometry;
+}
+
+bool maySplitBlocks(const KernelArgumentsTy &Request,
+                    const KernelConfigurationTy &Kernel,
+                    const SettingsTy &Settings) {
+  // In SPMD mode a group stands for a thread, and otherwise for a team.
+  return Kernel.Mode == OMP_TGT_EXEC_MODE_SPMD ||
+         !limitsTeams(Request, Settings);
 }
 
 Error checkBlockSize(StringRef Name, const LaunchGeometryTy &Geometry,

@@ -21,7 +21,7 @@ public:
       return;
     for (Use &U : Address.uses())
       if (IsInRegion && isInFinalStep(*cast<Instruction>(U.getUser())))
-        Uses.IsReduced = true;
+        Uses.Reducers.insert(cast<Instruction>(U.getUser())->getFunction());
       else
         visit(U, IsInRegion);
   }
@@ -70,14 +70,16 @@ private:
       for (User *Reader : Slot->users())
         if (isa<LoadInst>(Reader))
           walk(*Reader, IsInRegion);
-    } else {
+    } else if (!isStoreIntoReductionList(Store)) {
       Uses.Escapes = true;
     }
   }
 
   void visitArgument(CallBase &Call, Use &U, bool IsInRegion) {
     Function *Callee = Call.getCalledFunction();
-    if (Call.isLifetimeStartOrEnd())
+    // The runtime keeps no address that it is given directly.
+    if (Call.isLifetimeStartOrEnd() ||
+        getCalleeName(&Call).starts_with("__kmpc_"))
       return;
     if (isa<MemIntrinsic>(Call))
       (U.getOperandNo() ? Uses.IsRead : Uses.IsWritten) |= IsInRegion;

@@ -15,10 +15,10 @@ struct AddressUsesTy {
   /// Whether a parallel region gets the address.
   bool IsCaptured = false;
   /// What the regions do with the variable. The last step of a reduction into
-  /// it counts only as IsReduced.
+  /// it only adds the function that it is in to Reducers.
   bool IsRead = false;
   bool IsWritten = false;
-  bool IsReduced = false;
+  llvm::SmallPtrSet<llvm::Function *, 2> Reducers;
   /// Whether the address goes somewhere that the search cannot follow.
   bool Escapes = false;
 };

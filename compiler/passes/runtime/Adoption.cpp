@@ -1,6 +1,7 @@
 //===- Adoption.cpp - Prepare clang's code for the device runtime ---------===//
 
 #include "compiler/passes/runtime/ClangCalls.h"
+#include "compiler/passes/runtime/Libc.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -105,6 +106,8 @@ static bool revealsGeometry(const CallBase &Call) {
                                                "omp_get_num_procs",
                                                "omp_get_ancestor_thread_num",
                                                "omp_in_parallel",
+                                               "omp_set_num_threads",
+                                               "omp_set_max_active_levels",
                                                "omp_get_active_level",
                                                "ompc_",
                                                "ompx_",
@@ -127,13 +130,7 @@ static void markObservers(Function &F) {
     if (!revealsGeometry(*Call))
       continue;
     IRBuilder<> B(Call);
-    Function &Observer =
-        *callRuntime(B, B.getVoidTy(), ObserverName)->getCalledFunction();
-    Observer.setOnlyAccessesInaccessibleMemory();
-    for (auto Kind :
-         {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoSync,
-          Attribute::NoFree, Attribute::NoCallback})
-      Observer.addFnAttr(Kind);
+    callObserver(B);
   }
 }
 
@@ -153,6 +150,7 @@ bool adoptModule(Module &M) {
   tagPublishedVariables(M);
   for (Function &F : M)
     markObservers(F);
+  linkLibc(M, [&] { linkLibrary(M, "device-libc"); });
   return true;
 }
 

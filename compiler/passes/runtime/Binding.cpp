@@ -92,17 +92,13 @@ static bool bindThreadState(Function &F, GlobalVariable &Address,
 /// Turns a thread's state into values, once nothing outside \p F can reach it.
 /// The second round gets the tasks that the state pointed to.
 static void foldThreadState(Function &F, ModuleAnalysisManager &Analyses) {
-  auto &ForFunctions =
-      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(*F.getParent())
-          .getManager();
-  ForFunctions.invalidate(F, PreservedAnalyses::none());
   FunctionPassManager Passes;
   for (int Round = 0; Round < 2; ++Round) {
     Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
     Passes.addPass(InstSimplifyPass());
     Passes.addPass(SimplifyCFGPass());
   }
-  Passes.run(F, ForFunctions);
+  runPasses(Passes, F, Analyses);
 }
 
 void makeWorkersDirect(Module &M) {

@@ -24,6 +24,27 @@ CallInst *callRuntime(IRBuilder<> &B, Type *Result, const Twine &Name,
   return Call;
 }
 
+void callObserver(IRBuilder<> &B) {
+  Function &Observer =
+      *callRuntime(B, B.getVoidTy(), ObserverName)->getCalledFunction();
+  Observer.setOnlyAccessesInaccessibleMemory();
+  for (auto Kind :
+       {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoSync,
+        Attribute::NoFree, Attribute::NoCallback})
+    Observer.addFnAttr(Kind);
+}
+
+void runPasses(FunctionPassManager &Passes, Function &F,
+               ModuleAnalysisManager &Analyses) {
+  auto &ForFunctions =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(*F.getParent())
+          .getManager();
+  ForFunctions.invalidate(F, PreservedAnalyses::none());
+  Passes.run(F, ForFunctions);
+  // The step may go on to change or erase the function.
+  ForFunctions.clear(F, F.getName());
+}
+
 AllocaInst *createVariable(IRBuilder<> &B, Type *Type) {
   BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Type);
@@ -82,7 +103,7 @@ void moveVariable(AllocaInst &Variable, Value *Address, User *Except) {
   Variable.eraseFromParent();
 }
 
-void moveToSharedMemory(AllocaInst &Variable) {
+Value *moveToSharedMemory(AllocaInst &Variable) {
   Type *Bytes =
       ArrayType::get(Type::getInt8Ty(Variable.getContext()), getSize(Variable));
   auto *Shared =
@@ -91,8 +112,9 @@ void moveToSharedMemory(AllocaInst &Variable) {
                          "__backhaul_team_variable", nullptr,
                          GlobalValue::NotThreadLocal, SharedAddressSpace);
   Shared->setAlignment(Variable.getAlign());
-  moveVariable(Variable,
-               ConstantExpr::getAddrSpaceCast(Shared, Variable.getType()));
+  Value *Address = ConstantExpr::getAddrSpaceCast(Shared, Variable.getType());
+  moveVariable(Variable, Address);
+  return Address;
 }
 
 void moveToHeap(AllocaInst &Variable, StringRef Allocate, StringRef Release,

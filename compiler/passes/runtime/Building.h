@@ -7,6 +7,7 @@
 #include "compiler/passes/Passes.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PassManager.h"
 
 namespace backhaul::plugin {
 
@@ -30,6 +31,7 @@ constexpr char RegionAttribute[] = "backhaul-region";
 /// program itself. It is removed at the end.
 constexpr char ObserverName[] = "__backhaul_observes_geometry";
 
+constexpr int64_t MaxBlockSize = 1024;
 constexpr unsigned SharedAddressSpace = 3;
 /// How much of a block's 48 KiB of static shared memory a kernel's variables
 /// may take.
@@ -80,6 +82,13 @@ llvm::CallInst *callRuntime(llvm::IRBuilder<> &B, llvm::Type *Result,
                             const llvm::Twine &Name,
                             llvm::ArrayRef<llvm::Value *> Arguments = {});
 
+/// Says that the program uses the launch's geometry here.
+void callObserver(llvm::IRBuilder<> &B);
+
+/// Runs function passes from within a step that has changed \p F.
+void runPasses(llvm::FunctionPassManager &Passes, llvm::Function &F,
+               llvm::ModuleAnalysisManager &Analyses);
+
 /// Creates an alloca at the start of the function that \p B is in.
 llvm::AllocaInst *createVariable(llvm::IRBuilder<> &B, llvm::Type *Type);
 llvm::AllocaInst *createStorage(llvm::IRBuilder<> &B, uint64_t Size);
@@ -100,8 +109,9 @@ void replaceCall(llvm::CallBase &Call, llvm::Value *Result = nullptr);
 void moveVariable(llvm::AllocaInst &Variable, llvm::Value *Address,
                   llvm::User *Except = nullptr);
 
-/// Replaces \p Variable with one in the block's shared memory.
-void moveToSharedMemory(llvm::AllocaInst &Variable);
+/// Replaces \p Variable with one in the block's shared memory, and returns
+/// that.
+llvm::Value *moveToSharedMemory(llvm::AllocaInst &Variable);
 
 /// Replaces \p Variable with the memory that the runtime's function \p Allocate
 /// returns at the start of the function. Calls \p Release at each return.

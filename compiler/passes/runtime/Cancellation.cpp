@@ -82,7 +82,7 @@ bool lowerCancellation(Module &M) {
     leaveAtBarriers(*F);
     for (User *Use : F->users())
       if (std::optional<ParallelTy> Region = ParallelTy::match(Use))
-        Region->addFlags(RegionIsCancellable);
+        addCallFlags(*Region->Call, RegionIsCancellable);
   }
   return !Cancellers.empty();
 }

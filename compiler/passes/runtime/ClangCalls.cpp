@@ -51,6 +51,11 @@ bool KernelTy::isGeneric() const {
   return get(Mode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
 }
 
+void KernelTy::removeThreadLimit() const {
+  set(MaxThreads, MaxBlockSize);
+  plugin::removeThreadLimit(getFunction());
+}
+
 static constexpr unsigned NumDescriptorWords =
     sizeof(KernelDescriptorTy) / sizeof(uint32_t);
 using DescriptorWordsTy = std::array<uint32_t, NumDescriptorWords>;
@@ -89,18 +94,18 @@ bool ParallelTy::takesAllThreads() const {
          PatternMatch::match(getNumThreads(), m_AllOnes());
 }
 
-static constexpr char FlagsAttribute[] = "backhaul-region-flags";
+static constexpr char FlagsAttribute[] = "backhaul-flags";
 
-uint32_t ParallelTy::getFlags() const {
+uint32_t getCallFlags(const CallBase &Call) {
   uint32_t Flags = 0;
-  if (Call->hasFnAttr(FlagsAttribute))
-    Call->getFnAttr(FlagsAttribute).getValueAsString().getAsInteger(10, Flags);
+  if (Call.hasFnAttr(FlagsAttribute))
+    Call.getFnAttr(FlagsAttribute).getValueAsString().getAsInteger(10, Flags);
   return Flags;
 }
 
-void ParallelTy::addFlags(uint32_t Flags) const {
-  Call->addFnAttr(Attribute::get(Call->getContext(), FlagsAttribute,
-                                 std::to_string(Flags | getFlags())));
+void addCallFlags(CallBase &Call, uint32_t Flags) {
+  Call.addFnAttr(Attribute::get(Call.getContext(), FlagsAttribute,
+                                std::to_string(Flags | getCallFlags(Call))));
 }
 
 Argument *findCapturingParameter(StoreInst &Store) {
@@ -159,6 +164,22 @@ SmallPtrSet<BasicBlock *, 4> ReductionTy::getFinalBlocks() const {
         Block != getBranch().getSuccessor(1) && Blocks.insert(Block).second)
       append_range(Work, successors(Block));
   return Blocks;
+}
+
+bool isStoreIntoReductionList(StoreInst &Store) {
+  Value *List = getUnderlyingObject(Store.getPointerOperand());
+  return isa<AllocaInst>(List) && any_of(List->users(), [](User *Use) {
+           return ReductionTy::match(Use).has_value();
+         });
+}
+
+void eraseReduction(const ReductionTy &Reduction, Value *Result) {
+  SmallVector<Value *> Arguments(Reduction.Call->args());
+  replaceCall(*Reduction.Call, Result);
+  for (Value *Argument : Arguments)
+    if (auto *Callback = dyn_cast<Function>(Argument);
+        Callback && Callback->use_empty())
+      Callback->eraseFromParent();
 }
 
 std::optional<StaticLoopTy> StaticLoopTy::match(Value *V) {

@@ -26,6 +26,8 @@ public:
   int64_t get(FieldTy Field) const;
   void set(FieldTy Field, int64_t Value) const;
   bool isGeneric() const;
+  /// Lets the host choose any block size.
+  void removeThreadLimit() const;
 
   /// The call of __kmpc_target_init.
   llvm::CallBase *Init;
@@ -33,6 +35,11 @@ public:
 
 KernelDescriptorTy getDescriptor(const llvm::Function &Kernel);
 void setDescriptor(llvm::Function &Kernel, KernelDescriptorTy Descriptor);
+
+/// Steps collect the RegionFlagTy or ReductionFlagTy of a call on it, until it
+/// is lowered.
+uint32_t getCallFlags(const llvm::CallBase &Call);
+void addCallFlags(llvm::CallBase &Call, uint32_t Flags);
 
 /// A call that starts a parallel region. Clang has moved the region's code into
 /// a function, whose parameters after the first two are the captured values.
@@ -62,9 +69,11 @@ public:
   /// Whether the region has neither an `if` nor a num_threads clause.
   bool takesAllThreads() const;
 
-  /// A combination of RegionFlagTy, which the steps collect on the call.
-  uint32_t getFlags() const;
-  void addFlags(uint32_t Flags) const;
+  /// Returns the number of threads that the two clauses ask for, or -1.
+  llvm::Value *createRequest(llvm::IRBuilder<> &B) const {
+    return B.CreateSelect(B.CreateIsNull(getCondition()), B.getInt32(1),
+                          getNumThreads());
+  }
 
   llvm::CallBase *Call;
 };
@@ -100,6 +109,13 @@ private:
     return *cast<llvm::Function>(Call->getArgOperand(IsAcrossTeams ? 5 : 3));
   }
 };
+
+/// Whether \p Store puts an address into the list of a reduction.
+bool isStoreIntoReductionList(llvm::StoreInst &Store);
+
+/// Replaces the call with \p Result, and erases the callbacks that it was
+/// given.
+void eraseReduction(const ReductionTy &Reduction, llvm::Value *Result);
 
 /// A call that divides a loop in advance. The bounds and the stride are passed
 /// by address.

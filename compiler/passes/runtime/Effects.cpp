@@ -9,9 +9,7 @@ namespace backhaul::plugin {
 
 static constexpr uint8_t AllEffects = 0xff;
 
-/// Whether \p F belongs to the driver or to Backhaul, and so calls nothing of
-/// the program's.
-static bool isSystemFunction(const Function &F) {
+bool isSystemFunction(const Function &F) {
   StringRef Name = F.getName();
   return F.isIntrinsic() || Name.ltrim('_').starts_with("backhaul") ||
          Name.starts_with("__nv") ||

@@ -30,6 +30,10 @@ constexpr char ServeName[] = "__backhaul_serve_regions";
 constexpr char DismissName[] = "__backhaul_dismiss_workers";
 constexpr char ResetName[] = "__backhaul_reset_counters";
 
+/// Whether \p F belongs to the driver or to Backhaul, and so calls nothing of
+/// the program's.
+bool isSystemFunction(const llvm::Function &F);
+
 /// The effects of all functions of a module that has the runtime linked in.
 class EffectsTy {
 public:

@@ -2,7 +2,6 @@
 
 #include "compiler/passes/runtime/ClangCalls.h"
 #include "compiler/passes/runtime/Effects.h"
-#include "compiler/passes/runtime/Libc.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
@@ -47,7 +46,6 @@ bool linkRuntime(Module &M, ModuleAnalysisManager &Analyses) {
         F.setLinkage(GlobalValue::InternalLinkage);
         F.setComdat(nullptr);
       }
-  linkLibc(M, [&] { linkLibrary(M, "device-libc"); });
   linkAndInline(M, Analyses);
   return true;
 }
@@ -101,7 +99,7 @@ bool finishModule(Module &M, ModuleAnalysisManager &Analyses) {
   M.addModuleFlag(Module::Max, FinishedFlag, 1);
 
   bindKernels(M, Analyses);
-  moveSharedVariables(M, getFlag(M, RuntimeFlag, 0) == LinkedModule);
+  moveSharedVariables(M);
   translateFunctionPointers(M);
   linkAndInline(M, Analyses);
   completeDescriptors(M);

@@ -10,8 +10,6 @@ using namespace llvm;
 
 namespace backhaul::plugin {
 
-static constexpr int64_t MaxBlockSize = 1024;
-
 /// The JIT runs the pipeline again on a module that has this flag.
 static constexpr char LoweredFlag[] = "backhaul-kernels-lowered";
 
@@ -54,8 +52,7 @@ bool widenKernels(Module &M) {
   for (const KernelTy &Kernel : Kernels) {
     if (Kernel.get(KernelTy::MaxThreads) != DefaultThreads)
       continue;
-    Kernel.set(KernelTy::MaxThreads, MaxBlockSize);
-    removeThreadLimit(Kernel.getFunction());
+    Kernel.removeThreadLimit();
     // Idle threads cost little if there is only one team.
     int64_t Most =
         findMostThreads(Kernel.getFunction(),

@@ -42,7 +42,7 @@ static void createFork(IRBuilder<> &B, const ParallelTy &Region,
   createRegion(Inside, Region.getOutlined(),
                Inside.CreateLoad(B.getInt32Ty(), F.getArg(0)),
                Inside.CreateConstGEP1_32(B.getPtrTy(), F.getArg(0), 1),
-               Region.getFlags() | RegionMayFork);
+               getCallFlags(*Region.Call) | RegionMayFork);
 
   unsigned Count = Region.getNumCaptures() + 1;
   AllocaInst *Array = createVariable(B, ArrayType::get(B.getPtrTy(), Count));
@@ -79,11 +79,10 @@ bool lowerParallelRegions(Module &M) {
   for (CallBase *Call : Calls) {
     ParallelTy Region{Call};
     IRBuilder<> B(Call);
-    Value *Requested = B.CreateSelect(B.CreateIsNull(Region.getCondition()),
-                                      B.getInt32(1), Region.getNumThreads());
+    Value *Requested = Region.createRequest(B);
     if (WithoutFork.contains(Call))
       createRegion(B, Region.getOutlined(), Requested, Region.getCaptures(),
-                   Region.getFlags());
+                   getCallFlags(*Region.Call));
     else
       createFork(B, Region, Requested);
     Call->eraseFromParent();

@@ -8,8 +8,6 @@
 #include "compiler/passes/runtime/ClangCalls.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
-#include "llvm/ADT/SetVector.h"
-
 using namespace llvm;
 
 namespace backhaul::plugin {
@@ -87,7 +85,8 @@ static void lowerReduction(const ReductionTy &Reduction) {
   Value *HasResult =
       callRuntime(B, B.getInt1Ty(), Name,
                   {Own, Record.create(B), B.getInt32(Record.getNumWords()),
-                   &Record.createCombiner(Reduction.getCombiner())});
+                   &Record.createCombiner(Reduction.getCombiner()),
+                   B.getInt32(getCallFlags(*Reduction.Call))});
   createIf(B, HasResult, [&] {
     Record.copy(B, Own, Reduction.getList(), /*IntoRecord=*/false);
   });
@@ -97,7 +96,7 @@ static void lowerReduction(const ReductionTy &Reduction) {
     Descriptor.ReductionRecordSize = getSize(*Own);
     setDescriptor(Kernel, Descriptor);
   }
-  replaceCall(*Reduction.Call, B.CreateZExt(HasResult, B.getInt32Ty()));
+  eraseReduction(Reduction, B.CreateZExt(HasResult, B.getInt32Ty()));
 }
 
 bool lowerReductions(Module &M) {
@@ -106,15 +105,8 @@ bool lowerReductions(Module &M) {
   SmallVector<ReductionTy, 4> Reductions;
   for (Function &F : M)
     append_range(Reductions, ReductionTy::findAll(F));
-  SmallSetVector<Function *, 8> Callbacks;
-  for (const ReductionTy &Reduction : Reductions) {
-    for (Value *Argument : Reduction.Call->args())
-      if (auto *Callback = dyn_cast<Function>(Argument))
-        Callbacks.insert(Callback);
+  for (const ReductionTy &Reduction : Reductions)
     lowerReduction(Reduction);
-  }
-  for (Function *Callback : Callbacks)
-    Callback->eraseFromParent();
   for (CallBase *Call : callsOf(M, "__kmpc_reduction_get_fixed_buffer"))
     Call->eraseFromParent();
   return !Reductions.empty();

@@ -16,8 +16,8 @@
 namespace backhaul::plugin {
 
 /// Takes over an NVPTX module, unless LLVM's device runtime is linked into it.
-/// Keeps OpenMPOpt away, and brings clang's code into the form that the other
-/// steps expect. Those leave all other modules alone.
+/// Keeps OpenMPOpt away, links in the C library, and brings clang's code into
+/// the form that the other steps expect. Those leave all other modules alone.
 bool adoptModule(llvm::Module &M);
 
 /// Lets kernels have the number of threads that their code asks for.
@@ -37,8 +37,7 @@ bool lowerCriticalRegions(llvm::Module &M);
 bool lowerParallelRegions(llvm::Module &M);
 bool lowerKernels(llvm::Module &M);
 
-/// Links in what the module uses of the runtime and the C library, and inlines
-/// their entry points.
+/// Links in what the module uses of the runtime, and inlines its entry points.
 bool linkRuntime(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
 /// Keeps on the stack the variables of functions that cannot hand their
@@ -54,9 +53,8 @@ bool bindKernels(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 /// descriptors. For a module that goes to LTO, it leaves that to the link.
 bool finishModule(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
-/// Parts of finishModule(). \p IsWholeImage says that no other module can call
-/// the functions of \p M.
-void moveSharedVariables(llvm::Module &M, bool IsWholeImage);
+/// Parts of finishModule().
+void moveSharedVariables(llvm::Module &M);
 void makeWorkersDirect(llvm::Module &M);
 
 /// Starts the link-time run of these steps.

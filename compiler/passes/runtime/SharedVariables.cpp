@@ -36,19 +36,12 @@ bool keepUnsharedVariables(Module &M) {
 
 /// Returns the functions that a generic kernel's main thread may call, as far
 /// as that matters because they may fork.
-static SetVector<Function *> findForkers(Module &M, const EffectsTy &Effects,
-                                         bool IsWholeImage) {
+static SetVector<Function *> findForkers(Module &M, const EffectsTy &Effects) {
   SetVector<Function *> Found;
-  bool HasGenericKernel =
-      any_of(M, [](Function &F) { return F.hasFnAttribute(GenericAttribute); });
-  if (IsWholeImage && (!HasGenericKernel || none_of(M, [](Function &F) {
-        return F.hasFnAttribute(RegionAttribute);
-      })))
-    return Found;
   for (Function &F : M)
     if (isKernel(F)
             ? F.hasFnAttribute(GenericAttribute)
-            : (!F.hasLocalLinkage() && !IsWholeImage) ||
+            : !F.hasLocalLinkage() ||
                   (F.hasAddressTaken() && !F.hasFnAttribute(RegionAttribute)))
       if (Effects.has(F, Forks))
         Found.insert(&F);
@@ -133,9 +126,9 @@ static void moveVariables(Function &F, bool MayFork, HeapNeedTy &Need) {
   }
 }
 
-void moveSharedVariables(Module &M, bool IsWholeImage) {
+void moveSharedVariables(Module &M) {
   EffectsTy Effects(M);
-  SetVector<Function *> Forkers = findForkers(M, Effects, IsWholeImage);
+  SetVector<Function *> Forkers = findForkers(M, Effects);
   // What the module allocates already, it does in amounts that are not known.
   GlobalVariable *Heap = M.getNamedGlobal(HeapLinkName);
   HeapNeedTy Need = {

@@ -27,11 +27,11 @@ bool shareTeamVariables(Module &M) {
       // A reduction's result is in thread 0's copy, which is where the
       // reduction across teams expects it.
       if (!Uses.IsCaptured ||
-          !(Uses.IsWritten || (Uses.IsReduced && Uses.IsRead) ||
+          !(Uses.IsWritten || (!Uses.Reducers.empty() && Uses.IsRead) ||
             Variable->hasMetadata(SharedTag)))
         continue;
       for (const ParallelTy &Region : ParallelTy::findAll(F))
-        Region.addFlags(RegionNeedsBarriers);
+        addCallFlags(*Region.Call, RegionNeedsBarriers);
       if (SharedBytes + getSize(*Variable) > MaxSharedBytes) {
         moveToHeap(*Variable, "__backhaul_allocate_for_team",
                    "__backhaul_release_for_team");

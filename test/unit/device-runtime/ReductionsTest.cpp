@@ -46,7 +46,7 @@ struct RecordsTy {
   /// Returns whether the thread has the result.
   static bool reduce(decltype(__backhaul_reduce_in_team) Entry, RecordTy &Own) {
     RecordTy Other(NumWords, 0xA5A5A5A5);
-    return Entry(Own.data(), Other.data(), NumWords, combine);
+    return Entry(Own.data(), Other.data(), NumWords, combine, /*Flags=*/0);
   }
 };
 

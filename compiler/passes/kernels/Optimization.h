@@ -1,0 +1,17 @@
+//===- Optimization.h - The step that optimises kernels ---------*- C++ -*-===//
+
+#ifndef BACKHAUL_COMPILER_PASSES_KERNELS_OPTIMIZATION_H
+#define BACKHAUL_COMPILER_PASSES_KERNELS_OPTIMIZATION_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
+
+namespace backhaul::plugin {
+
+/// Applies the transformations of KernelPasses.h, and reports what it leaves
+/// alone under -Rpass-missed=backhaul.
+bool optimizeKernels(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
+
+} // namespace backhaul::plugin
+
+#endif // BACKHAUL_COMPILER_PASSES_KERNELS_OPTIMIZATION_H
