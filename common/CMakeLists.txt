@@ -10,6 +10,7 @@ add_library(backhaul-common STATIC
   process/Process.cpp
   process/Teardown.cpp
   program/Image.cpp
+  program/StackNeed.cpp
   support/Backoff.cpp
   support/Pages.cpp
   support/ParallelCopy.cpp
@@ -33,4 +34,5 @@ target_link_libraries(backhaul-program PUBLIC backhaul-common PRIVATE LLVMBitstr
 add_dependencies(backhaul-program backhaul-jit-worker)
 
 # LLVM's names for ELF structures clash with those of <link.h>.
-set_source_files_properties(program/Image.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(program/Image.cpp program/StackNeed.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -17,6 +17,7 @@ add_library(backhaul-plugin-nvptx STATIC
   NVPTXPlugin.cpp
   OtherCode.cpp
   SegmentCopier.cpp
+  StackLimit.cpp
   StagingRing.cpp
   TransferBatch.cpp)
 backhaul_embed_fatbin(backhaul-plugin-nvptx SegmentKernel.cu)

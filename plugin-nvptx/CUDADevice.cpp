@@ -2,6 +2,8 @@
 
 #include "plugin-nvptx/CUDADevice.h"
 
+#include "abi/KernelDescriptor.h"
+#include "common/program/StackNeed.h"
 #include "common/support/Settings.h"
 #include "common/support/Trace.h"
 #include "plugin-nvptx/Assembler.h"
@@ -358,8 +360,23 @@ Expected<std::vector<char>> CUDADeviceTy::assemble(const ImageTy &Image) {
   return Context.enter([&] { return assemblePTX(Context, Image.getBytes()); });
 }
 
+static bool hasOwnDeviceRuntime(const ImageSymbolsTy &Symbols) {
+  return llvm::any_of(Symbols.keys(), [](StringRef Name) {
+    return Name.ends_with(DescriptorSuffix);
+  });
+}
+
 Expected<std::unique_ptr<DeviceImageTy>>
 CUDADeviceTy::loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) {
+  // Larger stacks take device memory, which a program that was built for
+  // another runtime may count on having.
+  size_t StackNeed = !settings().StackSize && hasOwnDeviceRuntime(Symbols)
+                         ? estimateStackNeed(Image)
+                         : 0;
+  if (StackNeed)
+    if (Error Err =
+            Context.enter([&] { return Stack.raise(StackNeed, getInfo()); }))
+      return Err;
   return CUDAImageTy::load(*this, Image, std::move(Symbols));
 }
 

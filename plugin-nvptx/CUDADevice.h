@@ -72,7 +72,8 @@ private:
   ContextTy Context{*this};
   SegmentCopierTy SegmentCopier{Context};
   KernelTrafficTy Traffic{Context};
-  GraphPoolTy Graphs[2] = {GraphPoolTy(Context), GraphPoolTy(Context)};
+  StackLimitTy Stack{Context};
+  GraphPoolTy Graphs[2] = {{Context, Stack}, {Context, Stack}};
 
   StagingPoolTy StagingPool{*this, Context};
   ModuleCacheTy Modules{*this, Context};

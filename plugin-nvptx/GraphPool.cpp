@@ -46,7 +46,7 @@ Error GraphPoolTy::build(GraphTy &Graph, size_t Length) {
 
 Error GraphPoolTy::create(size_t Length, const LaunchTy &Launch) {
   Placeholder = Launch;
-  if (Error Err = readStackLimit().moveInto(FirstStackLimit))
+  if (Error Err = Stack.read().moveInto(FirstStackLimit))
     return Err;
   while (Graphs.size() < NumGraphs)
     if (Error Err = build(Graphs.emplace_back(), Length))
@@ -96,26 +96,17 @@ Error GraphPoolTy::retarget(GraphTy &Graph,
   return Error::success();
 }
 
-Expected<size_t> GraphPoolTy::readStackLimit() {
-  size_t Limit = 0;
-  if (Error Err =
-          Context.check(CUDA_CALL(cuCtxGetLimit, &Limit, CU_LIMIT_STACK_SIZE)))
-    return Err;
-  return Limit;
-}
-
-/// Returns the context's stack limit, or zero if no other code can have changed
-/// it. Returns nothing if a replay would be unsafe, or slower than a plain
-/// launch.
+/// Returns a value that changes with the context's stack limit. Returns nothing
+/// if a replay would be unsafe, or slower than a plain launch.
 std::optional<size_t> GraphPoolTy::findUsableStackLimit() {
   constexpr size_t DefaultStackLimit = 1024;
   if (!mayOtherCodeUseDriver())
-    return 0;
+    return Stack.getRaised();
   // Concurrent queries block each other in the driver, so only one thread asks,
   // and the others launch without a graph.
   if (IsAskingDriver.exchange(true, std::memory_order_relaxed))
     return std::nullopt;
-  std::optional<size_t> Limit = llvm::expectedToOptional(readStackLimit());
+  std::optional<size_t> Limit = llvm::expectedToOptional(Stack.read());
   IsAskingDriver.store(false, std::memory_order_relaxed);
   // CUDA code that has raised the limit may lower it again at any moment, even
   // between this check and the launch.

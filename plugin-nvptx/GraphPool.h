@@ -19,6 +19,7 @@
 #define BACKHAUL_PLUGIN_NVPTX_GRAPHPOOL_H
 
 #include "plugin-nvptx/Launch.h"
+#include "plugin-nvptx/StackLimit.h"
 
 #include <deque>
 
@@ -50,7 +51,8 @@ public:
   /// plain launch.
   using HeldTy = SmallVector<HeldGraphTy, MaxHeld>;
 
-  explicit GraphPoolTy(ContextTy &Context) : Context(Context) {}
+  GraphPoolTy(ContextTy &Context, StackLimitTy &Stack)
+      : Context(Context), Stack(Stack) {}
 
   /// Creates the graphs. \p Placeholder is any launch that stays valid; unused
   /// nodes refer to it, but it is never run.
@@ -95,11 +97,11 @@ private:
   Error build(GraphTy &Graph, size_t Length);
   LoanTy acquire(CUstream Stream, const LaunchTy &First);
   GraphTy *claim(CUstream Stream, const LaunchTy &First, HeldTy &Held);
-  Expected<size_t> readStackLimit();
   std::optional<size_t> findUsableStackLimit();
   Error retarget(GraphTy &Graph, ArrayRef<const LaunchTy *> Launches);
 
   ContextTy &Context;
+  StackLimitTy &Stack;
   LaunchTy Placeholder;
   /// The stack limit when the graphs were created. A second node always runs
   /// the copy kernel, and so keeps this limit.

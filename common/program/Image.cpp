@@ -3,6 +3,7 @@
 #include "common/program/Image.h"
 
 #include "Toolchains.h"
+#include "common/program/CubinAttributes.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELF.h"
@@ -69,26 +70,16 @@ readComputeCapability(const ELFFileTy::Elf_Ehdr &Header) {
 }
 
 /// Whether the cubin is for a target such as sm_90a. CUDA 12 sets a flag in the
-/// ELF header, and CUDA 13 an attribute in the section .nv.compat. An attribute
-/// is a format byte, a kind byte and a 16-bit value. In SizedFormat, the value
-/// is the number of bytes that follow.
+/// ELF header, and CUDA 13 an attribute in the section .nv.compat.
 static bool isArchitectureSpecific(const ELFFileTy &File, StringRef Bytes) {
-  constexpr char SizedFormat = 4;
-  constexpr char AcceleratorTarget = 9;
+  constexpr uint8_t AcceleratorTarget = 9;
   const auto &Header = File.getHeader();
   if (Header.e_flags & (Header.e_ident[EI_ABIVERSION] == 7 ? 0x800 : 0x8))
     return true;
-  for (const auto &Section : llvm::cantFail(File.sections())) {
-    if (llvm::expectedToOptional(File.getSectionName(Section)) != ".nv.compat")
-      continue;
-    for (StringRef Left = Bytes.substr(Section.sh_offset, Section.sh_size);
-         Left.size() >= 4;) {
-      unsigned Value = llvm::support::endian::read16le(Left.data() + 2);
-      if (Left[1] == AcceleratorTarget)
-        return Value;
-      Left = Left.substr(4 + (Left[0] == SizedFormat ? Value : 0));
-    }
-  }
+  for (CubinAttributeTy Attribute :
+       readCubinAttributes(File, Bytes, ".nv.compat"))
+    if (Attribute.Kind == AcceleratorTarget)
+      return Attribute.Value;
   return false;
 }
 

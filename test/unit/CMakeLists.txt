@@ -29,7 +29,7 @@ target_link_libraries(RuntimeTests PRIVATE
 target_compile_options(RuntimeTests PRIVATE -O0)
 
 if(BACKHAUL_NVPTX)
-  target_sources(RuntimeTests PRIVATE GraphPoolTest.cpp TransferBatchTest.cpp)
+  target_sources(RuntimeTests PRIVATE GraphPoolTest.cpp StackLimitTest.cpp TransferBatchTest.cpp)
   target_link_libraries(RuntimeTests PRIVATE backhaul-plugin-nvptx)
 endif()
 
@@ -53,7 +53,8 @@ function(add_fuzzer name source)
 endfunction()
 
 if(NOT BACKHAUL_SANITIZE)
-  add_fuzzer(image-fuzzer ImageFuzzer.cpp common/program/Image.cpp)
+  add_fuzzer(image-fuzzer ImageFuzzer.cpp
+    common/program/Image.cpp common/program/StackNeed.cpp)
   add_fuzzer(request-fuzzer RequestFuzzer.cpp
     reverse-offload/server/Call.cpp reverse-offload/server/CallData.cpp)
   target_sources(RuntimeTests PRIVATE FuzzTest.cpp)

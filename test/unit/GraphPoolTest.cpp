@@ -79,7 +79,8 @@ struct GraphPoolTest : FakeDeviceTestTy {
   }
 
   ContextTy Context{Generic};
-  GraphPoolTy Pool{Context};
+  StackLimitTy Stack{Context};
+  GraphPoolTy Pool{Context, Stack};
   GraphPoolTy::HeldTy Stream;
 };
 
@@ -91,6 +92,18 @@ TEST_F(GraphPoolTest, ChangesAGraphOnlyIfTheLaunchDiffers) {
   EXPECT_EQ(Graphs.NumChanges, 3U);
   EXPECT_TRUE(launch(1, Stream, "other"));
   EXPECT_EQ(Graphs.NumChanges, 4U);
+}
+
+TEST_F(GraphPoolTest, AGraphTakesUpARaisedStackLimit) {
+  EXPECT_TRUE(launch(1, Stream));
+  Driver.cuCtxSetLimit = [](CUlimit, size_t) { return CUDA_SUCCESS; };
+  DeviceInfoTy Info;
+  Info.MemorySize = 1024 * MiB;
+  Info.NumMultiprocessors = Info.MaxThreadsPerMultiprocessor = 1;
+  ASSERT_SUCCESS(Stack.raise(4 * KiB, Info));
+  EXPECT_TRUE(launch(1, Stream) && launch(1, Stream));
+  // The node has gone to the placeholder and back, once.
+  EXPECT_EQ(Graphs.NumChanges, 3U);
 }
 
 TEST_F(GraphPoolTest, BusyStreamsNeverShareAGraph) {

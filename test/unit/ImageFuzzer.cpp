@@ -1,6 +1,6 @@
 //===- ImageFuzzer.cpp - Any bytes as a device image ----------------------===//
 
-#include "common/program/Image.h"
+#include "common/program/StackNeed.h"
 
 using namespace backhaul;
 
@@ -10,6 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
       llvm::expectedToOptional(ImageTy::identify(Bytes));
   if (!Image)
     return 0;
+  estimateStackNeed(*Image);
   if (auto Symbols = llvm::expectedToOptional(Image->readSymbols())) {
     for (const auto &[Name, Symbol] : *Symbols) {
       StringRef Contents = Symbol.Contents;
