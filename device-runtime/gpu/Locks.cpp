@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "device-runtime/gpu/Lock.h"
+#include "device-runtime/gpu/State.h"
 
 namespace backhaul::device {
 
@@ -51,10 +52,34 @@ BACKHAUL_ENTRY void omp_unset_lock(LockTy &Lock) {
 }
 
 /// An omp_nest_lock_t has eight bytes too, which leaves no room for a queue. It
-/// is zero when free, and otherwise holds the owner above the depth.
+/// is zero when free. Otherwise it holds, from the top, the thread that runs
+/// the owning task, that task, and how often the task has set the lock.
 using NestLockTy = uint64_t;
-static constexpr unsigned DepthBits = 22;
+static constexpr unsigned DepthBits = 14;
+static constexpr unsigned TaskBits = 9;
 static constexpr uint64_t DepthMask = (uint64_t{1} << DepthBits) - 1;
+
+/// Returns the current task as the owner of a nest lock. The unfinished tasks
+/// of a thread lie one inside the other, so their number tells them apart.
+static BACKHAUL_INLINE uint64_t getOwner() {
+  uint32_t NumTasks = 0;
+  for (const TaskTy *Task = &currentTask(); Task; Task = Task->Parent)
+    NumTasks += 1 + Task->NumOpenTasks;
+  uint64_t Thread = uint64_t{hardware::blockId()} * hardware::MaxBlockSize +
+                    hardware::threadId();
+  return Thread << TaskBits | NumTasks % (1U << TaskBits);
+}
+
+static BACKHAUL_INLINE uint64_t readNestLock(NestLockTy &Lock) {
+  return hardware::isOnStack(&Lock) ? Lock : hardware::load(Lock);
+}
+
+static BACKHAUL_INLINE void writeNestLock(NestLockTy &Lock, uint64_t Value) {
+  if (hardware::isOnStack(&Lock))
+    Lock = Value;
+  else
+    hardware::store(Lock, Value);
+}
 
 BACKHAUL_ENTRY void omp_init_nest_lock(NestLockTy &Lock) { Lock = 0; }
 BACKHAUL_ENTRY void omp_init_nest_lock_with_hint(NestLockTy &Lock, int32_t) {
@@ -63,14 +88,15 @@ BACKHAUL_ENTRY void omp_init_nest_lock_with_hint(NestLockTy &Lock, int32_t) {
 BACKHAUL_ENTRY void omp_destroy_nest_lock(NestLockTy &) {}
 
 BACKHAUL_ENTRY int32_t omp_test_nest_lock(NestLockTy &Lock) {
-  if (hardware::isOnStack(&Lock))
-    return ++Lock;
-  uint64_t Self = uint64_t{hardware::blockId()} * hardware::MaxBlockSize +
-                  hardware::threadId();
-  uint64_t Old = hardware::load(Lock);
-  if (Old && Old >> DepthBits == Self) {
-    hardware::store(Lock, Old + 1);
-    return (Old + 1) & DepthMask;
+  uint64_t Self = getOwner();
+  uint64_t Old = readNestLock(Lock);
+  if (Old ? Old >> DepthBits == Self : hardware::isOnStack(&Lock)) {
+    uint64_t Depth = (Old & DepthMask) + 1;
+    if (Depth > DepthMask)
+      fail("a task has set a nestable lock more than 16383 times without "
+           "unsetting it");
+    writeNestLock(Lock, Self << DepthBits | Depth);
+    return Depth;
   }
   if (Old || hardware::compareAndSwap(Lock, 0, Self << DepthBits | 1)) {
     hardware::sleep(0);
@@ -83,18 +109,20 @@ BACKHAUL_ENTRY int32_t omp_test_nest_lock(NestLockTy &Lock) {
 BACKHAUL_ENTRY void omp_set_nest_lock(NestLockTy &Lock) {
   constexpr uint32_t MaxPause = 1 << 18;
   for (uint32_t Pause = 64; !omp_test_nest_lock(Lock);
-       Pause = min(2 * Pause, MaxPause))
+       Pause = min(2 * Pause, MaxPause)) {
+    uint64_t Owner = readNestLock(Lock) >> DepthBits;
+    if (Owner && Owner >> TaskBits == getOwner() >> TaskBits)
+      fail("a task waits for a nestable lock that an enclosing task holds. "
+           "Tasks run when they are created, so unset the lock first");
     hardware::sleep(Pause);
+  }
 }
 
 BACKHAUL_ENTRY void omp_unset_nest_lock(NestLockTy &Lock) {
-  if (hardware::isOnStack(&Lock)) {
-    --Lock;
-    return;
-  }
-  uint64_t Old = hardware::load(Lock);
-  hardware::fence();
-  hardware::store(Lock, (Old & DepthMask) == 1 ? 0 : Old - 1);
+  uint64_t Old = readNestLock(Lock);
+  if (!hardware::isOnStack(&Lock))
+    hardware::fence();
+  writeNestLock(Lock, (Old & DepthMask) == 1 ? 0 : Old - 1);
 }
 
 } // namespace backhaul::device

@@ -84,6 +84,8 @@ struct TaskTy {
   /// One more than the index of the counter of unfulfilled events, or zero.
   uint16_t EventCounter;
   uint16_t NumTaskReductions;
+  /// The number of unfinished explicit tasks that borrow this record.
+  uint16_t NumOpenTasks;
   bool HoldsTicket;
   bool HasEventWithDependences;
   bool IsExplicit;
@@ -127,7 +129,7 @@ BACKHAUL_INLINE void beginTask(TaskTy &Task, TaskTy *Parent) {
   Task.Parent = Parent;
   Task.NumBarriers = Task.FirstTicket = Task.FirstTurn = 0;
   Task.GroupDepth = Task.CancelledGroup = 0;
-  Task.EventCounter = Task.NumTaskReductions = 0;
+  Task.EventCounter = Task.NumTaskReductions = Task.NumOpenTasks = 0;
   Task.HoldsTicket = Task.HasEventWithDependences = false;
   Task.IsExplicit = Task.IsFinal = false;
   Task.Dispatch.Kind = DispatchTy::Done;

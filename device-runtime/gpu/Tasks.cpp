@@ -62,6 +62,7 @@ BACKHAUL_ENTRY void __kmpc_omp_task_begin_if0(void *, int32_t,
   Header.WasFinal = Task.IsFinal;
   Header.SavedControls = Task.Controls;
   Header.HasMoreParts = false;
+  ++Task.NumOpenTasks;
   Task.IsExplicit = true;
   Task.IsFinal |= (Header.Flags & TaskHeaderTy::IsFinal) != 0;
 }
@@ -83,6 +84,7 @@ BACKHAUL_ENTRY void __backhaul_finish_task(ClangTaskTy &Record, uint32_t Flags,
     Entry(0, &Record);
   }
   destroyPrivates(Record, Flags);
+  --Task.NumOpenTasks;
   Task.IsExplicit = Header.WasExplicit;
   Task.IsFinal = Header.WasFinal;
   Task.Controls = Header.SavedControls;

@@ -49,6 +49,39 @@ void task(uint32_t Flags, const BodyTy &Body, bool HasDependences = false,
                       TaskFrameTy::enter, HasDependences);
 }
 
+TEST(Tasks, ANestLockBelongsToOneTask) {
+  NestLockTy Global = 0;
+  for (bool IsOnStack : {false, true})
+    EXPECT_EQ(target({},
+                     [&] {
+                       NestLockTy Local = 0;
+                       NestLockTy &Lock = IsOnStack ? Local : Global;
+                       auto IsRefused = [&] {
+                         KERNEL_ASSERT(!omp_test_nest_lock(Lock));
+                       };
+                       task(0, [&] {
+                         omp_set_nest_lock(Lock);
+                         task(0, IsRefused);
+                         KERNEL_ASSERT(omp_test_nest_lock(Lock) == 2);
+                         omp_unset_nest_lock(Lock);
+                         omp_unset_nest_lock(Lock);
+                       });
+                       KERNEL_ASSERT(omp_test_nest_lock(Lock) == 1);
+                       task(0, IsRefused);
+                       omp_unset_nest_lock(Lock);
+                     }),
+              "");
+}
+
+TEST(Tasks, WaitingForAnEnclosingTasksLockIsReported) {
+  NestLockTy Lock = 0;
+  std::string Failure = target({}, [&] {
+    omp_set_nest_lock(Lock);
+    task(0, [&] { omp_set_nest_lock(Lock); });
+  });
+  EXPECT_NE(Failure.find("an enclosing task holds"), std::string::npos);
+}
+
 RC_GTEST_PROP(Tasks, TaskloopsFollowGrainsizeAndNumTasks, ()) {
   enum { NoClause, Grainsize, NumTasks };
   constexpr uint64_t MaxTasks = 100;
