@@ -36,7 +36,12 @@ chooseKind(uint32_t Schedule, int64_t &Chunk, const ControlsTy &Controls) {
       return DispatchTy::Guided;
     case StaticSchedule:
       return Chunk ? DispatchTy::Cyclic : DispatchTy::Blocked;
+    default:
+      break;
     }
+    break;
+  default:
+    break;
   }
   // Without a chunk size, neighbouring threads get neighbouring iterations,
   // which lets their accesses coalesce.
