@@ -3,7 +3,8 @@
 //
 // REQUIRES: gpu
 // RUN: %cc -O2 %s -o %t
-// RUN: not %t sharedArray 2>&1 | FileCheck %s
+// RUN: %cc -O2 -DSHARED_ARRAY %s -o %t.array
+// RUN: not %t.array sharedArray 2>&1 | FileCheck %s
 // RUN: not %t abortFallback 2>&1 | FileCheck %s
 // RUN: %t refused 2>&1 | FileCheck %s
 // RUN: env LIBOMPTARGET_HEAP_SIZE=3G %t granted
@@ -17,8 +18,11 @@
 /// More than one thread gets by default on a device with up to 256 GiB.
 static size_t Size = (size_t)5 << 29;
 
-/// Together the teams need 1 TiB. Each waits until all have their array.
+/// Together the teams need 1 TiB. Each waits until all have their array. The
+/// array enlarges the heap for all kernels of its program, so the other
+/// scenarios are built without it.
 static void sharedArray(void) {
+#ifdef SHARED_ARRAY
   enum { Teams = 1024 };
   int NumArrived = 0;
 #pragma omp target teams num_teams(Teams) thread_limit(32) map(NumArrived)
@@ -30,6 +34,7 @@ static void sharedArray(void) {
     while (__atomic_load_n(&NumArrived, __ATOMIC_RELAXED) < Teams) {
     }
   }
+#endif
 }
 
 static bool canAllocate(omp_uintptr_t Fallback) {

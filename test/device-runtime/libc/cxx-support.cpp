@@ -30,7 +30,9 @@ struct alignas(256) SquareTy final : ShapeTy {
 
 static void allocate() {
   int NumRight = 0;
-#pragma omp target teams distribute parallel for reduction(+ : NumRight)
+  // Without the clause, std::nothrow would be copied back to read-only memory.
+#pragma omp target teams distribute parallel for reduction(+ : NumRight)       \
+    map(to : std::nothrow)
   for (int I = 0; I < 100; ++I) {
     ShapeTy *One = new SquareTy;
     auto *Many = new (std::nothrow) SquareTy[I + 1];
