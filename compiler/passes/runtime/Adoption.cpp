@@ -12,9 +12,11 @@ using namespace llvm;
 
 namespace backhaul::plugin {
 
-/// OpenMPOpt runs only on modules with the flag "openmp". It assumes LLVM's
-/// device runtime, and treats the variables of a function that is called from
-/// several threads as if only one thread could use each.
+/// OpenMPOpt, which runs only on modules with the flag "openmp", assumes LLVM's
+/// device runtime and turns generic kernels into SPMD ones (remark OMP120) even
+/// if they have nested regions. After a nested region that runtime serializes
+/// every later region, so all threads, and not just the main one, then run the
+/// whole of each.
 static void hideFromOpenMPOpt(Module &M) {
   NamedMDNode &Flags = *M.getModuleFlagsMetadata();
   auto Old = to_vector(Flags.operands());
