@@ -44,8 +44,10 @@ set(passes
   passes/runtime/WideAtomics.cpp
   passes/StandIns.cpp)
 set(runtime_passes
+  passes/kernels/AddressSpaces.cpp
   passes/kernels/ArrayReductions.cpp
   passes/kernels/Collapse.cpp
+  passes/kernels/Combiners.cpp
   passes/kernels/CyclicLoops.cpp
   passes/kernels/Fusion.cpp
   passes/kernels/Guards.cpp
@@ -59,6 +61,7 @@ set(runtime_passes
   passes/runtime/Binding.cpp
   passes/runtime/Building.cpp
   passes/runtime/Cancellation.cpp
+  passes/runtime/Captures.cpp
   passes/runtime/ClangCalls.cpp
   passes/runtime/Effects.cpp
   passes/runtime/Finishing.cpp
@@ -68,6 +71,7 @@ set(runtime_passes
   passes/runtime/ParallelRegions.cpp
   passes/runtime/Reductions.cpp
   passes/runtime/SharedVariables.cpp
+  passes/runtime/StatelessKernels.cpp
   passes/runtime/Tasks.cpp
   passes/runtime/TeamVariables.cpp
   passes/runtime/Worksharing.cpp)

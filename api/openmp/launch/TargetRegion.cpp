@@ -7,8 +7,6 @@
 
 namespace backhaul::omptarget {
 
-static constexpr size_t ReductionBufferOffset = MemoryPoolTy::Alignment;
-
 Error TargetRegionTy::allocatePrivate(MapItemTy &Item) {
   Expected<AllocationTy> Storage = Data.allocate(Item, /*Padding=*/0);
   if (!Storage)
@@ -24,25 +22,24 @@ void TargetRegionTy::releasePrivate() {
   PrivateStorage.clear();
 }
 
-Error TargetRegionTy::allocateLaunchEnvironment() {
+Error TargetRegionTy::allocateReductionBuffer() {
   const RegionKernelTy &Code = *Kernel.Kernel;
   size_t Size = Code.Descriptor ? size_t{Code.Descriptor->ReductionRecordSize} *
                                       Geometry.Blocks[0]
                                 : Code.Configuration.getReductionBufferSize();
   if (!Size)
     return Error::success();
-  return Device.getGeneric()
-      .allocate(ReductionBufferOffset + Size)
-      .moveInto(LaunchEnvironment);
+  return Code.Program->SpareBuffer.take(Device.getGeneric(), Size)
+      .moveInto(ReductionBuffer);
 }
 
 Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   ObservationTy::ScopeTy Scope(Observation.get());
   const RegionKernelTy &Code = *Kernel.Kernel;
-  Geometry =
-      chooseGeometry(Request, Code.Configuration, Code.Code->getMaxThreads(),
-                     Device.getGeneric().getInfo(), settings());
-  Error Err = allocateLaunchEnvironment();
+  Geometry = chooseGeometry(
+      Request, Code.Configuration, Code.Code->getMaxThreads(),
+      Device.getGeneric().getInfo(), settings(), Code.getTraits());
+  Error Err = allocateReductionBuffer();
   for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)
       Err = allocatePrivate(Item);
@@ -107,25 +104,29 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
         return Err;
     }
   }
-  if (!LaunchEnvironment)
-    return Error::success();
-  LaunchEnvironmentTy Environment = {
-      {}, advance(LaunchEnvironment.get(), ReductionBufferOffset)};
-  return Stream.upload(LaunchEnvironment.get(), &Environment,
-                       sizeof(Environment));
+  return ReductionBuffer.Memory ? ReductionBuffer.prepare(Stream)
+                                : Error::success();
 }
 
-SmallVector<void *, 16> TargetRegionTy::getArguments() {
+SmallVector<void *, 16>
+TargetRegionTy::getArguments(const KernelArgumentsTy &Request) {
   SmallVector<void *, 16> Arguments;
   for (const MapItemTy &Item : Data.Items)
     if (Item.has(OMP_MAP_TARGET_PARAM))
       Arguments.push_back(toPointer(Item.Base + Item.Shift));
   // To the device runtime, a pointer of all ones means that there is no launch
   // environment.
+  uintptr_t Environment = ReductionBuffer.Memory
+                              ? toAddress(ReductionBuffer.Memory.get())
+                              : UINTPTR_MAX;
+  const RegionKernelTy &Code = *Kernel.Kernel;
+  if (Code.Descriptor && Code.Descriptor->has(KernelDescriptorTy::SplitsBlocks))
+    Environment =
+        (Environment & ~MaySplitBit) |
+        (maySplitBlocks(Request, Code.Configuration, settings()) ? MaySplitBit
+                                                                 : 0);
   if (std::optional<unsigned> Index = Kernel.Pin->ABI.LaunchEnvironmentIndex)
-    Arguments.insert(Arguments.begin() + *Index, LaunchEnvironment
-                                                     ? LaunchEnvironment.get()
-                                                     : toPointer(UINTPTR_MAX));
+    Arguments.insert(Arguments.begin() + *Index, toPointer(Environment));
   return Arguments;
 }
 
@@ -175,7 +176,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   auto Launch = [&] {
     return Request.Flags & KernelArgumentsTy::FlatFlag
                ? launchFlat(*Stream, *Code.Code, Geometry, Request)
-               : Stream->launch(*Code.Code, Geometry, getArguments());
+               : Stream->launch(*Code.Code, Geometry, getArguments(Request));
   };
   if (Error Err = Observation ? Observation->submitKernel(
                                     Code.Entry->Name, Request.Teams[0], Launch)
@@ -206,6 +207,8 @@ Error TargetRegionTy::unmap() {
   if (Observation)
     Observation->endKernel();
   releasePrivate();
+  if (ReductionBuffer.Memory && Kernel.Kernel->Descriptor)
+    Kernel.Kernel->Program->SpareBuffer.offer(ReductionBuffer);
   Transfers.noteIdle();
   Uploader.markPresent();
   return Downloader.finish();

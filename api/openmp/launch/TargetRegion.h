@@ -78,10 +78,10 @@ private:
   }
   bool isInDeviceMemory(const MapItemTy &Item);
   Error allocatePrivate(MapItemTy &Item);
-  Error allocateLaunchEnvironment();
+  Error allocateReductionBuffer();
   void releasePrivate();
   Error uploadPrivate(GenericStreamTy &Stream);
-  SmallVector<void *, 16> getArguments();
+  SmallVector<void *, 16> getArguments(const KernelArgumentsTy &Request);
 
   AdmissionTy Admission;
   ObservationTy::RefTy Observation;
@@ -92,9 +92,8 @@ private:
   bool StaysOnDevice = false;
   DeviceHeapTy::ReservationTy HeapReservation;
   SmallVector<AllocationTy, 2> PrivateStorage;
-  /// A LaunchEnvironmentTy, followed by the reduction buffer. Empty unless the
-  /// kernel has a team reduction.
-  AllocationTy LaunchEnvironment;
+  /// Empty unless the kernel has a team reduction.
+  ReductionBufferTy ReductionBuffer;
   DataEnvironmentTy Data;
   UploaderTy Uploader{Data, Transfers};
   DownloaderTy Downloader{Data, Transfers};

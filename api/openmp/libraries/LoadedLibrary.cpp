@@ -55,6 +55,13 @@ Error LoadedLibraryTy::loadKernels() {
       return Err;
     if (Error Err = Code.readDescriptor(Entry.Name).moveInto(Kernel.Descriptor))
       return Err;
+    if (!Kernel.Code || !Kernel.Descriptor)
+      continue;
+    Expected<uint32_t> Blocks =
+        Kernel.Code->queryResidentBlocks(DefaultThreads, 0);
+    if (!Blocks)
+      return Blocks.takeError();
+    Kernel.ResidentThreads = *Blocks * DefaultThreads;
   }
   return Error::success();
 }

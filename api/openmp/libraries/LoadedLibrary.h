@@ -3,6 +3,8 @@
 #ifndef BACKHAUL_API_OPENMP_LIBRARIES_LOADEDLIBRARY_H
 #define BACKHAUL_API_OPENMP_LIBRARIES_LOADEDLIBRARY_H
 
+#include "api/openmp/launch/LaunchGeometry.h"
+#include "api/openmp/launch/ReductionBuffer.h"
 #include "api/openmp/libraries/Library.h"
 #include "api/openmp/mapping/DeviceData.h"
 #include "common/program/Program.h"
@@ -22,7 +24,15 @@ struct RegionKernelTy {
   KernelConfigurationTy Configuration;
   /// Empty unless the kernel uses Backhaul's device runtime.
   std::optional<KernelDescriptorTy> Descriptor;
+  /// Known only for a kernel with a descriptor.
+  uint32_t ResidentThreads;
   reverse::ScratchPolicyTy Scratch;
+
+  std::optional<KernelTraitsTy> getTraits() const {
+    if (!Descriptor)
+      return std::nullopt;
+    return KernelTraitsTy{*Descriptor, ResidentThreads};
+  }
 };
 
 /// One library's program on one device, with its kernels and the mappings of
@@ -67,6 +77,8 @@ public:
   ArrayRef<RegionKernelTy> getKernels() const { return Kernels; }
   /// Null unless the image may call the host.
   reverse::ServerTy *getServer() const { return Server; }
+
+  SpareReductionBufferTy SpareBuffer;
 
 private:
   LoadedLibraryTy(DeviceDataTy &Device, LibraryRefTy Library,

@@ -107,7 +107,8 @@ static ObstacleTy findFreeLoop(const KernelTy &Kernel, const LoopsTy &Loops,
       !All.front().hasUnitStep() ||
       Loops.Loops.getLoopFor(All.front().Init->getParent()))
     return "it is not one distribute loop";
-  if (All.front().Schedule != ClangDistribute)
+  if (All.front().Schedule != ClangDistribute &&
+      !hasDefaultChunks({All.front().Init}))
     return "its dist_schedule clause has a chunk size";
   Found = All.front();
   return checkIndifferent(F);

@@ -39,6 +39,9 @@ ObstacleTy spreadInnerLoops(const KernelTy &Kernel, llvm::Function &F,
 /// Gives each team one copy of the arrays that a fused loop adds to.
 ObstacleTy shareArrayReductions(const KernelTy &Kernel, llvm::Function &Fused);
 
+/// Rewrites the combiners of `declare reduction` directives.
+void simplifyCombiners(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
+
 /// Makes the block divide itself into teams before the loop that starts with
 /// \p Rank. Each iteration of that has a parallel loop of \p InnerSpan
 /// plus one iterations. That value may be null, or belong to a parallel region.

@@ -111,6 +111,8 @@ bool optimizeKernels(Module &M, ModuleAnalysisManager &Analyses) {
       rewriteTeamLoops(F);
   for (const PlanTy &Plan : Plans)
     finishPlan(Plan, Analyses);
+  if (OptimizeKernels)
+    simplifyCombiners(M, Analyses);
   // Equal divisions must be merged while they are still calls.
   SmallSetVector<Function *, 4> Dividers;
   for (CallBase *Call : callsOf(M, "__backhaul_divide"))

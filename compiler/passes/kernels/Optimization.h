@@ -12,6 +12,10 @@ namespace backhaul::plugin {
 /// alone under -Rpass-missed=backhaul.
 bool optimizeKernels(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
+/// Tells the back end which loaded pointers lead to global memory. Runs on a
+/// finished module.
+bool markGlobalPointers(llvm::Module &M);
+
 } // namespace backhaul::plugin
 
 #endif // BACKHAUL_COMPILER_PASSES_KERNELS_OPTIMIZATION_H

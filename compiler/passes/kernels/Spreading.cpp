@@ -12,11 +12,8 @@
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -238,23 +235,66 @@ void SimdLoopTy::spread() const {
   }
 }
 
-/// Whether more of the accesses in \p Inner would coalesce with neighbouring
+/// Estimates by how much \p V grows from one iteration of \p Simd to the next.
+/// Returns nothing if that is not a constant. Sets \p VariesWithOuter if \p V
+/// also depends on the iteration of \p Outer.
+static std::optional<int64_t> getStride(Value *V, const SimdLoopTy &Simd,
+                                        const Loop &Outer,
+                                        bool &VariesWithOuter) {
+  if (V == Simd.Index)
+    return 1;
+  if (Simd.Body->isLoopInvariant(V)) {
+    VariesWithOuter |= !Outer.isLoopInvariant(V);
+    return 0;
+  }
+  auto Of = [&](Value *Operand) {
+    return getStride(Operand, Simd, Outer, VariesWithOuter);
+  };
+  auto Combine = [](std::optional<int64_t> Sum, std::optional<int64_t> Term,
+                    int64_t Factor) {
+    int64_t Product = 0, Result = 0;
+    bool IsKnown = Sum && Term && !MulOverflow(*Term, Factor, Product) &&
+                   !AddOverflow(*Sum, Product, Result);
+    return IsKnown ? std::optional(Result) : std::nullopt;
+  };
+  Value *Left = nullptr, *Right = nullptr;
+  const APInt *Factor = nullptr;
+  if (isa<CastInst>(V))
+    return Of(cast<CastInst>(V)->getOperand(0));
+  if (match(V, m_Add(m_Value(Left), m_Value(Right))))
+    return Combine(Of(Left), Of(Right), 1);
+  if (match(V, m_Sub(m_Value(Left), m_Value(Right))))
+    return Combine(Of(Left), Of(Right), -1);
+  if (match(V, m_c_Mul(m_Value(Left), m_APInt(Factor))) &&
+      Factor->getBitWidth() <= 64)
+    return Combine(0, Of(Left), Factor->getSExtValue());
+  auto *Element = dyn_cast<GetElementPtrInst>(V);
+  if (!Element)
+    return std::nullopt;
+  std::optional<int64_t> Stride = Of(Element->getPointerOperand());
+  for (auto Step = gep_type_begin(Element); Step != gep_type_end(Element);
+       ++Step)
+    if (!Step.isStruct())
+      Stride =
+          Combine(Stride, Of(Step.getOperand()),
+                  Step.getSequentialElementStride(Element->getDataLayout()));
+  return Stride;
+}
+
+/// Whether more of the accesses in \p Simd would coalesce with neighbouring
 /// lanes on its iterations than on those of \p Outer.
-static bool gainsFromSpreading(Loop &Inner, Loop &Outer,
-                               ScalarEvolution &Evolution) {
+static bool gainsFromSpreading(const SimdLoopTy &Simd, const Loop &Outer) {
+  constexpr int64_t SectorSize = 32;
   int Gain = 0;
-  for (BasicBlock *Block : Inner.blocks())
+  for (BasicBlock *Block : Simd.Body->blocks())
     for (Instruction &I : *Block) {
       Value *Address = getLoadStorePointerOperand(&I);
-      auto *Walk = Address
-                       ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address))
-                       : nullptr;
-      if (!Walk || Walk->getLoop() != &Inner ||
-          Evolution.isLoopInvariant(Walk->getStart(), &Outer))
-        continue;
-      auto *Step = dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Evolution));
-      constexpr uint64_t SectorSize = 32;
-      Gain += Step && Step->getAPInt().abs().ule(SectorSize) ? 1 : -1;
+      bool VariesWithOuter = false;
+      std::optional<int64_t> Stride =
+          Address ? getStride(Address, Simd, Outer, VariesWithOuter) : 0;
+      if (VariesWithOuter && Stride != 0)
+        Gain +=
+            Stride && -SectorSize <= *Stride && *Stride <= SectorSize ? 1 : -1;
     }
   return Gain > 0;
 }
@@ -296,25 +336,20 @@ ObstacleTy spreadInnerLoops(const KernelTy &Kernel, Function &F,
   Loop *Outer = Ranks.size() == 1 ? findLoopOf(*Ranks.front(), Loops) : nullptr;
   if (!Outer)
     return "it has a nested worksharing loop";
-  TargetLibraryInfoImpl Functions{Triple(F.getParent()->getTargetTriple())};
-  TargetLibraryInfo Library(Functions);
-  AssumptionCache Assumptions(F);
-  ScalarEvolution Evolution(F, Library, Assumptions, Loops.Dominators,
-                            Loops.Loops);
   SmallVector<SimdLoopTy, 2> Spread;
   auto IsSpread = [&](BasicBlock *Block) {
     return any_of(Spread, [&](const SimdLoopTy &Simd) {
       return Simd.Body->contains(Block);
     });
   };
-  for (Loop *Inner : drop_begin(Outer->getLoopsInPreorder()))
+  SmallVector<Loop *, 4> Nest = Outer->getLoopsInPreorder();
+  for (Loop *Inner : drop_begin(Nest))
     if (std::optional<SimdLoopTy> Simd = SimdLoopTy::match(*Inner);
         Simd && !IsSpread(Inner->getHeader()) &&
-        gainsFromSpreading(*Inner, *Outer, Evolution))
+        gainsFromSpreading(*Simd, *Outer))
       Spread.push_back(*Simd);
   if (Spread.empty())
     return "no inner loop is both independent and over neighbouring elements";
-  Evolution.forgetAllLoops();
 
   // Outside the loop every thread goes on as before. All lanes of a group have
   // the same private variables, so only one of them counts in a reduction.

@@ -81,7 +81,7 @@ ObstacleTy checkIndifferent(Function &Root) {
       Function *Callee = Call->getCalledFunction();
       if (getCalleeName(Call) == ObserverName)
         return describeCall(*cast<CallBase>(Call->getNextNode()));
-      // Inline assembly of the program's own has an observer beside it.
+      // Inline assembly that does more than compute has an observer beside it.
       if (Call->isInlineAsm())
         continue;
       if (!Callee ||
@@ -111,7 +111,8 @@ static size_t measureInlined(Function &F, DenseMap<Function *, size_t> &Sizes) {
 }
 
 ObstacleTy inlineCalls(Function &F) {
-  for (Function *Callee : drop_begin(findReachable(F, /*EntersRegions=*/false)))
+  SmallVector<Function *> Reached = findReachable(F, /*EntersRegions=*/false);
+  for (Function *Callee : drop_begin(Reached))
     if (Callee->hasFnAttribute(Attribute::NoInline) ||
         Callee->isInterposable() || !isInlineViable(*Callee).isSuccess())
       return "it calls " + demangle(Callee->getName()) +

@@ -2,8 +2,11 @@
 
 #include "compiler/passes/mends/MendPasses.h"
 
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace llvm;
 
@@ -37,6 +40,33 @@ bool backhaul::plugin::copyLongDoublesWhole(Module &M) {
       Load->eraseFromParent();
   }
   return !Copies.empty();
+}
+
+bool backhaul::plugin::expandMemoryMoves(Module &M) {
+  if (!isForNVPTX(M))
+    return false;
+  // The back end handles shorter moves in another way.
+  constexpr uint64_t MinLoopSize = 128;
+  SmallVector<MemMoveInst *> Moves;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Move = dyn_cast<MemMoveInst>(&I))
+        if (auto *Size = dyn_cast<ConstantInt>(Move->getLength());
+            !Size || Size->getZExtValue() >= MinLoopSize)
+          Moves.push_back(Move);
+  TargetTransformInfo AnyTarget(M.getDataLayout());
+  for (MemMoveInst *Move : Moves) {
+    IRBuilder<> B(Move);
+    auto *Generic = cast<MemMoveInst>(B.CreateMemMove(
+        B.CreateAddrSpaceCast(Move->getRawDest(), B.getPtrTy()),
+        Move->getDestAlign(),
+        B.CreateAddrSpaceCast(Move->getRawSource(), B.getPtrTy()),
+        Move->getSourceAlign(), Move->getLength(), Move->isVolatile()));
+    Move->eraseFromParent();
+    expandMemMoveAsLoop(Generic, AnyTarget);
+    Generic->eraseFromParent();
+  }
+  return !Moves.empty();
 }
 
 /// Defines and loads the global \p Name, which the runtime sets to one end of

@@ -39,6 +39,10 @@ bool registerStaticVariables(llvm::Module &M);
 /// region.
 bool copyLongDoublesWhole(llvm::Module &M);
 
+/// Turns each long memmove into loops. The NVPTX back end silently drops one
+/// whose two pointers it finds to be in different address spaces.
+bool expandMemoryMoves(llvm::Module &M);
+
 /// Creates the kernels that run global constructors and destructors. LLVM 19's
 /// back end would create them, but sometimes emits one as a plain function: it
 /// caches by address which functions are kernels, and keeps the entries of

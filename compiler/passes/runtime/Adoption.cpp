@@ -122,9 +122,13 @@ static bool revealsGeometry(const CallBase &Call) {
                                                "llvm.nvvm.match",
                                                "llvm.nvvm.redux",
                                                "llvm.nvvm.activemask"};
-  return Call.isInlineAsm() || any_of(Routines, [&](StringRef Prefix) {
-           return getCalleeName(&Call).starts_with(Prefix);
-         });
+  // Libdevice has assembly too, which only computes.
+  if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    return Assembly->hasSideEffects() ||
+           StringRef(Assembly->getAsmString()).contains('%');
+  return any_of(Routines, [&](StringRef Prefix) {
+    return getCalleeName(&Call).starts_with(Prefix);
+  });
 }
 
 static void markObservers(Function &F) {

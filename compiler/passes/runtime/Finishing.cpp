@@ -18,15 +18,9 @@ static constexpr char MissingLinkName[] =
     "link_this_program_with_the_backhaul_wrappers";
 static constexpr char FinishedFlag[] = "backhaul-finished";
 
-static uint64_t getFlag(const Module &M, StringRef Name, uint64_t Otherwise) {
-  auto *Value = mdconst::extract_or_null<ConstantInt>(M.getModuleFlag(Name));
-  return Value ? Value->getZExtValue() : Otherwise;
-}
-
 /// Clang sets the flag "ThinLTO" to zero in a module for full LTO.
-static bool awaitsLTO(const Module &M) {
-  return getFlag(M, "ThinLTO", 1) == 0 &&
-         getFlag(M, RuntimeFlag, 0) != LinkedModule;
+bool awaitsLTO(const Module &M) {
+  return getFlag(M, "ThinLTO", 1) == 0 && !isLinked(M);
 }
 
 static void linkAndInline(Module &M, ModuleAnalysisManager &Analyses) {
@@ -79,6 +73,15 @@ static void completeDescriptors(Module &M) {
     Observer->eraseFromParent();
 }
 
+/// Tells the link to assemble the program quickly. The link's own -O option
+/// does not say how the code was compiled.
+static void markIfUnoptimized(Module &M) {
+  auto Kernels = make_filter_range(M, isKernel);
+  if (isLinked(M) && !Kernels.empty() &&
+      all_of(Kernels, std::mem_fn(&Function::hasOptNone)))
+    M.appendModuleInlineAsm(UnoptimizedMark);
+}
+
 bool finishModule(Module &M, ModuleAnalysisManager &Analyses) {
   if (!usesRuntime(M))
     return false;
@@ -99,11 +102,13 @@ bool finishModule(Module &M, ModuleAnalysisManager &Analyses) {
   M.addModuleFlag(Module::Max, FinishedFlag, 1);
 
   bindKernels(M, Analyses);
+  addStatelessKernels(M, Analyses);
   moveSharedVariables(M);
   translateFunctionPointers(M);
   linkAndInline(M, Analyses);
   completeDescriptors(M);
   makeWorkersDirect(M);
+  markIfUnoptimized(M);
   Analyses.invalidate(M, PreservedAnalyses::none());
   GlobalDCEPass().run(M, Analyses);
   return true;

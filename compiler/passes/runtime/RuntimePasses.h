@@ -15,6 +15,8 @@
 
 namespace backhaul::plugin {
 
+class EffectsTy;
+
 /// Takes over an NVPTX module, unless LLVM's device runtime is linked into it.
 /// Keeps OpenMPOpt away, links in the C library, and brings clang's code into
 /// the form that the other steps expect. Those leave all other modules alone.
@@ -26,6 +28,10 @@ bool widenKernels(llvm::Module &M);
 /// Gives one copy for each team to the variables of an SPMD kernel that its
 /// parallel regions write.
 bool shareTeamVariables(llvm::Module &M);
+
+/// Passes to the regions of a generic kernel the values of the variables that
+/// they only read, and puts their other variables into shared memory.
+bool simplifyCaptures(llvm::Module &M);
 
 /// These replace those of clang's calls that the runtime could not implement
 /// well, or at all, without seeing the caller.
@@ -48,12 +54,21 @@ bool keepUnsharedVariables(llvm::Module &M);
 /// needs. May run any number of times.
 bool bindKernels(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
+/// Does that for one function. Returns whether it has folded a thread's state.
+bool bindFunction(llvm::Function &F, const EffectsTy &Effects,
+                  llvm::ModuleAnalysisManager &Analyses);
+
 /// Takes the steps that must see a module's final code: moves shared variables
 /// off the stack, translates function pointers and completes the kernels'
 /// descriptors. For a module that goes to LTO, it leaves that to the link.
 bool finishModule(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
+/// Whether finishModule() leaves \p M to the link.
+bool awaitsLTO(const llvm::Module &M);
+
 /// Parts of finishModule().
+void addStatelessKernels(llvm::Module &M,
+                         llvm::ModuleAnalysisManager &Analyses);
 void moveSharedVariables(llvm::Module &M);
 void makeWorkersDirect(llvm::Module &M);
 
