@@ -26,13 +26,11 @@ enum class KernelModeTy : uint32_t {
 
 /// Flags that describe one parallel region.
 enum RegionFlagTy : uint32_t {
-  /// In a generic kernel, the main thread wakes the workers for this region.
-  RegionMayFork = 1,
   /// The region needs its barriers in an SPMD kernel too, because the code
   /// around it shares memory with it.
-  RegionNeedsBarriers = 2,
+  RegionNeedsBarriers = 1,
   /// Threads may leave the region early.
-  RegionIsCancellable = 4,
+  RegionIsCancellable = 2,
 };
 
 /// Flags that describe one reduction.
@@ -89,6 +87,13 @@ constexpr uint32_t StorageAlignment = 16;
 constexpr char ThreadStateName[] = "__backhaul_thread_state";
 constexpr char TeamCountersName[] = "__backhaul_team_counters";
 constexpr char ForkName[] = "__backhaul_fork_request";
+
+/// The plugin leaves these for the link. The first is a comment in the PTX of a
+/// program whose kernels were all compiled with -O0. The others are the symbols
+/// that StatelessKernels.cpp describes.
+constexpr char UnoptimizedMark[] = "// Backhaul: no kernel is optimized";
+constexpr char StatelessSwitchName[] = "__backhaul_callees_are_stateless";
+constexpr char StateReaderName[] = "__backhaul_callee_reads_state";
 
 } // namespace backhaul
 

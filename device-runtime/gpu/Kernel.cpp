@@ -21,50 +21,39 @@ extern "C" {
     __omp_rtl_device_environment = {};
 }
 
-/// The plugin makes one of these functions for each region that may fork. The
-/// first argument is the requested number of threads.
-using RegionTy = void (*)(void **Arguments);
+/// The plugin makes one of these functions for each region that may fork.
+using RegionTy = void (*)();
 
-/// What the main thread passes to the workers. A null region dismisses them.
-struct ForkRequestTy {
+/// The region that the workers are woken for. Null dismisses them.
+BACKHAUL_TEAM_VARIABLE(RegionTy, forkRequest, __backhaul_fork_request)
+
+/// All that the threads of a forked region need to know of the main thread.
+struct ForkTy {
   static constexpr uint32_t MaxArguments = 16;
 
-  RegionTy Region;
-  void **Arguments;
   ControlsTy Controls;
   uint32_t Level;
-  void *ArgumentCopies[MaxArguments];
+  uint32_t TeamSize;
+  /// Holds the arguments, or the address of a list that is too long for that.
+  void *Arguments[MaxArguments];
 };
-BACKHAUL_TEAM_VARIABLE(ForkRequestTy, forkRequest, __backhaul_fork_request)
-
-/// Whether all threads of the block start and end a region in \p Parent.
-static BACKHAUL_INLINE bool isWholeBlockIn(const TaskTy &Parent,
-                                           int32_t Requested, uint32_t Flags) {
-  KernelModeTy Mode = currentThread().Mode;
-  if (Mode == KernelModeTy::SPMD)
-    return !Parent.Level;
-  return Mode == KernelModeTy::Generic && (Flags & RegionMayFork) &&
-         !Parent.ActiveLevel && chooseTeamSize(Parent, Requested) > 1;
-}
+BACKHAUL_TEAM_VARIABLE(ForkTy, currentFork, __backhaul_current_fork)
 
 /// The workers of a generic kernel run this, and its main thread calls the next
 /// function when it is done. The plugin removes both from a kernel that never
 /// forks, and makes the calls direct where it knows all regions.
 BACKHAUL_OUTLINED_ENTRY void __backhaul_serve_regions() {
-  const ForkRequestTy &Request = forkRequest();
-  TaskTy &Task = currentTask();
   for (;;) {
     hardware::barrier();
-    if (!Request.Region)
+    RegionTy Region = forkRequest();
+    if (!Region)
       return;
-    Task.Controls = Request.Controls;
-    Task.Level = Request.Level;
-    Request.Region(Request.Arguments);
+    Region();
   }
 }
 
 BACKHAUL_OUTLINED_ENTRY void __backhaul_dismiss_workers() {
-  forkRequest().Region = nullptr;
+  forkRequest() = nullptr;
   hardware::barrier();
 }
 
@@ -94,81 +83,127 @@ BACKHAUL_ENTRY void __backhaul_end_kernel(KernelModeTy Mode) {
     __backhaul_dismiss_workers();
 }
 
-/// Wakes the workers for \p Region if it is to have several threads. The caller
-/// then calls \p Region itself, with the arguments that this returns.
-BACKHAUL_ENTRY void **__backhaul_fork(RegionTy Region, void **Arguments,
-                                      uint32_t NumArguments) {
-  const TaskTy &Task = currentTask();
-  auto Requested =
-      static_cast<int32_t>(reinterpret_cast<intptr_t>(Arguments[0]));
-  if (!mayFork() || chooseTeamSize(Task, Requested) == 1)
-    return Arguments;
-  ForkRequestTy &Request = forkRequest();
-  // A longer list is passed by address, which makes the plugin move it off the
-  // main thread's stack.
-  if (NumArguments <= ForkRequestTy::MaxArguments) {
-    __builtin_memcpy(Request.ArgumentCopies, Arguments,
-                     NumArguments * sizeof(void *));
-    Arguments = Request.ArgumentCopies;
-  }
-  Request.Region = Region;
-  Request.Arguments = Arguments;
-  Request.Controls = Task.Controls;
-  Request.Level = Task.Level;
-  hardware::barrier();
-  return Arguments;
-}
-
-/// All threads of the block call this before a region. The plugin removes the
-/// call if the region cannot use the counters.
-BACKHAUL_OUTLINED_ENTRY void __backhaul_reset_counters() {
-  // In an SPMD kernel, some threads may still be in the previous region.
-  hardware::barrier();
+/// Precedes each region with several threads. In an SPMD kernel all threads
+/// call it, and some may still be in the previous region. The plugin removes
+/// the call if the region cannot use the counters.
+BACKHAUL_OUTLINED_ENTRY void __backhaul_reset_counters(bool IsSPMD) {
+  if (IsSPMD)
+    hardware::barrier();
   if (!hardware::threadId())
     teamCounters() = {};
+  if (IsSPMD)
+    hardware::barrier();
+}
+
+/// Makes \p Task one of \p Size threads in the only active region.
+static BACKHAUL_INLINE void joinTeam(TaskTy &Task, uint32_t Size,
+                                     bool IsRagged) {
+  Task.Team = {Size, getGroup().Rank, IsRagged};
+  Task.ActiveLevel = Size > 1 ? Task.Level : 0;
+  Task.ActiveSize = Size;
+}
+
+static BACKHAUL_INLINE bool isInTeam(const TaskTy &Task) {
+  return !Task.Team.IsRagged || Task.Team.Rank < Task.Team.Size;
+}
+
+static BACKHAUL_INLINE void leaveTeam(TaskTy &Task, bool NeedsBarrier) {
+  awaitEvents(Task);
+  if (Task.Team.IsRagged)
+    waitForRaggedTeam();
+  else if (NeedsBarrier)
+    Task.Team.barrier();
+  currentThread().Task = Task.Parent;
+}
+
+BACKHAUL_ENTRY bool __backhaul_may_fork() { return mayFork(); }
+
+/// Starts a region in a thread that may fork, and wakes the workers if it is to
+/// have several threads. The caller then calls \p Region itself.
+BACKHAUL_ENTRY void __backhaul_fork(RegionTy Region, int32_t Requested,
+                                    void **Arguments, uint32_t NumArguments) {
+  const TaskTy &Task = currentTask();
+  uint32_t Size = chooseTeamSize(Task, Requested);
+  ForkTy &Fork = currentFork();
+  Fork.Controls = Task.Controls;
+  Fork.Level = Task.Level + 1;
+  Fork.TeamSize = Size;
+  // Passing the list's address makes the plugin move it off the stack.
+  if (NumArguments > ForkTy::MaxArguments)
+    Fork.Arguments[0] = static_cast<void *>(Arguments);
+  else
+    __builtin_memcpy(static_cast<void *>(Fork.Arguments),
+                     static_cast<void *>(Arguments),
+                     NumArguments * sizeof(void *));
+  if (Size == 1)
+    return;
+  __backhaul_reset_counters(/*IsSPMD=*/false);
+  forkRequest() = Region;
   hardware::barrier();
 }
 
-/// Returns whether the thread runs the region's code. Either way it calls
-/// __backhaul_end_parallel afterwards, with the same arguments.
+/// A region must read its arguments before it runs any of its own code, which
+/// may fork again if the region has one thread.
+BACKHAUL_ENTRY void **__backhaul_get_fork_arguments(uint32_t NumArguments) {
+  void **Arguments = currentFork().Arguments;
+  return NumArguments > ForkTy::MaxArguments ? static_cast<void **>(*Arguments)
+                                             : Arguments;
+}
+
+/// A RegionTy starts with this, which returns whether the thread runs the
+/// region's code. Either way it calls __backhaul_end_forked afterwards.
+///
+/// This sets all of the thread's state that inlined code can read. So the
+/// plugin may give the region a ThreadTy of its own, which folds into
+/// registers.
+BACKHAUL_ENTRY bool __backhaul_begin_forked(TaskTy &Task, uint32_t Flags) {
+  const ForkTy &Fork = currentFork();
+  ThreadTy &Thread = currentThread();
+  Thread.Mode = KernelModeTy::Generic;
+  Thread.IsSplit = false;
+  Task.Controls = Fork.Controls;
+  Task.Level = Fork.Level;
+  uint32_t Size = Fork.TeamSize;
+  joinTeam(Task, Size,
+           Size > 1 && (Size != hardware::blockSize() ||
+                        (Flags & RegionIsCancellable)));
+  // The main thread and the rest of its warp come from different places.
+  // Joining them here makes them run the region as one.
+  if (Size > 1)
+    hardware::syncLanes(TeamTy::wholeBlock().getLanes());
+  beginTask(Task, Thread.Task);
+  return isInTeam(Task);
+}
+
+BACKHAUL_ENTRY void __backhaul_end_forked(TaskTy &Task) {
+  leaveTeam(Task, /*NeedsBarrier=*/true);
+}
+
+/// Starts a region without a fork. It has one thread, unless it is an outermost
+/// region of an SPMD kernel. Returns whether the thread runs the region's code.
+/// Either way it calls __backhaul_end_parallel afterwards.
 BACKHAUL_ENTRY bool __backhaul_begin_parallel(TaskTy &Task, int32_t Requested,
                                               uint32_t Flags) {
   TaskTy &Parent = currentTask();
-  bool IsWholeBlock = isWholeBlockIn(Parent, Requested, Flags);
   Task.Controls = Parent.Controls;
   Task.Level = Parent.Level + 1;
   Task.ActiveLevel = Parent.ActiveLevel;
   Task.ActiveSize = Parent.ActiveSize;
   Task.Team = TeamTy::alone();
-  if (IsWholeBlock) {
+  if (currentThread().Mode == KernelModeTy::SPMD && !Parent.Level) {
     uint32_t Size = chooseTeamSize(Parent, Requested);
     TeamTy Group = getGroup();
-    Task.Team = {Size, Group.Rank,
-                 Size != Group.Size || (Flags & RegionIsCancellable)};
-    Task.ActiveLevel = Size > 1 ? Task.Level : 0;
-    Task.ActiveSize = Size;
-    __backhaul_reset_counters();
-    // After a fork, the main thread and the rest of its warp come from
-    // different places. Joining them here makes them run the region as one.
-    if (currentThread().Mode == KernelModeTy::Generic)
-      hardware::syncLanes(TeamTy::wholeBlock().getLanes());
-    else if (Flags & RegionNeedsBarriers)
+    joinTeam(Task, Size, Size != Group.Size || (Flags & RegionIsCancellable));
+    __backhaul_reset_counters(/*IsSPMD=*/true);
+    if (Flags & RegionNeedsBarriers)
       Group.barrier();
   }
   beginTask(Task, &Parent);
-  return !Task.Team.IsRagged || Task.Team.Rank < Task.Team.Size;
+  return isInTeam(Task);
 }
 
-BACKHAUL_ENTRY void __backhaul_end_parallel(TaskTy &Task, int32_t Requested,
-                                            uint32_t Flags) {
-  awaitEvents(Task);
-  if (Task.Team.IsRagged)
-    waitForRaggedTeam();
-  else if (isWholeBlockIn(*Task.Parent, Requested, Flags) &&
-           (currentThread().Mode == KernelModeTy::Generic ||
-            (Flags & RegionNeedsBarriers)))
-    Task.Team.barrier();
-  currentThread().Task = Task.Parent;
+BACKHAUL_ENTRY void __backhaul_end_parallel(TaskTy &Task, uint32_t Flags) {
+  leaveTeam(Task, Flags & RegionNeedsBarriers);
 }
 
 // Clang has already decided these, or they have no meaning on a GPU.

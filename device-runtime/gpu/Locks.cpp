@@ -61,7 +61,7 @@ static constexpr uint64_t DepthMask = (uint64_t{1} << DepthBits) - 1;
 
 /// Returns the current task as the owner of a nest lock. The unfinished tasks
 /// of a thread lie one inside the other, so their number tells them apart.
-static BACKHAUL_INLINE uint64_t getOwner() {
+[[gnu::noinline]] static uint64_t getOwner() {
   uint32_t NumTasks = 0;
   for (const TaskTy *Task = &currentTask(); Task; Task = Task->Parent)
     NumTasks += 1 + Task->NumOpenTasks;

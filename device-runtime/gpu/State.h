@@ -63,6 +63,8 @@ struct TaskReductionTy;
 /// A thread's part in one parallel region, or in the code outside all of them.
 /// An explicit task runs at once, and borrows this record meanwhile.
 struct TaskTy {
+  /// Only functions that are never inlined may follow this, because a forked
+  /// region without such calls may leave it undefined.
   TaskTy *Parent;
   ControlsTy Controls;
   TeamTy Team;

@@ -41,24 +41,14 @@ static void releaseRegions(Module &M) {
 /// Gives \p Kernel its own copy of the workers' loop, which calls the kernel's
 /// regions directly. Through an indirect call, the kernel would need the
 /// registers and the stack of every region in its image.
-static void serveDirectly(Function &Kernel, CallBase &Serve,
-                          const EffectsTy &Effects) {
-  SetVector<Function *> Reached;
-  Reached.insert(&Kernel);
-  for (size_t Index = 0; Index < Reached.size(); ++Index)
-    for (CallBase *Call : findAll<CallBase>(*Reached[Index]))
-      if (Function *Callee = Call->getCalledFunction();
-          Callee && (Effects.has(*Callee, Forks) ||
-                     Callee->hasFnAttribute(RegionAttribute)))
-        Reached.insert(Callee);
-
+static void serveDirectly(Function &Kernel, CallBase &Serve) {
   ValueToValueMapTy Unused;
   Function *Loop = CloneFunction(Serve.getCalledFunction(), Unused);
   Serve.setCalledFunction(Loop);
   for (CallBase *Call : findAll<CallBase>(*Loop)) {
     if (!Call->isIndirectCall())
       continue;
-    for (Function *Region : Reached)
+    for (Function *Region : findCallees(&Kernel))
       if (Region->hasFnAttribute(RegionAttribute))
         promoteCallWithIfThenElse(*Call, Region);
     changeToUnreachable(Call);
@@ -66,26 +56,45 @@ static void serveDirectly(Function &Kernel, CallBase &Serve,
   }
 }
 
+template <typename T> static SmallVector<T *> findStateAccesses(Function &F) {
+  GlobalVariable *Address = F.getParent()->getNamedGlobal(ThreadStateName);
+  SmallVector<T *> Accesses = findAll<T>(F);
+  erase_if(Accesses, [&](T *Access) {
+    return Access->getPointerOperand()->stripPointerCasts() != Address;
+  });
+  return Accesses;
+}
+
+static void useState(Function &F, Value *State) {
+  for (LoadInst *Load : findStateAccesses<LoadInst>(F)) {
+    Load->replaceAllUsesWith(State);
+    Load->eraseFromParent();
+  }
+}
+
 /// In a function that creates a thread's state, uses that state directly, and
 /// does not publish it unless a callee needs it.
-static bool bindThreadState(Function &F, GlobalVariable &Address,
-                            const EffectsTy &Effects) {
-  auto Accesses = [&](Instruction *I) {
-    return getLoadStorePointerOperand(I)->stripPointerCasts() == &Address;
-  };
-  SmallVector<StoreInst *> Stores = findAll<StoreInst>(F);
-  auto *Publish = find_if(Stores, Accesses);
-  if (Publish == Stores.end())
+static bool bindOwnState(Function &F, const EffectsTy &Effects) {
+  SmallVector<StoreInst *> Stores = findStateAccesses<StoreInst>(F);
+  if (Stores.size() != 1)
     return false;
-  for (LoadInst *Load : findAll<LoadInst>(F))
-    if (Accesses(Load)) {
-      Load->replaceAllUsesWith((*Publish)->getValueOperand());
-      Load->eraseFromParent();
-    }
-  if (Effects.hasInCallee(F, ReadsThreadState) ||
-      !findCallsOfCopies(F, ServeName).empty())
+  useState(F, Stores.front()->getValueOperand());
+  if (Effects.hasInCallee(F, ReadsThreadState))
     return false;
-  (*Publish)->eraseFromParent();
+  Stores.front()->eraseFromParent();
+  return true;
+}
+
+/// A forked region sets all of the state that it reads. So it can have a state
+/// of its own, unless a callee needs it. A region that may fork again is left
+/// out, because moveSharedVariables() may yet make it read the state.
+static bool bindRegionState(Function &F, const EffectsTy &Effects) {
+  if (Effects.hasInCallee(F, ReadsThreadState) || Effects.has(F, Forks))
+    return false;
+  IRBuilder<> B(&F.front().front());
+  AllocaInst *State = createStorage(B, ThreadStorageSize);
+  addTag(*State, PrivateTag);
+  useState(F, State);
   return true;
 }
 
@@ -101,30 +110,66 @@ static void foldThreadState(Function &F, ModuleAnalysisManager &Analyses) {
   runPasses(Passes, F, Analyses);
 }
 
+/// ptxas compiles a function whose address is taken into every kernel that has
+/// a call, and makes it save registers. So a region that only direct loops can
+/// be asked for is known to them by a number.
+static void numberRegions(Module &M, const EffectsTy &Effects) {
+  SmallVector<Function *> Roots;
+  for (Function &F : M)
+    if (isKernel(F) ? Effects.has(F, CallsUnknown) : hasUnknownCallers(F))
+      Roots.push_back(&F);
+  SetVector<Function *> NeedAddress = findCallees(Roots);
+  uint64_t Number = 0;
+  for (Function &F : M) {
+    if (!F.hasFnAttribute(RegionAttribute) || NeedAddress.contains(&F))
+      continue;
+    // No function has an odd address.
+    Constant *Name = ConstantExpr::getIntToPtr(
+        ConstantInt::get(Type::getInt64Ty(M.getContext()), 2 * Number++ + 1),
+        F.getType());
+    F.replaceUsesWithIf(Name, [](Use &U) {
+      auto *Call = dyn_cast<CallBase>(U.getUser());
+      return !Call || !Call->isCallee(&U);
+    });
+  }
+}
+
 void makeWorkersDirect(Module &M) {
   EffectsTy Effects(M);
   for (Function *F : to_vector(make_pointer_range(M)))
     if (!Effects.has(*F, CallsUnknown))
       for (CallBase *Serve : findCallsOfCopies(*F, ServeName))
-        serveDirectly(*F, *Serve, Effects);
+        serveDirectly(*F, *Serve);
+  numberRegions(M, Effects);
+}
+
+bool bindFunction(Function &F, const EffectsTy &Effects,
+                  ModuleAnalysisManager &Analyses) {
+  if (!Effects.has(F, UsesTeamCounters))
+    eraseCallsOfCopies(F, ResetName);
+  if (F.hasFnAttribute(GenericAttribute) && !Effects.has(F, Forks)) {
+    eraseCallsOfCopies(F, ServeName);
+    eraseCallsOfCopies(F, DismissName);
+  }
+  if (!Effects.has(F, ReadsThreadState) ||
+      !(F.hasFnAttribute(RegionAttribute) ? bindRegionState(F, Effects)
+                                          : bindOwnState(F, Effects)))
+    return false;
+  foldThreadState(F, Analyses);
+  return true;
 }
 
 bool bindKernels(Module &M, ModuleAnalysisManager &Analyses) {
-  if (!usesRuntime(M))
+  if (!usesRuntime(M) || M.getModuleFlag(FinishedFlag))
     return false;
   releaseRegions(M);
-  EffectsTy Effects(M);
-  GlobalVariable *Address = M.getNamedGlobal(ThreadStateName);
-  for (Function *F : to_vector(make_pointer_range(M))) {
-    if (!Effects.has(*F, UsesTeamCounters))
-      eraseCallsOfCopies(*F, ResetName);
-    if (F->hasFnAttribute(GenericAttribute) && !Effects.has(*F, Forks)) {
-      eraseCallsOfCopies(*F, ServeName);
-      eraseCallsOfCopies(*F, DismissName);
-    }
-    if (Address && Effects.has(*F, ReadsThreadState) &&
-        bindThreadState(*F, *Address, Effects))
-      foldThreadState(*F, Analyses);
+  // Regions come first, as a kernel need not publish its state for those that
+  // get their own.
+  for (bool ForRegions : {true, false}) {
+    EffectsTy Effects(M);
+    for (Function *F : to_vector(make_pointer_range(M)))
+      if (F->hasFnAttribute(RegionAttribute) == ForRegions)
+        bindFunction(*F, Effects, Analyses);
   }
   return true;
 }

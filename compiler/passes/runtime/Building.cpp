@@ -2,6 +2,7 @@
 
 #include "compiler/passes/runtime/Building.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -9,9 +10,17 @@ using namespace llvm;
 
 namespace backhaul::plugin {
 
+static constexpr char TeamVariableName[] = "__backhaul_team_variable";
+
 CallInst *callRuntime(IRBuilder<> &B, Type *Result, const Twine &Name,
                       ArrayRef<Value *> Arguments) {
   Function &Caller = *B.GetInsertBlock()->getParent();
+  // A copy that was linked in earlier has been optimised for the calls that it
+  // had then, so this call needs a new one.
+  if (Function *Old = Caller.getParent()->getFunction(Name.str());
+      Old && Old->hasLocalLinkage() &&
+      Old->getName().starts_with("__backhaul_"))
+    Old->setName(Name + ".early");
   auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
   CallInst *Call = B.CreateCall(
       Caller.getParent()->getOrInsertFunction(
@@ -54,6 +63,15 @@ AllocaInst *createStorage(IRBuilder<> &B, uint64_t Size) {
   AllocaInst *Storage = createVariable(B, ArrayType::get(B.getInt8Ty(), Size));
   Storage->setAlignment(Align(StorageAlignment));
   return Storage;
+}
+
+BasicBlock::iterator gatherVariables(Function &F) {
+  BasicBlock &Entry = F.getEntryBlock();
+  for (Instruction &I : make_early_inc_range(drop_begin(Entry)))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I);
+        Variable && Variable->isStaticAlloca())
+      Variable->moveBefore(Entry, Entry.begin());
+  return Entry.getFirstNonPHIOrDbgOrAlloca();
 }
 
 Function &createFunction(Function &Model, const Twine &Name,
@@ -106,28 +124,32 @@ void moveVariable(AllocaInst &Variable, Value *Address, User *Except) {
 Value *moveToSharedMemory(AllocaInst &Variable) {
   Type *Bytes =
       ArrayType::get(Type::getInt8Ty(Variable.getContext()), getSize(Variable));
-  auto *Shared =
-      new GlobalVariable(*Variable.getModule(), Bytes, /*isConstant=*/false,
-                         GlobalValue::InternalLinkage, UndefValue::get(Bytes),
-                         "__backhaul_team_variable", nullptr,
-                         GlobalValue::NotThreadLocal, SharedAddressSpace);
+  auto *Shared = new GlobalVariable(
+      *Variable.getModule(), Bytes, /*isConstant=*/false,
+      GlobalValue::InternalLinkage, UndefValue::get(Bytes), TeamVariableName,
+      nullptr, GlobalValue::NotThreadLocal, SharedAddressSpace);
   Shared->setAlignment(Variable.getAlign());
   Value *Address = ConstantExpr::getAddrSpaceCast(Shared, Variable.getType());
   moveVariable(Variable, Address);
   return Address;
 }
 
+uint64_t countSharedBytes(Function &F) {
+  SmallPtrSet<GlobalVariable *, 8> Seen;
+  uint64_t Bytes = 0;
+  for (Instruction &I : instructions(F))
+    for (Value *Operand : I.operands())
+      if (auto *Shared = dyn_cast<GlobalVariable>(getUnderlyingObject(Operand));
+          Shared && Shared->getName().starts_with(TeamVariableName) &&
+          Seen.insert(Shared).second)
+        Bytes += F.getDataLayout().getTypeAllocSize(Shared->getValueType());
+  return Bytes;
+}
+
 void moveToHeap(AllocaInst &Variable, StringRef Allocate, StringRef Release,
                 bool MayStay) {
   Function &F = *Variable.getFunction();
-  BasicBlock &Entry = F.getEntryBlock();
-  // Inlining the call may split the block, and an alloca behind that would no
-  // longer be static.
-  for (Instruction &I : make_early_inc_range(drop_begin(Entry)))
-    if (auto *Other = dyn_cast<AllocaInst>(&I);
-        Other && Other->isStaticAlloca())
-      Other->moveBefore(Entry, Entry.begin());
-  IRBuilder<> B(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> B(&F.getEntryBlock(), gatherVariables(F));
   Value *Size = B.getInt64(getSize(Variable));
   SmallVector<Value *> Arguments = {Size,
                                     B.getInt64(Variable.getAlign().value())};

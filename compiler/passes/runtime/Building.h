@@ -15,6 +15,8 @@ namespace backhaul::plugin {
 /// is 1, until LTO has linked the module with the rest of its image.
 constexpr char RuntimeFlag[] = "backhaul-device-runtime";
 constexpr uint32_t LinkedModule = 2;
+/// The module flag that finishModule() leaves.
+constexpr char FinishedFlag[] = "backhaul-finished";
 
 /// Metadata on allocas. Other threads may use the first kind, if its address
 /// escapes, and never use the second. An alloca without either is shared only
@@ -39,6 +41,17 @@ constexpr uint64_t MaxSharedBytes = 24 << 10;
 
 inline bool usesRuntime(const llvm::Module &M) {
   return M.getModuleFlag(RuntimeFlag);
+}
+
+inline uint64_t getFlag(const llvm::Module &M, llvm::StringRef Name,
+                        uint64_t Otherwise) {
+  auto *Value =
+      llvm::mdconst::extract_or_null<llvm::ConstantInt>(M.getModuleFlag(Name));
+  return Value ? Value->getZExtValue() : Otherwise;
+}
+
+inline bool isLinked(const llvm::Module &M) {
+  return getFlag(M, RuntimeFlag, 0) == LinkedModule;
 }
 
 inline bool isKernel(const llvm::Function &F) {
@@ -93,6 +106,10 @@ void runPasses(llvm::FunctionPassManager &Passes, llvm::Function &F,
 llvm::AllocaInst *createVariable(llvm::IRBuilder<> &B, llvm::Type *Type);
 llvm::AllocaInst *createStorage(llvm::IRBuilder<> &B, uint64_t Size);
 
+/// Moves the static allocas to the start of \p F, and returns the place behind
+/// them. They stay static if the block is split there.
+llvm::BasicBlock::iterator gatherVariables(llvm::Function &F);
+
 /// Creates an internal function that takes \p NumPointers pointers and returns
 /// nothing, for the same target as \p Model. Its body is just the return.
 llvm::Function &createFunction(llvm::Function &Model, const llvm::Twine &Name,
@@ -112,6 +129,9 @@ void moveVariable(llvm::AllocaInst &Variable, llvm::Value *Address,
 /// Replaces \p Variable with one in the block's shared memory, and returns
 /// that.
 llvm::Value *moveToSharedMemory(llvm::AllocaInst &Variable);
+
+/// Returns the size of the variables of \p F that were moved in that way.
+uint64_t countSharedBytes(llvm::Function &F);
 
 /// Replaces \p Variable with the memory that the runtime's function \p Allocate
 /// returns at the start of the function. Calls \p Release at each return.

@@ -7,8 +7,6 @@ using namespace llvm;
 
 namespace backhaul::plugin {
 
-static constexpr uint8_t AllEffects = 0xff;
-
 bool isSystemFunction(const Function &F) {
   StringRef Name = F.getName();
   return F.isIntrinsic() || Name.ltrim('_').starts_with("backhaul") ||
@@ -16,7 +14,16 @@ bool isSystemFunction(const Function &F) {
          is_contained({"vprintf", "malloc", "free", "__assertfail"}, Name);
 }
 
-static uint8_t getOwnEffects(const Instruction &I) {
+SetVector<Function *> findCallees(ArrayRef<Function *> Roots) {
+  SetVector<Function *> Reached(Roots.begin(), Roots.end());
+  for (size_t Index = 0; Index < Reached.size(); ++Index)
+    for (CallBase *Call : findAll<CallBase>(*Reached[Index]))
+      if (Function *Callee = Call->getCalledFunction())
+        Reached.insert(Callee);
+  return Reached;
+}
+
+static uint8_t getOwnEffects(const Instruction &I, uint8_t OfUnknown) {
   if (I.isAtomic())
     return Synchronizes;
   auto *Call = dyn_cast<CallBase>(&I);
@@ -25,7 +32,7 @@ static uint8_t getOwnEffects(const Instruction &I) {
   if (Call->isInlineAsm())
     return Call->mayWriteToMemory() ? Synchronizes : 0;
   if (!Call->getCalledFunction())
-    return AllEffects;
+    return OfUnknown;
   StringRef Name = getCalleeName(Call);
   return Name.starts_with("llvm.nvvm.bar") ||
                  Name.starts_with("llvm.nvvm.membar")
@@ -33,14 +40,14 @@ static uint8_t getOwnEffects(const Instruction &I) {
              : 0;
 }
 
-EffectsTy::EffectsTy(Module &M) {
+EffectsTy::EffectsTy(Module &M, uint8_t OfUnknown) {
   for (const Function &F : M) {
     if (F.getName() == ObserverName)
       add(F, ObservesGeometry);
     else if (F.isDeclaration() ? !isSystemFunction(F) : F.isInterposable())
-      add(F, AllEffects);
+      add(F, OfUnknown);
     for (const Instruction &I : instructions(F))
-      add(F, getOwnEffects(I));
+      add(F, getOwnEffects(I, OfUnknown));
   }
   addForUsers(M.getNamedGlobal(ThreadStateName), ReadsThreadState);
   addForUsers(M.getNamedGlobal(TeamCountersName), UsesTeamCounters);

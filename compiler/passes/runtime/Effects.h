@@ -6,6 +6,7 @@
 #include "compiler/passes/runtime/Building.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace backhaul::plugin {
 
@@ -22,6 +23,7 @@ enum EffectTy : uint8_t {
   Synchronizes = 16,
   ObservesGeometry = 32,
   UsesHeap = 64,
+  AllEffects = 127,
 };
 
 /// The runtime's functions that bindKernels() may remove. They have no effects,
@@ -34,10 +36,22 @@ constexpr char ResetName[] = "__backhaul_reset_counters";
 /// the program's.
 bool isSystemFunction(const llvm::Function &F);
 
+/// Whether \p F, which is not a kernel, may be called from another module or
+/// through a pointer of the program's.
+inline bool hasUnknownCallers(const llvm::Function &F) {
+  return !F.hasLocalLinkage() ||
+         (F.hasAddressTaken() && !F.hasFnAttribute(RegionAttribute));
+}
+
+/// Returns \p Roots and all functions that they reach through direct calls.
+llvm::SetVector<llvm::Function *>
+findCallees(llvm::ArrayRef<llvm::Function *> Roots);
+
 /// The effects of all functions of a module that has the runtime linked in.
 class EffectsTy {
 public:
-  explicit EffectsTy(llvm::Module &M);
+  /// \p OfUnknown is what unknown code is assumed to do.
+  explicit EffectsTy(llvm::Module &M, uint8_t OfUnknown = AllEffects);
 
   bool has(const llvm::Function &F, EffectTy Effect) const {
     return Effects.lookup(&F) & Effect;

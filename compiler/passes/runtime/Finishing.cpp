@@ -16,7 +16,6 @@ namespace backhaul::plugin {
 static constexpr char LinkReminderName[] = "__backhaul_link_reminder";
 static constexpr char MissingLinkName[] =
     "link_this_program_with_the_backhaul_wrappers";
-static constexpr char FinishedFlag[] = "backhaul-finished";
 
 /// Clang sets the flag "ThinLTO" to zero in a module for full LTO.
 bool awaitsLTO(const Module &M) {
@@ -99,13 +98,12 @@ bool finishModule(Module &M, ModuleAnalysisManager &Analyses) {
     M.addModuleFlag(Module::Max, "openmp", getFlag(M, "openmp-device", 0));
   if (M.getModuleFlag(FinishedFlag))
     return true;
-  M.addModuleFlag(Module::Max, FinishedFlag, 1);
-
   bindKernels(M, Analyses);
-  addStatelessKernels(M, Analyses);
+  M.addModuleFlag(Module::Max, FinishedFlag, 1);
   moveSharedVariables(M);
   translateFunctionPointers(M);
   linkAndInline(M, Analyses);
+  addStatelessKernels(M, Analyses);
   completeDescriptors(M);
   makeWorkersDirect(M);
   markIfUnoptimized(M);

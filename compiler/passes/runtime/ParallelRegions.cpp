@@ -3,56 +3,68 @@
 #include "compiler/passes/runtime/ClangCalls.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
 using namespace llvm;
 
 namespace backhaul::plugin {
 
-/// Emits a region's start, its code and its end, for one thread.
-static void createRegion(IRBuilder<> &B, Function &Outlined, Value *Requested,
-                         Value *Captures, uint32_t Flags) {
+static AllocaInst *createTask(IRBuilder<> &B) {
   AllocaInst *Task = createStorage(B, TaskStorageSize);
   addTag(*Task, PrivateTag);
+  return Task;
+}
+
+/// Emits a call of a region's code for the threads in which \p Runs holds.
+static void callOutlined(IRBuilder<> &B, Value *Runs, Function &Outlined,
+                         Value *Captures) {
   // The runtime ignores the thread ids that clang's code passes along.
   AllocaInst *Id = createVariable(B, B.getInt32Ty());
   addTag(*Id, PrivateTag);
-  B.CreateStore(B.getInt32(0), Id);
-  SmallVector<Value *> Arguments(ParallelTy::FirstCapture, Id);
-  for (auto [Index, Parameter] :
-       enumerate(drop_begin(Outlined.args(), ParallelTy::FirstCapture)))
-    Arguments.push_back(B.CreateBitOrPointerCast(
-        B.CreateLoad(B.getPtrTy(),
-                     B.CreateConstGEP1_32(B.getPtrTy(), Captures, Index)),
-        Parameter.getType()));
-
-  Value *Region[] = {Task, Requested, B.getInt32(Flags)};
-  createIf(
-      B, callRuntime(B, B.getInt1Ty(), "__backhaul_begin_parallel", Region),
-      [&] { callRuntime(B, B.getVoidTy(), Outlined.getName(), Arguments); });
-  callRuntime(B, B.getVoidTy(), "__backhaul_end_parallel", Region);
+  createIf(B, Runs, [&] {
+    B.CreateStore(B.getInt32(0), Id);
+    SmallVector<Value *> Arguments(ParallelTy::FirstCapture, Id);
+    for (auto [Index, Parameter] :
+         enumerate(drop_begin(Outlined.args(), ParallelTy::FirstCapture)))
+      Arguments.push_back(B.CreateBitOrPointerCast(
+          B.CreateLoad(B.getPtrTy(),
+                       B.CreateConstGEP1_32(B.getPtrTy(), Captures, Index)),
+          Parameter.getType()));
+    callRuntime(B, B.getVoidTy(), Outlined.getName(), Arguments);
+  });
 }
 
-/// Emits a region that a main thread may wake its workers for. All of them then
-/// call one function, with the number of threads and the captures in an array.
-static void createFork(IRBuilder<> &B, const ParallelTy &Region,
-                       Value *Requested) {
-  Function &F = createFunction(Region.getOutlined(), "_region", 1);
+/// Emits a region that each of its threads reaches by itself.
+static void createRegion(IRBuilder<> &B, const ParallelTy &Region) {
+  Value *Task = createTask(B);
+  Value *Flags = B.getInt32(getCallFlags(*Region.Call));
+  callOutlined(B,
+               callRuntime(B, B.getInt1Ty(), "__backhaul_begin_parallel",
+                           {Task, Region.createRequest(B), Flags}),
+               Region.getOutlined(), Region.getCaptures());
+  callRuntime(B, B.getVoidTy(), "__backhaul_end_parallel", {Task, Flags});
+}
+
+/// Emits a region that a main thread wakes its workers for. All of them then
+/// call one function.
+static void createFork(IRBuilder<> &B, const ParallelTy &Region) {
+  Function &F = createFunction(Region.getOutlined(), "_region", 0);
   F.addFnAttr(Attribute::NoInline);
   F.addFnAttr(RegionAttribute);
+  Value *Count = B.getInt32(Region.getNumCaptures());
   IRBuilder<> Inside(&F.front().back());
-  createRegion(Inside, Region.getOutlined(),
-               Inside.CreateLoad(B.getInt32Ty(), F.getArg(0)),
-               Inside.CreateConstGEP1_32(B.getPtrTy(), F.getArg(0), 1),
-               getCallFlags(*Region.Call) | RegionMayFork);
+  Value *Task = createTask(Inside);
+  Value *Captures =
+      callRuntime(Inside, B.getPtrTy(), "__backhaul_get_fork_arguments", Count);
+  callOutlined(Inside,
+               callRuntime(Inside, B.getInt1Ty(), "__backhaul_begin_forked",
+                           {Task, B.getInt32(getCallFlags(*Region.Call))}),
+               Region.getOutlined(), Captures);
+  callRuntime(Inside, B.getVoidTy(), "__backhaul_end_forked", Task);
 
-  unsigned Count = Region.getNumCaptures() + 1;
-  AllocaInst *Array = createVariable(B, ArrayType::get(B.getPtrTy(), Count));
-  B.CreateStore(B.CreateSExt(Requested, B.getInt64Ty()), Array);
-  B.CreateMemCpy(B.CreateConstGEP1_32(B.getPtrTy(), Array, 1),
-                 Array->getAlign(), Region.getCaptures(), Array->getAlign(),
-                 (Count - 1) * sizeof(void *));
-  callRuntime(B, B.getVoidTy(), F.getName(),
-              callRuntime(B, B.getPtrTy(), "__backhaul_fork",
-                          {&F, Array, B.getInt32(Count)}));
+  callRuntime(B, B.getVoidTy(), "__backhaul_fork",
+              {&F, Region.createRequest(B), Region.getCaptures(), Count});
+  callRuntime(B, B.getVoidTy(), F.getName());
 }
 
 /// Collects the regions in \p F, and all regions that are written inside them.
@@ -69,8 +81,11 @@ bool lowerParallelRegions(Module &M) {
   // These need no fork: the regions of an SPMD kernel, and those inside a
   // region that has taken all threads.
   SmallPtrSet<CallBase *, 8> WithoutFork;
+  SmallPtrSet<Function *, 8> GenericKernels;
   for (const KernelTy &Kernel : KernelTy::findAll(M))
-    if (!Kernel.isGeneric())
+    if (Kernel.isGeneric())
+      GenericKernels.insert(&Kernel.getFunction());
+    else
       collectRegions(Kernel.getFunction(), WithoutFork);
   for (CallBase *Call : Calls)
     if (ParallelTy Region{Call}; Region.takesAllThreads())
@@ -79,12 +94,19 @@ bool lowerParallelRegions(Module &M) {
   for (CallBase *Call : Calls) {
     ParallelTy Region{Call};
     IRBuilder<> B(Call);
-    Value *Requested = Region.createRequest(B);
-    if (WithoutFork.contains(Call))
-      createRegion(B, Region.getOutlined(), Requested, Region.getCaptures(),
-                   getCallFlags(*Region.Call));
-    else
-      createFork(B, Region, Requested);
+    if (WithoutFork.contains(Call)) {
+      createRegion(B, Region);
+    } else if (GenericKernels.contains(Call->getFunction())) {
+      createFork(B, Region);
+    } else {
+      Value *MayFork = callRuntime(B, B.getInt1Ty(), "__backhaul_may_fork");
+      Instruction *Then = nullptr, *Else = nullptr;
+      SplitBlockAndInsertIfThenElse(MayFork, Call, &Then, &Else);
+      B.SetInsertPoint(Then);
+      createFork(B, Region);
+      B.SetInsertPoint(Else);
+      createRegion(B, Region);
+    }
     Call->eraseFromParent();
   }
   return !Calls.empty();

@@ -51,7 +51,7 @@ bool linkRuntime(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 bool keepUnsharedVariables(llvm::Module &M);
 
 /// Removes from each kernel the state and set-up that no code that it can reach
-/// needs. May run any number of times.
+/// needs. May run any number of times until the module is finished.
 bool bindKernels(llvm::Module &M, llvm::ModuleAnalysisManager &Analyses);
 
 /// Does that for one function. Returns whether it has folded a thread's state.

@@ -37,19 +37,12 @@ bool keepUnsharedVariables(Module &M) {
 /// Returns the functions that a generic kernel's main thread may call, as far
 /// as that matters because they may fork.
 static SetVector<Function *> findForkers(Module &M, const EffectsTy &Effects) {
-  SetVector<Function *> Found;
+  SmallVector<Function *> Roots;
   for (Function &F : M)
-    if (isKernel(F)
-            ? F.hasFnAttribute(GenericAttribute)
-            : !F.hasLocalLinkage() ||
-                  (F.hasAddressTaken() && !F.hasFnAttribute(RegionAttribute)))
-      if (Effects.has(F, Forks))
-        Found.insert(&F);
-  for (size_t Index = 0; Index < Found.size(); ++Index)
-    for (CallBase *Call : findAll<CallBase>(*Found[Index]))
-      if (Function *Callee = Call->getCalledFunction();
-          Callee && Effects.has(*Callee, Forks))
-        Found.insert(Callee);
+    if (isKernel(F) ? F.hasFnAttribute(GenericAttribute) : hasUnknownCallers(F))
+      Roots.push_back(&F);
+  SetVector<Function *> Found = findCallees(Roots);
+  Found.remove_if([&](Function *F) { return !Effects.has(*F, Forks); });
   return Found;
 }
 
@@ -97,7 +90,7 @@ static void moveArrays(Function &F) {
 
 static void moveVariables(Function &F, bool MayFork, HeapNeedTy &Need) {
   bool IsMainOnly = F.hasFnAttribute(GenericAttribute);
-  uint64_t SharedBytes = 0;
+  uint64_t SharedBytes = IsMainOnly ? countSharedBytes(F) : 0;
   for (AllocaInst *Variable : findAll<AllocaInst>(F)) {
     if (!Variable->isStaticAlloca() || Variable->hasMetadata(PrivateTag))
       continue;

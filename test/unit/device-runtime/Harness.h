@@ -109,21 +109,24 @@ template <typename T> struct GarbageTy {
 /// Runs \p Body as a parallel region.
 inline void parallel(uint32_t Requested, const BodyTy &Body,
                      uint32_t Flags = 0) {
-  RegionTy Region = [](void **Arguments) {
-    auto Requested = int32_t(reinterpret_cast<intptr_t>(Arguments[0]));
-    auto Flags = uint32_t(reinterpret_cast<intptr_t>(Arguments[1]));
+  if (!__backhaul_may_fork()) {
     GarbageTy<TaskTy> Task;
-    if (__backhaul_begin_parallel(Task.Value, Requested, Flags))
-      (*static_cast<const BodyTy *>(Arguments[2]))();
-    __backhaul_end_parallel(Task.Value, Requested, Flags);
+    if (__backhaul_begin_parallel(Task.Value, int32_t(Requested), Flags))
+      Body();
+    __backhaul_end_parallel(Task.Value, Flags);
+    return;
+  }
+  RegionTy Region = [] {
+    void **Arguments = __backhaul_get_fork_arguments(2);
+    uint32_t Flags = *static_cast<uint32_t *>(Arguments[0]);
+    GarbageTy<TaskTy> Task;
+    if (__backhaul_begin_forked(Task.Value, Flags))
+      (*static_cast<const BodyTy *>(Arguments[1]))();
+    __backhaul_end_forked(Task.Value);
   };
-  // NOLINTBEGIN(performance-no-int-to-ptr)
-  void *Arguments[] = {
-      reinterpret_cast<void *>(uintptr_t{Requested}),
-      reinterpret_cast<void *>(uintptr_t{Flags | RegionMayFork}),
-      const_cast<BodyTy *>(&Body)};
-  // NOLINTEND(performance-no-int-to-ptr)
-  Region(__backhaul_fork(Region, Arguments, std::size(Arguments)));
+  void *Arguments[] = {&Flags, const_cast<BodyTy *>(&Body)};
+  __backhaul_fork(Region, int32_t(Requested), Arguments, 2);
+  Region();
 }
 
 /// Runs \p Body as a parallel region in each team.
