@@ -18,6 +18,8 @@
 
 #include "compiler/link/Assembler.h"
 
+#include "abi/DeviceCalls.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
@@ -113,7 +115,7 @@ unsigned stepNear(unsigned Registers, unsigned Percent) {
 
 unsigned firstLimit(unsigned Registers) {
   if (Registers >= LargeKernel)
-    return stepNear(Registers, 55);
+    return stepNear(Registers, 60);
   return Registers > FullOccupancy && Registers <= NearlyFullOccupancy
              ? FullOccupancy
              : 0;
@@ -151,6 +153,8 @@ ArgumentsTy AssemblerTy::optionsFor(StringRef PTX) const {
                                       "--return-at-end"});
   else if (PTX.contains("\t.loc\t"))
     Options.push_back("-lineinfo");
+  if (PTX.contains(UnoptimizedMark) && !isForDebugger(PTX))
+    Options.push_back("-O0");
   append_range(Options, UserOptions);
   return Options;
 }
@@ -242,7 +246,8 @@ bool AssemblerTy::makeImage(StringRef PTX, RegisterBudgetTy Budget, LinkTy Link,
   bool UserLimits = any_of(UserOptions, [](StringRef Option) {
     return Option.contains("maxrregcount");
   });
-  if (Budget.IsAutomatic && !UserLimits && !isForDebugger(PTX))
+  if (Budget.IsAutomatic && !UserLimits && !isForDebugger(PTX) &&
+      !PTX.contains(UnoptimizedMark))
     Result = chooseBudgets(PTX, Link, *Result);
   for (StringRef Line : split(StringRef(Result->Log).rtrim(), '\n'))
     if (isVerbose() || Line.contains("warning"))

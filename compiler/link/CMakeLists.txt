@@ -10,6 +10,7 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
 
   add_executable(${target}
     Assembler.cpp
+    Copies.cpp
     DeviceObjects.cpp
     GPULink.cpp
     Main.cpp

@@ -4,13 +4,16 @@
 // register budget. Clang always makes relocatable code for nvlink. A whole
 // program is better assembled straight into the image, because ptxas then need
 // not follow the calling convention, and most kernels take fewer registers.
+// The exception is a program in which many kernels share much code.
 //
 // With LLVM 19, LTO has run already, and the script ptxas.sh has left its PTX
 // unassembled. With later releases the inputs are still bitcode.
 //
 //===----------------------------------------------------------------------===//
 
+#include "abi/DeviceCalls.h"
 #include "compiler/link/Assembler.h"
+#include "compiler/link/Copies.h"
 #include "compiler/link/Stages.h"
 #include "reverse-offload/client/RegisterLimit.h"
 
@@ -106,18 +109,47 @@ struct GPULinkTy {
 bool linkWithBudget(const GPULinkTy &Link, const AssemblerTy &Assembler,
                     RegisterBudgetTy Budget) {
   std::string PTX = readFile(Link.PTX.front());
-  // ptxas limits the registers of the reverse-offload client only in
-  // relocatable code. The first attempt also fails if a library has yet to
-  // provide a function.
-  if (!Link.HasMachineCode &&
-      !StringRef(PTX).contains(BACKHAUL_REGISTER_LIMIT) &&
-      Assembler.makeImage(PTX, Budget, nullptr, Link.Image))
-    return true;
-  return Assembler.makeImage(
-      PTX, Budget,
-      [&](const std::string &Cubin, const std::string &Image,
-          const std::string &Log) { return Link.run({Cubin}, Image, Log); },
-      Link.Image);
+  auto AsWhole = [&] {
+    // ptxas limits the registers of the reverse-offload client only in
+    // relocatable code. This attempt also fails if a library has yet to provide
+    // a function.
+    return !Link.HasMachineCode &&
+           !StringRef(PTX).contains(BACKHAUL_REGISTER_LIMIT) &&
+           Assembler.makeImage(PTX, Budget, nullptr, Link.Image);
+  };
+  auto AsRelocatable = [&] {
+    return Assembler.makeImage(
+        PTX, Budget,
+        [&](const std::string &Cubin, const std::string &Image,
+            const std::string &Log) { return Link.run({Cubin}, Image, Log); },
+        Link.Image);
+  };
+  return needsManyCopies(PTX) ? AsRelocatable() || AsWhole()
+                              : AsWhole() || AsRelocatable();
+}
+
+/// Links \p Inputs again if the image has kernels with a stateless version, and
+/// nothing that rules out their use. See StatelessKernels.cpp in the plugin.
+int chooseStatelessKernels(const GPULinkTy &Link, const AssemblerTy &Assembler,
+                           ArgumentsTy Inputs) {
+  std::string Image = readFile(Link.Image);
+  if (!StringRef(Image).contains(StatelessSwitchName) ||
+      StringRef(Image).contains(StateReaderName))
+    return 0;
+  std::string Switch = createTemporary("s");
+  writeFile(Switch, std::string(".version 6.3\n.target sm_70\n"
+                                ".address_size 64\n"
+                                ".visible .const .align 4 .u32 ") +
+                        StatelessSwitchName + " = 1;\n");
+  Inputs.push_back(createTemporary("cubin"));
+  if (int Status = Assembler.assembleObject(Switch, Inputs.back()))
+    return Status;
+  // The first link has printed the warnings.
+  std::string Log = createTemporary("log");
+  int Status = Link.run(Inputs, Link.Image, Log);
+  if (Status)
+    errs() << readFile(Log);
+  return Status;
 }
 
 } // namespace
@@ -147,6 +179,8 @@ int linkGPUImage(ArgumentsTy Arguments) {
       return Status;
   }
   int Status = Link.run(Inputs, Link.Image);
+  if (Status == 0)
+    Status = chooseStatelessKernels(Link, Assembler, Inputs);
   if (Status == 0 && Budget.Registers)
     errs() << "backhaul-link: warning: the register budget was not applied. It "
               "needs full LTO, and must suffice for the functions that the "

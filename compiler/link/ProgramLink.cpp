@@ -81,6 +81,17 @@ void loadPassesIntoLTO(ArgumentsTy &Arguments) {
     addForGPULinker(Arguments, "--plugin-opt=" + Load);
 }
 
+/// Clang passes each -mllvm option on to the link. The plugin's options are for
+/// compilations, and the link would reject them.
+void dropPluginOptions(ArgumentsTy &Arguments) {
+  for (size_t Index = Arguments.size(); Index-- > 1;)
+    if (Arguments[Index - 1] == "-mllvm" &&
+        StringRef(Arguments[Index]).ltrim('-').starts_with("backhaul-")) {
+      auto Option = Arguments.begin() + static_cast<ptrdiff_t>(--Index);
+      Arguments.erase(Option, Option + 2);
+    }
+}
+
 /// Unlike the GPU's linker, the CPU's accepts bitcode only if it is told to.
 void enableLTOForCPU(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
   std::set<StringRef> Triples;
@@ -124,6 +135,7 @@ int linkProgram(ArgumentsTy Arguments) {
     return Status;
   if (any_of(Objects, [](const DeviceObjectTy &O) { return O.isForNVPTX(); }))
     loadPassesIntoLTO(Arguments);
+  dropPluginOptions(Arguments);
   enableLTOForCPU(Arguments, Objects);
   addGPUStage(Arguments);
   return runTool(pathOfLLVMTool("clang-linker-wrapper"), Arguments);

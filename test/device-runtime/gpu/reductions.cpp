@@ -2,8 +2,8 @@
 // the order of floating-point operations cannot change a result.
 //
 // REQUIRES: gpu
-// RUN: %cxx %{flags} -O0 %s -o %t-O0.exe
-// RUN: %cxx %{flags} -O2 %s -o %t-O2.exe
+// RUN: %cxx %{flags} -O0 %s -latomic -o %t-O0.exe
+// RUN: %cxx %{flags} -O2 %s -latomic -o %t-O2.exe
 // RUN: %{run-each}
 
 #include "Inputs/Teams.h"
