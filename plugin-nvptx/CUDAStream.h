@@ -121,7 +121,7 @@ private:
   template <typename BodyTy> Error submit(BodyTy Body);
   Error sendKernel();
   Error sendUploads();
-  Error sendManyUploads();
+  Error sendManyUploads(size_t MinSegments);
   Error sendDownloads();
   Error sendToEngines(DirectionTy Direction, char *Buffer,
                       ArrayRef<SegmentTy> Segments);
