@@ -60,10 +60,10 @@ inline bool isKernel(const llvm::Function &F) {
           F.getCallingConv() == llvm::CallingConv::PTX_Kernel);
 }
 
-/// Linking gives a suffix to the name of an internal function that several
-/// modules have.
+/// Linking appends a number to the name of an internal function that several
+/// modules have. For NVPTX, no dot comes before it.
 inline bool isCopyOf(const llvm::Function *F, llvm::StringRef Name) {
-  return F && F->getName().split('.').first == Name;
+  return F && F->getName().rtrim(".0123456789") == Name;
 }
 
 inline void addTag(llvm::Instruction &I, llvm::StringRef Tag) {

@@ -88,11 +88,21 @@ static void moveArrays(Function &F) {
   }
 }
 
+/// The frame of a reverse call is passed by its address in local memory.
+static bool mustStayOnStack(const AllocaInst &Variable) {
+  constexpr unsigned LocalSpace = 5;
+  return Variable.hasMetadata(PrivateTag) ||
+         any_of(Variable.users(), [](const User *Use) {
+           auto *Cast = dyn_cast<AddrSpaceCastInst>(Use);
+           return Cast && Cast->getDestAddressSpace() == LocalSpace;
+         });
+}
+
 static void moveVariables(Function &F, bool MayFork, HeapNeedTy &Need) {
   bool IsMainOnly = F.hasFnAttribute(GenericAttribute);
   uint64_t SharedBytes = IsMainOnly ? countSharedBytes(F) : 0;
   for (AllocaInst *Variable : findAll<AllocaInst>(F)) {
-    if (!Variable->isStaticAlloca() || Variable->hasMetadata(PrivateTag))
+    if (!Variable->isStaticAlloca() || mustStayOnStack(*Variable))
       continue;
     uint64_t Size = getSize(*Variable);
     bool IsTagged = Variable->hasMetadata(SharedTag) && !IsMainOnly;
