@@ -9,7 +9,6 @@
 // RUN: FileCheck %s --check-prefix=EIGHT < %t.ll
 // RUN: FileCheck %s --check-prefix=MEMBERS < %t.ll
 // RUN: %{gpu} -O0 | FileCheck %s --check-prefix=O0
-// RUN: %{gpu} -O2 -DTIMED | FileCheck %s --check-prefix=TIMED
 
 #pragma omp requires reverse_offload
 
@@ -25,26 +24,17 @@ struct Large {
   char After[1000];
 };
 
-// One thread of the team calls, and shares the result.
+// The main thread calls. Its frame stays on the stack in a kernel that forks.
 // CHECK-LABEL: define {{.*}}@__omp_offloading_{{.*}}_sequentialPart_l{{[0-9]+}}(
-// CHECK: call {{.*}}@__backhaul_team_call(i1 true
-// CHECK-NEXT: call {{.*}}@__backhaul_broadcast(i1 true, {{.*}}, i64 4)
-// CHECK-NOT: @__backhaul_broadcast
-// CHECK: call {{.*}}@__kmpc_parallel_{{51|60}}
-//
-// Threads that each read the clock might not all reach the region.
-// TIMED-NOT: __backhaul_team_call
-// TIMED: call void @__backhaul_reverse_call(
+// CHECK: [[FRAME:%[0-9]+]] = alloca
+// CHECK: addrspacecast ptr [[FRAME]] to ptr addrspace(5)
+// CHECK: call void @__backhaul_region
 void sequentialPart(int *Data) {
 #pragma omp target teams is_device_ptr(Data)
   {
     int Value, Input[1] = {1};
-#ifdef TIMED
-    double omp_get_wtime(void);
-    if (omp_get_wtime() > 1)
-#endif
 #pragma omp target device(ancestor : 1) map(from : Value) map(to : Input)
-      Value = Input[0];
+    Value = Input[0];
 #pragma omp parallel firstprivate(Value, Data)
     *Data = Value;
   }

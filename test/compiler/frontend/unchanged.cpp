@@ -1,9 +1,11 @@
-// The plugin leaves a program exactly as it was if that has neither reverse
-// offload nor a construct that needs a mend.
+// With its optimisations off, the plugin leaves a program exactly as it was if
+// that has neither reverse offload nor a construct that needs a mend. GPU code
+// is left as it was only if it has LLVM's device runtime.
 //
 // REQUIRES: toolchain, cpu
 // DEFINE: %{plugin} = -fplugin=%plugin-folder/clang-plugin.so \
-// DEFINE:             -fpass-plugin=%plugin-folder/clang-plugin.so
+// DEFINE:             -fpass-plugin=%plugin-folder/clang-plugin.so \
+// DEFINE:             -mllvm -backhaul-optimize-kernels=false
 // DEFINE: %{flags} =
 // DEFINE: %{compare} = %host-cxx -fopenmp %{flags} -c %s -o - > %t.stock && \
 // DEFINE:   %host-cxx -fopenmp %{flags} %{plugin} -c %s -o - | cmp - %t.stock
@@ -12,7 +14,8 @@
 // RUN: %{compare}
 // REDEFINE: %{flags} = %target-flags -O0 -g
 // RUN: %{compare}
-// REDEFINE: %{flags} = --offload-arch=sm_90 -nogpulib -nogpuinc -O2 -foffload-lto
+// REDEFINE: %{flags} = --offload-arch=sm_90 -nogpulib -nogpuinc -O2 -foffload-lto \
+// REDEFINE:   -include %S/Inputs/LLVMRuntime.h
 // RUN: %{compare}
 
 #pragma omp requires atomic_default_mem_order(seq_cst)

@@ -4,9 +4,7 @@
 // RUN: %cxx %s -Wall -Wextra -Werror -Wno-pass-failed -o %t
 // RUN: env OMP_NUM_THREADS=4 %t
 // RUN: %cxx %s -O0 -o %t.O0
-//
-// At -O0, a barrier of LLVM's device runtime can hang threads that diverged.
-// RUN: %if !gpu %{ env OMP_NUM_THREADS=4 %t.O0 %}
+// RUN: env OMP_NUM_THREADS=4 %t.O0
 
 #include "Offload.h"
 
