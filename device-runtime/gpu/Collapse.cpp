@@ -13,10 +13,11 @@ BACKHAUL_ENTRY uint64_t __backhaul_reciprocal(uint64_t Divisor) {
 }
 
 /// Divides an index of a loop whose last index is \p Last. The divisor is a
-/// product of the lengths of the inner loops, so it is at most Last + 1.
+/// product of the lengths of the inner loops. It may be far above \p Last if
+/// the loop is one team's chunk.
 BACKHAUL_ENTRY uint64_t __backhaul_divide(uint64_t Index, uint64_t Divisor,
                                           uint64_t Reciprocal, uint64_t Last) {
-  if (__builtin_expect(Last >= SmallLoop, false))
+  if (__builtin_expect((Last | Divisor) >= SmallLoop, false))
     return Index / max<uint64_t>(Divisor, 1);
   // The reciprocal is too small by at most 1, so the quotient is too.
   uint32_t Quotient = uint64_t{static_cast<uint32_t>(Index)} *
@@ -33,8 +34,9 @@ BACKHAUL_ENTRY uint64_t __backhaul_tile(uint64_t Index, uint64_t RowLength,
                                         uint64_t Last) {
   using hardware::WarpSize;
   constexpr uint32_t Height = 8;
-  if (Last >= SmallLoop || RowLength < WarpSize ||
-      RowLength > (Last + 1) / Height)
+  // A block of one thread must keep the order, and one warp would gain nothing.
+  if (hardware::blockSize() <= WarpSize || Last >= SmallLoop ||
+      RowLength < WarpSize || RowLength > (Last + 1) / Height)
     return Index;
   uint32_t Length = RowLength;
   uint32_t Offset = static_cast<uint32_t>(Index) % (Height * Length);

@@ -34,6 +34,8 @@ struct PrivateArrayTy {
   SmallVector<StoreInst *> Updates;
   /// The store in the reduction's last step, which adds to the original array.
   StoreInst *Total = nullptr;
+  /// The parameters through which parallel regions get the array.
+  SmallVector<Argument *, 1> Parameters;
 };
 
 } // namespace
@@ -62,6 +64,13 @@ static StoreInst *findStoreOfSum(LoadInst &Load) {
              : nullptr;
 }
 
+static bool writesOnlyTo(const StoreInst &Store, const Value *Object) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Store.getPointerOperand(), Objects, nullptr,
+                       /*MaxLookup=*/0);
+  return Objects.size() == 1 && Objects.front() == Object;
+}
+
 bool PrivateArrayTy::matchUse(Use &U,
                               const SmallPtrSetImpl<BasicBlock *> &Final) {
   auto *I = cast<Instruction>(U.getUser());
@@ -78,8 +87,14 @@ bool PrivateArrayTy::matchUse(Use &U,
   if (!Store)
     return I->isLifetimeStartOrEnd() || isa<ICmpInst>(I) ||
            (I->use_empty() && isa<PtrToIntInst>(I));
-  if (U.getOperandNo() != StoreInst::getPointerOperandIndex())
-    return findCapturingParameter(*Store) || isStoreIntoReductionList(*Store);
+  if (U.getOperandNo() != StoreInst::getPointerOperandIndex()) {
+    Argument *Parameter = findCapturingParameter(*Store);
+    if (Parameter)
+      Parameters.push_back(Parameter);
+    return Parameter || isStoreIntoReductionList(*Store);
+  }
+  if (!writesOnlyTo(*Store, Array))
+    return false;
   // Clang clears the array in a loop whose pointer is a phi.
   if (isa<PHINode>(U) &&
       PatternMatch::match(Store->getValueOperand(), PatternMatch::m_Zero()) &&
@@ -167,13 +182,19 @@ ObstacleTy shareArrayReductions(const KernelTy &Kernel, Function &Fused) {
     return "its arrays do not fit into shared memory";
 
   SmallVector<PrivateArrayTy, 2> OfTeam(Types.size()), OfThread(Types.size());
-  for (unsigned Item = 0; Item < Types.size(); ++Item)
+  for (unsigned Item = 0; Item < Types.size(); ++Item) {
     if (Types != InTeam.front().getItemTypes() ||
         !OfTeam[Item].match(AcrossTeams.front(), Item) ||
         !OfTeam[Item].Updates.empty() ||
         !OfThread[Item].match(InTeam.front(), Item))
       return "it reduces something other than integer arrays that it only adds "
              "to";
+    if (!OfThread[Item].Parameters.empty())
+      return "a nested region uses its arrays";
+    if (OfTeam[Item].Parameters.size() != 1 ||
+        !writesOnlyTo(*OfThread[Item].Total, OfTeam[Item].Parameters.front()))
+      return "its teams and its threads have different lists of arrays";
+  }
   // No thread has anything left to pass on, and all of them add the team's
   // copy.
   Type *Result = InTeam.front().Call->getType();

@@ -75,7 +75,8 @@ bool prepareCollapsedLoop(const ClangLoopTy &Loop, bool MayReorder) {
     SmallVector<Instruction *> Loads;
     for (User *Use : Loop.Index->users())
       if (auto *Load = dyn_cast<LoadInst>(Use);
-          Load && Load->getParent() != Loop.Body->getHeader() &&
+          Load && Loop.Body->contains(Load) &&
+          Load->getParent() != Loop.Body->getHeader() &&
           !is_contained(Load->users(), Loop.Step->getValueOperand()))
         Loads.push_back(Load);
     // The last division is by the length of the innermost loop.

@@ -15,9 +15,6 @@ using namespace llvm;
 
 namespace backhaul::plugin {
 
-/// Larger variables would make every thread's stack large.
-static constexpr uint64_t MaxThreadVariable = 1024;
-
 /// Whether \p Loop has clang's default chunk size, the number of threads.
 static bool hasDefaultChunks(const StaticLoopTy &Loop) {
   Value *Chunk = Loop.getChunk();
@@ -25,6 +22,16 @@ static bool hasDefaultChunks(const StaticLoopTy &Loop) {
     Chunk = Cast->getOperand(0);
   return Loop.getSchedule() == ClangDistributeChunked &&
          getCalleeName(Chunk) == "__kmpc_get_hardware_num_threads_in_block";
+}
+
+/// Whether \p F calls an observer, or other code that may ask for its team.
+static bool mayTellTeamsApart(Function *F) {
+  return any_of(findAll<CallBase>(*F), [](CallBase *Call) {
+    Function *Callee = Call->getCalledFunction();
+    return !Callee || Callee->isInterposable() ||
+           (Callee->isDeclaration() && !Callee->isIntrinsic() &&
+            !Callee->getName().starts_with("__kmpc_"));
+  });
 }
 
 /// Makes the loop \p Chunks, which \p Distribute divides, start \p Region once
@@ -58,9 +65,12 @@ static void dealOutOverGrid(const KernelTy &Kernel, ClangLoopTy &Loop,
                    ? !Loop.Body->isInnermost()
                    : !LoopsTy(*Callee).Loops.empty();
       });
-  // A long iteration is likely to read what its neighbours read.
-  bool MayReorder =
-      HasInnerLoop && !Loop.needsLast() && checkIndifferent(F).empty();
+  // A long iteration is likely to read what its neighbours read. But a clause
+  // may leave one thread, and the program may then rely on the order.
+  bool MayReorder = HasInnerLoop && !Loop.needsLast() &&
+                    all_of(ParallelTy::findAll(F),
+                           std::mem_fn(&ParallelTy::takesAllThreads)) &&
+                    checkIndifferent(F).empty();
   bool HasSetUp = prepareCollapsedLoop(Loop, MayReorder) && !HasInnerLoop;
   if (HasSetUp)
     addKernelFlags(F, KernelDescriptorTy::HasCostlySetUp);
@@ -83,6 +93,10 @@ ObstacleTy fuseLoops(const KernelTy &Kernel, Function *&Fused) {
     return "it is not one combined loop";
   if (!hasDefaultChunks(Outer.front()))
     return "it has a dist_schedule clause";
+  if (!isa<Constant>(Regions.front().getCondition()) ||
+      !isa<Constant>(Regions.front().getNumThreads()))
+    if (any_of(findReachable(F, /*EntersRegions=*/false), mayTellTeamsApart))
+      return "its teams may differ in size";
 
   Function &Outlined = Regions.front().getOutlined();
   LoopsTy InnerLoops(Outlined);

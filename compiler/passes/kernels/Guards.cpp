@@ -39,7 +39,6 @@ static bool isUniformCall(const CallBase &Call) {
   auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call);
   return isPureCall(Call) ||
          (Intrinsic && Intrinsic->isAssumeLikeIntrinsic()) ||
-         (Call.doesNotReturn() && !Call.isInlineAsm()) ||
          any_of(Calls,
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
@@ -73,6 +72,8 @@ ObstacleTy GuardsTy::plan(Function &F,
         Obstacle = "its sequential code reads memory that may change";
       else if (auto *Copy = dyn_cast<MemIntrinsic>(&I))
         Obstacle = planWrite(I, Copy->getDest());
+      else if (Call && Call->doesNotReturn() && !Call->isInlineAsm())
+        Guarded.push_back(Call);
       else if (Call && !isUniformCall(*Call))
         Obstacle =
             "its sequential code calls " +

@@ -9,7 +9,7 @@ namespace backhaul::plugin {
 
 /// Lets a group of threads run code that is written for one. Each thread has
 /// its own copy of the function's allocas, and computes the same values. Only
-/// the first writes to other memory, between barriers.
+/// the first writes to other memory or ends the program, between barriers.
 class GuardsTy {
 public:
   /// Looks at the blocks of \p F for which \p IsSequential holds. The address

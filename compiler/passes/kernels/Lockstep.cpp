@@ -73,6 +73,8 @@ private:
       if (Uses.IsWritten || Uses.Escapes ||
           (Uses.IsCaptured && getSize(*Variable) > MaxReplicatedBytes)) {
         Shared.push_back(Variable);
+      } else if (getSize(*Variable) > MaxThreadVariable) {
+        return "it has a large array";
       } else if (!Uses.Reducers.empty()) {
         Reduced.push_back(Variable);
         set_union(Reducers, Uses.Reducers);
@@ -170,12 +172,12 @@ private:
   /// writes must be inside.
   void split(const GuardsTy &Guards) {
     SmallVector<CallBase *> Ranks = findCalls(F, LoopRankName);
-    if (Ranks.size() != 1)
+    if (Ranks.size() != 1 || Regions.empty())
       return;
     LoopsTy Loops(F);
     Loop *Distribute = findLoopOf(*Ranks.front(), Loops);
     auto IsInside = [&](Instruction *I) {
-      return Distribute && Distribute->contains(I);
+      return Distribute && Loops.isInside(*Distribute, *I->getParent());
     };
     if (!all_of(Guards.getGuarded(), IsInside) ||
         !all_of(Regions, [&](const ParallelTy &Region) {

@@ -52,10 +52,12 @@ private:
   Value *findCaptured(Argument &Parameter) const {
     for (StoreInst *Store : findAll<StoreInst>(*Place.getFunction()))
       if (findCapturingParameter(*Store) == &Parameter) {
-        auto *Cast = dyn_cast<IntToPtrInst>(Store->getValueOperand());
-        return Cast && !Parameter.getType()->isPointerTy()
-                   ? Cast->getOperand(0)
-                   : Store->getValueOperand();
+        // Clang casts a number to a pointer, which may fold into a constant.
+        Value *Captured = Store->getValueOperand();
+        if (Operator::getOpcode(Captured) == Instruction::IntToPtr &&
+            !Parameter.getType()->isPointerTy())
+          Captured = cast<User>(Captured)->getOperand(0);
+        return Captured->getType() == Parameter.getType() ? Captured : nullptr;
       }
     return nullptr;
   }

@@ -17,6 +17,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -34,16 +35,22 @@ struct AccumulatorTy {
   Instruction::BinaryOps Operation;
 };
 
-/// A `simd` loop whose index runs from zero to below Count.
+/// A `simd` loop whose index runs from zero up to a bound.
 struct SimdLoopTy {
   static std::optional<SimdLoopTy> match(Loop &Loop);
 
+  /// Spreading an earlier loop changes the bound, if it is that loop's result.
+  Value *createCount(IRBuilder<> &B) const {
+    Value *Bound = Compare->getOperand(1);
+    return ICmpInst::isLT(Compare->getPredicate())
+               ? Bound
+               : B.CreateAdd(Bound, ConstantInt::get(Bound->getType(), 1));
+  }
   void spread() const;
 
   Loop *Body;
   PHINode *Index;
-  Value *Count;
-  bool IsSigned;
+  ICmpInst *Compare;
   bool Writes;
   SmallVector<AccumulatorTy, 2> Accumulators;
 };
@@ -107,6 +114,50 @@ static bool isSimdLoop(const Loop *Loop) {
          findOptionMDForLoop(Loop, "llvm.loop.parallel_accesses");
 }
 
+/// Returns the address of the array element that \p Address is a part of.
+static const Value *getElement(const Value *Address) {
+  auto *Part = dyn_cast<GEPOperator>(Address);
+  return Part && Part->getNumIndices() > 1 &&
+                 Part->getSourceElementType()->isStructTy() &&
+                 match(Part->getOperand(1), m_Zero())
+             ? getElement(Part->getPointerOperand())
+             : Address;
+}
+
+/// Whether the two are one value, or are computed in the same way.
+static bool areAlike(const Value *Left, const Value *Right,
+                     unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 8;
+  auto *A = dyn_cast<Instruction>(Left), *B = dyn_cast<Instruction>(Right);
+  if (Left == Right || !A || !B || Depth == MaxDepth)
+    return Left == Right;
+  return isa<GetElementPtrInst, BinaryOperator, CastInst, LoadInst>(A) &&
+         A->isSameOperationAs(B) && all_of(A->operands(), [&](const Use &U) {
+           return areAlike(U, B->getOperand(U.getOperandNo()), Depth + 1);
+         });
+}
+
+/// A `simd` loop must keep a dependence from an earlier statement to a later
+/// one, as in `A[I] = A[I + 1]`, but lanes do not wait for each other. So it
+/// may use only one element of an array that it stores to. Arrays with
+/// different base pointers are taken not to overlap in that way.
+static bool mayDependForwards(const Loop &Loop) {
+  SmallVector<const Value *> Used, Written;
+  for (BasicBlock *Block : Loop.blocks())
+    for (Instruction &I : *Block)
+      if (const Value *Address = getLoadStorePointerOperand(&I)) {
+        Used.push_back(getElement(Address));
+        if (isa<StoreInst>(I))
+          Written.push_back(Used.back());
+      }
+  for (const Value *Store : Written)
+    for (const Value *Other : Used)
+      if (!areAlike(Store, Other) &&
+          areAlike(getUnderlyingObject(Store), getUnderlyingObject(Other)))
+        return true;
+  return false;
+}
+
 std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
   auto *Test = dyn_cast<BranchInst>(Loop.getHeader()->getTerminator());
   if (!isSimdLoop(&Loop) || !Loop.isLoopSimplifyForm() ||
@@ -117,13 +168,13 @@ std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
   PHINode *Index = Loop.getCanonicalInductionVariable();
   if (!Compare || !Index || Compare->getOperand(0) != Index ||
       !Loop.isLoopInvariant(Compare->getOperand(1)) ||
-      Compare->getUnsignedPredicate() != ICmpInst::ICMP_ULT ||
+      !is_contained({ICmpInst::ICMP_ULT, ICmpInst::ICMP_ULE},
+                    Compare->getUnsignedPredicate()) ||
       any_of(Index->users(),
              [&](User *Use) { return !Loop.contains(cast<Instruction>(Use)); }))
     return std::nullopt;
 
-  SimdLoopTy Simd = {&Loop, Index, Compare->getOperand(1), Compare->isSigned(),
-                     false, {}};
+  SimdLoopTy Simd = {&Loop, Index, Compare, false, {}};
   for (Instruction &I : *Loop.getHeader()) {
     auto *Phi = dyn_cast<PHINode>(&I);
     if (!Phi && (I.mayHaveSideEffects() || any_of(I.users(), [&](User *Use) {
@@ -155,6 +206,8 @@ std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
         return std::nullopt;
       Simd.Writes = true;
     }
+  if (mayDependForwards(Loop))
+    return std::nullopt;
   return Simd;
 }
 
@@ -188,7 +241,9 @@ void SimdLoopTy::spread() const {
   Type *IndexType = Index->getType();
   Value *Zero = ConstantInt::get(IndexType, 0),
         *One = ConstantInt::get(IndexType, 1);
+  bool IsSigned = Compare->isSigned();
   IRBuilder<> B(Before->getTerminator());
+  Value *Count = createCount(B);
   if (Writes)
     GuardsTy::createBarrier(B);
   Value *Total =
@@ -308,6 +363,28 @@ static bool hasInnerSimdLoop(Function &F) {
   });
 }
 
+/// Clang moves an `ordered simd` region into a function of this name.
+static bool isOrderedRegion(const Function *F) {
+  return F->getName().starts_with("__captured_stmt");
+}
+
+/// Outside \p Outer, each lane goes on as a thread of its own. The lanes of a
+/// group must enter the loop with the same values, and what they all have after
+/// it must count once. Only a reduction sees to that.
+static ObstacleTy checkCodeAround(const Loop &Outer, const LoopsTy &Loops,
+                                  Function &F) {
+  SmallPtrSet<BasicBlock *, 4> Final;
+  for (const ReductionTy &Reduction : ReductionTy::findAll(F))
+    set_union(Final, Reduction.getFinalBlocks());
+  GuardsTy Guards;
+  ObstacleTy Obstacle = Guards.plan(F, [&](BasicBlock &Block) {
+    return !Loops.isInside(Outer, Block) && !Final.contains(&Block);
+  });
+  if (Obstacle.empty() && !Guards.getGuarded().empty())
+    return "it writes to memory outside its loop";
+  return Obstacle;
+}
+
 ObstacleTy spreadInnerLoops(const KernelTy &Kernel, Function &F,
                             ModuleAnalysisManager &Analyses) {
   if (!hasInnerSimdLoop(F))
@@ -322,9 +399,13 @@ ObstacleTy spreadInnerLoops(const KernelTy &Kernel, Function &F,
       !all_of(ParallelTy::findAll(Kernel.getFunction()),
               std::mem_fn(&ParallelTy::takesAllThreads)))
     return "it has a nested region, or a clause that limits its threads";
+  if (any_of(findReachable(F), isOrderedRegion))
+    return "it has an ordered region";
   if (ObstacleTy Obstacle = inlineCalls(F); !Obstacle.empty())
     return Obstacle;
   simplify(F, Analyses);
+  // This removes the last step of a reduction that is now in shared memory.
+  removeUnreachableBlocks(F);
   if (!findCalls(Kernel.getFunction(), HasLastName).empty())
     return "it has a lastprivate variable";
   for (AllocaInst *Variable : findAll<AllocaInst>(F))
@@ -351,20 +432,23 @@ ObstacleTy spreadInnerLoops(const KernelTy &Kernel, Function &F,
   if (Spread.empty())
     return "no inner loop is both independent and over neighbouring elements";
 
-  // Outside the loop every thread goes on as before. All lanes of a group have
-  // the same private variables, so only one of them counts in a reduction.
-  GuardsTy Guards;
-  if (ObstacleTy Obstacle = Guards.plan(F,
-                                        [&](BasicBlock &Block) {
-                                          return Outer->contains(&Block) &&
-                                                 !IsSpread(&Block);
-                                        });
+  if (ObstacleTy Obstacle = checkCodeAround(*Outer, Loops, F);
       !Obstacle.empty())
     return Obstacle;
+  GuardsTy Guards;
+  if (ObstacleTy Obstacle = Guards.plan(
+          F,
+          [&](BasicBlock &Block) {
+            return Loops.isInside(*Outer, Block) && !IsSpread(&Block);
+          });
+      !Obstacle.empty())
+    return Obstacle;
+  // All lanes of a group have the same private variables, so only one of them
+  // counts in a reduction.
   for (const ReductionTy &Reduction : ReductionTy::findAll(F))
     addCallFlags(*Reduction.Call, ReductionIsSpaced);
   IRBuilder<> B(Spread.front().Body->getLoopPreheader()->getTerminator());
-  Value *Count = Spread.front().Count;
+  Value *Count = Spread.front().createCount(B);
   splitBlock(Kernel, *Ranks.front(),
              B.CreateSub(Count, ConstantInt::get(Count->getType(), 1)));
   for (CallBase *Call : {Ranks.front(), findCalls(F, LoopSizeName).front()})

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
@@ -75,8 +76,23 @@ static ObstacleTy describeCall(const CallBase &Call) {
                               : "it calls a function through a pointer";
 }
 
+/// Whether \p I uses a variable of which there is one in each block. Clang's
+/// callbacks for reductions have one too, but no direct call reaches them.
+static bool usesSharedMemory(const Instruction &I) {
+  return any_of(I.operand_values(), [](const Value *Operand) {
+    auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(Operand));
+    return Variable && Variable->getAddressSpace() == SharedAddressSpace &&
+           !Variable->getName().starts_with("__backhaul_");
+  });
+}
+
 ObstacleTy checkIndifferent(Function &Root) {
-  for (Function *F : findReachable(Root))
+  for (Function *F : findReachable(Root)) {
+    if (any_of(instructions(*F), usesSharedMemory))
+      return "it has a variable in a team's memory";
+    if (F != &Root && any_of(StaticLoopTy::findAll(*F),
+                             std::mem_fn(&StaticLoopTy::isDistribute)))
+      return demangle(F->getName()) + " has a distribute loop too";
     for (CallBase *Call : findAll<CallBase>(*F)) {
       Function *Callee = Call->getCalledFunction();
       if (getCalleeName(Call) == ObserverName)
@@ -90,6 +106,7 @@ ObstacleTy checkIndifferent(Function &Root) {
                                    : Callee->isInterposable()))
         return describeCall(*Call);
     }
+  }
   return {};
 }
 

@@ -14,8 +14,18 @@ namespace backhaul::plugin {
 /// Why a transformation does not apply, for -Rpass-missed. Empty if it does.
 using ObstacleTy = std::string;
 
+/// A larger variable in each thread would make the stacks too large.
+constexpr uint64_t MaxThreadVariable = 1024;
+
 struct LoopsTy {
   explicit LoopsTy(llvm::Function &F) : Dominators(F), Loops(Dominators) {}
+
+  /// Whether \p Block is in \p Loop, or is a path from its body that ends the
+  /// program. The loop must have its test at the top, as clang's do.
+  bool isInside(const llvm::Loop &Loop, const llvm::BasicBlock &Block) const {
+    return Loop.contains(&Block) ||
+           Dominators.dominates(*succ_begin(Loop.getHeader()), &Block);
+  }
 
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
@@ -31,7 +41,7 @@ bool isPureCall(const llvm::CallBase &Call);
 
 /// Checks that the code that \p Root reaches cannot tell which threads run it:
 /// all of it is visible, none asks for its team or thread, and it uses only the
-/// constructs that work in any part of a block.
+/// constructs and the memory that work in any part of a block.
 ObstacleTy checkIndifferent(llvm::Function &Root);
 
 /// Inlines all calls in \p F, but not its parallel regions. Changes nothing if

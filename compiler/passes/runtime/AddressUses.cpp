@@ -42,7 +42,8 @@ private:
       walk(*I, IsInRegion);
     else if (Store && U.getOperandNo() != StoreInst::getPointerOperandIndex())
       visitStoredAddress(*Store, IsInRegion);
-    else if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    else if (Store ||
+             (isa<AtomicRMWInst, AtomicCmpXchgInst>(I) && !U.getOperandNo()))
       Uses.IsWritten |= IsInRegion;
     else if (isa<LoadInst>(I))
       Uses.IsRead |= IsInRegion;
@@ -50,7 +51,7 @@ private:
       visitArgument(*Call, U, IsInRegion);
     else if (isa<ReturnInst>(I))
       visitReturn(*I->getFunction(), IsInRegion);
-    else if (!isa<ICmpInst>(I) && !I->use_empty())
+    else if (I->isAtomic() || (!isa<ICmpInst>(I) && !I->use_empty()))
       Uses.Escapes = true;
   }
 

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <omp.h>
 #include <vector>
 
 struct ShapeTy {

@@ -181,3 +181,235 @@ SHAPE(histograms) {
     Total = (31 * Total + Counts[Bin] + Weights[Bin / 2]) % 1000003;
   return Total;
 }
+
+// Shapes that look like those above, and need more care.
+
+SHAPE(lengthFromEarlierLoop) {
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    int Length = 0;
+    OMP(simd reduction(+ : Length))
+    for (int J = 0; J < 3; ++J)
+      Length += static_cast<int>(In[Row * 3 + J] % 2);
+    OMP(simd)
+    for (int J = 0; J < Length; ++J)
+      Out[Row * 3 + J] += J + 1;
+  }
+  return 0;
+}
+
+SHAPE(constantInnerLength) {
+  OMP(target teams distribute)
+  for (int Row = 0; Row < Rows; ++Row) {
+    int Length = 3;
+    OMP(parallel for firstprivate(Length))
+    for (int J = 0; J < Length; ++J)
+      Out[Row * 3 + J] += J;
+  }
+  return 0;
+}
+
+// Clang does not test whether a nest that is not rectangular is empty.
+SHAPE(emptyTriangles) {
+  int Side = std::min(Rows, 40);
+  OMP(target teams distribute collapse(2))
+  for (int Row = 0; Row < Side; ++Row)
+    for (int J = 0; J < Row; ++J) {
+      OMP(atomic)
+      Out[Row] += J + 1;
+    }
+  OMP(target parallel for collapse(2))
+  for (int Row = 0; Row < Side; ++Row)
+    for (int J = 0; J < Row; ++J) {
+      OMP(atomic)
+      Out[J] += Row;
+    }
+  return 0;
+}
+
+SHAPE(collapseInOneThread) {
+  int Height = std::min(Rows, 20);
+  OMP(target teams distribute collapse(2) num_teams(1))
+  for (int Row = 0; Row < Height; ++Row)
+    for (int J = 0; J < Columns; ++J)
+      for (int K = 0; K <= In[J] % 3; ++K)
+        Out[0] = (3 * Out[0] + Row + J) % 1001;
+  OMP(target teams distribute parallel for collapse(2) num_teams(1) if(parallel : Rows < 0))
+  for (int Row = 0; Row < Height; ++Row)
+    for (int J = 0; J < Columns; ++J)
+      for (int K = 0; K <= In[J] % 3; ++K)
+        Out[1] = (3 * Out[1] + Row + J) % 1001;
+  return 0;
+}
+
+SHAPE(cancellableRowSums) {
+  OMP(target teams distribute)
+  for (int Row = 0; Row < Rows; ++Row) {
+    long Sum = 0;
+    OMP(parallel for reduction(+ : Sum))
+    for (int J = 0; J < Columns; ++J) {
+      Sum += In[Row * Columns + J];
+      OMP(cancel for if (In[J] < 0))
+    }
+    Out[Row] = Sum;
+  }
+  return 0;
+}
+
+static long digest(const int *Left, const int *Right, int Length) {
+  long Total = 0;
+  for (int Bin = 0; Bin < Length; ++Bin)
+    Total = (31 * Total + 3 * Left[Bin] + Right[Bin]) % 1000003;
+  return Total;
+}
+
+SHAPE(histogramOfRowSums) {
+  int Counts[32] = {};
+  OMP(target teams distribute parallel for reduction(+ : Counts))
+  for (int Row = 0; Row < Rows; ++Row) {
+    long Sum = 0;
+    OMP(simd reduction(+ : Sum))
+    for (int J = 0; J < Columns; ++J)
+      Sum += In[Row * Columns + J];
+    if (Sum < 0)
+      __builtin_trap();
+    ++Counts[Sum % 32];
+  }
+  return digest(Counts, Counts, 32);
+}
+
+// Shapes that a pass must leave alone.
+
+SHAPE(simdShiftsLeft) {
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    OMP(simd)
+    for (int J = 0; J < Columns - 1; ++J)
+      Out[Row * Columns + J] = Out[Row * Columns + J + 1] + J;
+  }
+  return 0;
+}
+
+SHAPE(simdInOrder) {
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    OMP(simd)
+    for (int J = 0; J < Columns; ++J) {
+      long Value = In[Row * Columns + J] + In[Row * Columns + J + 1];
+      OMP(ordered simd)
+      Out[Row] = (3 * Out[Row] + Value) % 1001;
+    }
+  }
+  return 0;
+}
+
+SHAPE(sumAfterDistribute) {
+  OMP(target teams) {
+    long OfTeam = 0;
+    OMP(distribute)
+    for (int Row = 0; Row < Rows; ++Row) {
+      OMP(simd reduction(+ : OfTeam))
+      for (int J = 0; J < Columns; ++J)
+        OfTeam += In[Row * Columns + J];
+    }
+    __atomic_fetch_add(Out, OfTeam, __ATOMIC_RELAXED);
+  }
+  return 0;
+}
+
+SHAPE(scratchOnHeap) {
+  OMP(target teams) {
+    long *Scratch = static_cast<long *>(std::malloc(8 * sizeof(long)));
+    int Length = std::min(Columns, 8);
+    OMP(distribute)
+    for (int Row = 0; Row < std::min(Rows, 100); ++Row) {
+      OMP(simd)
+      for (int J = 0; J < Length; ++J)
+        Scratch[J] = In[Row * Columns + J];
+      Out[Row] = Length ? Scratch[Length - 1] : 0;
+    }
+    std::free(Scratch);
+  }
+  return 0;
+}
+
+static void addRowNumbers(long *Out, int Rows) {
+  OMP(distribute)
+  for (int Row = 0; Row < Rows; ++Row)
+    __atomic_fetch_add(&Out[Row], Row + 1, __ATOMIC_RELAXED);
+}
+
+SHAPE(orphanedDistribute) {
+  OMP(target teams) {
+    OMP(distribute)
+    for (int J = 0; J < Columns; ++J)
+      Out[Rows + J] += J;
+    addRowNumbers(Out, Rows);
+  }
+  return 0;
+}
+
+SHAPE(tileInTeamMemory) {
+  OMP(target teams distribute)
+  for (int Row = 0; Row < Rows; ++Row) {
+    long Tile[8];
+    OMP(allocate(Tile) allocator(omp_pteam_mem_alloc))
+    int Length = std::min(Columns, 8);
+    OMP(parallel for)
+    for (int J = 0; J < Length; ++J)
+      Tile[J] = In[Row * Columns + J];
+    Out[Row] = Length ? Tile[Length - 1] : 0;
+  }
+  return 0;
+}
+
+SHAPE(teamsOfDifferentSizes) {
+  OMP(target teams num_teams(3) thread_limit(64))
+  OMP(distribute parallel for num_threads(8 + omp_get_team_num()))
+  for (int I = 0; I < Rows * Columns; ++I)
+    Out[I] += In[I];
+  return 0;
+}
+
+SHAPE(largeSequentialArray) {
+  OMP(target) {
+    long Table[80000];
+    for (int I = 0; I < 80000; ++I)
+      Table[I] = In[0] + I;
+    long Offset = Table[Rows + Columns];
+    OMP(parallel for)
+    for (int Row = 0; Row < Rows; ++Row)
+      Out[Row] += Offset;
+  }
+  return 0;
+}
+
+SHAPE(histogramsInTwoOrders) {
+  int Low[32] = {}, High[32] = {};
+  OMP(target teams reduction(+ : Low, High))
+  OMP(distribute parallel for reduction(+ : High, Low))
+  for (int I = 0; I < Rows * Columns; ++I) {
+    ++Low[In[I] % 32];
+    High[In[I] / 32] += 2;
+  }
+  return digest(Low, High, 32);
+}
+
+SHAPE(eitherHistogram) {
+  int Odd[32] = {}, Even[32] = {};
+  OMP(target teams distribute parallel for reduction(+ : Odd, Even))
+  for (int I = 0; I < Rows * Columns; ++I)
+    ++(I % 2 ? Odd : Even)[In[I] % 32];
+  return digest(Odd, Even, 32);
+}
+
+SHAPE(histogramInNestedRegion) {
+  int Counts[32] = {};
+  OMP(target teams distribute parallel for reduction(+ : Counts))
+  for (int Row = 0; Row < Rows; ++Row) {
+    OMP(parallel for num_threads(1))
+    for (int J = 0; J < Columns; ++J)
+      ++Counts[In[Row * Columns + J] % 32];
+  }
+  return digest(Counts, Counts, 32);
+}
