@@ -38,8 +38,10 @@ static bool mayBeOnChip(Value *V) {
 }
 
 static bool mayStoreOnChipAddress(Instruction &I) {
+  // The back end passes variable arguments in memory.
   if (auto *Call = dyn_cast<CallBase>(&I))
-    return Call->isInlineAsm() && any_of(Call->args(), mayBeOnChip);
+    return (Call->isInlineAsm() || Call->getFunctionType()->isVarArg()) &&
+           any_of(Call->args(), mayBeOnChip);
   // An address that is turned into an integer may be stored as one.
   if (isa<PtrToIntInst, StoreInst>(I))
     return mayBeOnChip(I.getOperand(0));
@@ -54,7 +56,7 @@ bool markGlobalPointers(Module &M) {
   EffectsTy Effects(M);
   for (Function &Kernel : M) {
     if (!isKernel(Kernel) || Effects.has(Kernel, CallsUnknown) ||
-        !getDescriptor(Kernel).has(KernelDescriptorTy::HidesGeometry) ||
+        !Kernel.hasFnAttribute(OptimizedAttribute) ||
         any_of(findReachable(Kernel), [](Function *F) {
           return any_of(instructions(*F), mayStoreOnChipAddress);
         }))

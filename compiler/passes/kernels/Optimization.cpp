@@ -99,6 +99,7 @@ bool optimizeKernels(Module &M, ModuleAnalysisManager &Analyses) {
   SmallVector<PlanTy, 4> Plans;
   for (const KernelTy &Kernel : KernelTy::findAll(M)) {
     if (OptimizeKernels && !Kernel.getFunction().hasOptNone()) {
+      Kernel.getFunction().addFnAttr(OptimizedAttribute);
       Plans.push_back(rewriteOuterLoop(Kernel));
       continue;
     }
