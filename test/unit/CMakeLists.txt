@@ -20,6 +20,7 @@ add_executable(RuntimeTests
   MappingTableTest.cpp
   MemoryPoolTest.cpp
   ProgramSetTest.cpp
+  ReductionBufferTest.cpp
   ReverseCallTest.cpp
   ScratchPolicyTest.cpp
   SettingsTest.cpp)

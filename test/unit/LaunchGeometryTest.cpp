@@ -20,17 +20,26 @@ struct LaunchGeometryTest : testing::Test {
     Kernel.Mode = OMP_TGT_EXEC_MODE_SPMD;
     Device.NumMultiprocessors = 132;
     Device.WarpSize = 32;
+    Device.MaxThreadsPerMultiprocessor = 2048;
     Device.MaxBlocks = INT32_MAX;
   }
 
   LaunchGeometryTy choose() const {
-    return chooseGeometry(Request, Kernel, MaxThreads, Device, Settings);
+    return chooseGeometry(Request, Kernel, MaxThreads, Device, Settings,
+                          Traits);
   }
   ShapeTy shapeFor(uint64_t TripCount) {
     Request.TripCount = TripCount;
     return {choose().Blocks[0], choose().Threads[0]};
   }
 
+  /// Gives the kernel a descriptor, and lets the host tune its grid.
+  void tune(uint32_t Flags = 0) {
+    Traits = {{DescriptorVersion, KernelDescriptorTy::HidesGeometry | Flags, 0},
+              Device.MaxThreadsPerMultiprocessor};
+  }
+
+  std::optional<KernelTraitsTy> Traits;
   KernelArgumentsTy Request = {};
   KernelConfigurationTy Kernel = {};
   uint32_t MaxThreads = 1024;
@@ -88,6 +97,69 @@ TEST_F(LaunchGeometryTest, BareKernelsGetWhatTheyAskFor) {
   EXPECT_EQ(choose(), (LaunchGeometryTy{{2, 3, 1}, {8, 4, 2}, 100}));
 }
 
+TEST_F(LaunchGeometryTest, AKernelThatSeesItsGridKeepsTheDefaults) {
+  Traits = {{DescriptorVersion, 0, 0}, 2048};
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(3200, 128));
+}
+
+TEST_F(LaunchGeometryTest, ATunedLoopGetsAThreadForEachIteration) {
+  tune();
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(1 << 22, 256));
+  EXPECT_EQ(shapeFor(1000), ShapeTy(32, 32));
+  tune(KernelDescriptorTy::HasCostlySetUp);
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(1 << 20, 256));
+}
+
+TEST_F(LaunchGeometryTest, ATunedReductionGetsTheBlocksThatRunAtOnce) {
+  tune(KernelDescriptorTy::ReducesArrays);
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(132 * 8, 256));
+  Traits = {{DescriptorVersion, KernelDescriptorTy::HidesGeometry, 8}, 640};
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(132 * 5, 128));
+}
+
+TEST_F(LaunchGeometryTest, ClausesAndSettingsComeBeforeTuning) {
+  tune();
+  Settings.TeamsLimit = 50;
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(50, 256));
+  Settings.NumTeams = 7;
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(7, 256));
+  Request.Teams[0] = 9;
+  Request.Threads[0] = 33;
+  EXPECT_EQ(shapeFor(1 << 30), ShapeTy(9, 33));
+}
+
+TEST_F(LaunchGeometryTest, ThreadsAreTeamsOnlyIfAnyNumberOfTeamsWillDo) {
+  tune(KernelDescriptorTy::RunsTeamsAsThreads);
+  Request.Threads[0] = 1;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(1 << 12, 256));
+  Settings.TeamsLimit = 50;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(50, 1));
+  Settings.TeamsLimit = 0;
+  Request.Teams[0] = 9;
+  EXPECT_EQ(shapeFor(1 << 20), ShapeTy(9, 1));
+}
+
+TEST_F(LaunchGeometryTest, BlocksThatSplitHaveAPowerOfTwoThreads) {
+  tune(KernelDescriptorTy::SplitsBlocks);
+  EXPECT_EQ(shapeFor(10), ShapeTy(10, 256));
+  Request.Threads[0] = 50;
+  EXPECT_EQ(shapeFor(10), ShapeTy(10, 32));
+}
+
+TEST_F(LaunchGeometryTest, GroupsAreTeamsOnlyIfAnyNumberOfTeamsWillDo) {
+  Kernel.Mode = OMP_TGT_EXEC_MODE_GENERIC_SPMD;
+  EXPECT_TRUE(maySplitBlocks(Request, Kernel, Settings));
+  Settings.NumTeams = 9;
+  EXPECT_FALSE(maySplitBlocks(Request, Kernel, Settings));
+  std::swap(Settings.NumTeams, Settings.TeamsLimit);
+  EXPECT_FALSE(maySplitBlocks(Request, Kernel, Settings));
+  Settings.TeamsLimit = 0;
+  Request.Teams[0] = 9;
+  EXPECT_FALSE(maySplitBlocks(Request, Kernel, Settings));
+  Kernel.Mode = OMP_TGT_EXEC_MODE_SPMD;
+  EXPECT_TRUE(maySplitBlocks(Request, Kernel, Settings));
+}
+
 RC_GTEST_FIXTURE_PROP(LaunchGeometryTest, IsAlwaysOneThatCanLaunch, ()) {
   auto PickOrZero = [](unsigned Bits) {
     return pick(0, 1) ? pickSize(Bits) - 1 : 0;
@@ -102,12 +174,19 @@ RC_GTEST_FIXTURE_PROP(LaunchGeometryTest, IsAlwaysOneThatCanLaunch, ()) {
   Settings.NumTeams = PickOrZero(31);
   Settings.TeamsThreadLimit = PickOrZero(31);
   Settings.ReuseBlocksForHighTripCount = pick(0, 1);
+  if (pick(0, 1))
+    Traits = {{DescriptorVersion, static_cast<uint32_t>(pick(0, 63)),
+               static_cast<uint32_t>(PickOrZero(4))},
+              static_cast<uint32_t>(32 * pick(1, 64))};
 
   auto [Teams, Threads] = shapeFor(PickOrZero(63));
   RC_ASSERT(Teams >= 1 && Teams <= Device.MaxBlocks);
   RC_ASSERT(Threads >= 1 && Threads <= MaxThreads);
   RC_ASSERT(!Kernel.MaxThreads ||
             std::cmp_less_equal(Threads, Kernel.MaxThreads));
+  RC_ASSERT(!Traits ||
+            !Traits->Descriptor.has(KernelDescriptorTy::SplitsBlocks) ||
+            std::has_single_bit(Threads));
 }
 
 } // namespace

@@ -13,6 +13,8 @@ endif()
 
 # This is a program of its own, because the runtime defines names that libomp has too.
 add_executable(DeviceRuntimeTests
+  CollapseTest.cpp
+  GroupsTest.cpp
   HeapTest.cpp
   LocksTest.cpp
   LoopsTest.cpp
