@@ -134,6 +134,26 @@ REDUCTIONS = (
     section_reduction("double", 0, 1),
 )
 
+# The reductions that the lanes of a spread loop can share.
+LANE_REDUCTIONS = (
+    Reduction("+", "double R = 3;", "R += V % 1000;"),
+    Reduction("+", "float R = 1;", "if (V % 3) R -= V % 4;"),
+    Reduction("+", "int R = -7;", "R += int(V % 100);"),
+    Reduction("+", "uint64_t R = 9;", "R += V, R -= V >> 9;"),
+    Reduction("*", "uint32_t R = 3;", "R *= uint32_t(V) | 1;"),
+    Reduction("^", "uint64_t R = 77;", "R ^= V;"),
+    Reduction("&", "uint64_t R = ~0ul;", "R &= ~(uint64_t(V % 9 == 0) << V % 61);"),
+)
+
+# The arrays of which a team can share one copy.
+HISTOGRAMS = (
+    array_reduction("+", "int", "++B;", 40),
+    array_reduction("+", "uint32_t", "if (V % 3) B -= uint32_t(V);", 17),
+    array_reduction("+", "uint64_t", "B += V;", 9),
+    section_reduction("uint64_t", 3, 33),
+    section_reduction("uint64_t", 0, 12),
+)
+
 
 @dataclass(frozen=True)
 class Loop:
@@ -310,9 +330,11 @@ class Nest:
         large = () if self.observes else (512, 1024)
         return f"{clause}({self.count(1, 5, 32, 33, 64, 96, 128, 200, 256, *large)})"
 
-    def reductions(self) -> list[Reduction]:
+    def reductions(self, is_combined: bool) -> list[Reduction]:
         count = self.rng.choice((0, 0, 1, 1, 1, 2, 3))
         chosen = self.rng.sample(REDUCTIONS, count)
+        if is_combined and self.chance(0.25):
+            chosen = self.rng.sample(HISTOGRAMS, self.rng.choice((1, 1, 2)))
         named = [kind.named(f"R{number}") for number, kind in enumerate(chosen)]
         for reduction in named:
             self.before.append(reduction.declaration)
@@ -462,6 +484,41 @@ class Nest:
             + ["Out[Base] += V;"]
         )
 
+    def spread_row(self, index: str, reductions: Sequence[Reduction]) -> list[str]:
+        """A row whose inner loops are plain enough to be spread over lanes."""
+        rows, loop = self.cells, self.plain_loop(True)
+        self.cells = [cells + count for cells, count in zip(self.cells, rows)]
+        lines = [f"long Base = ({index}) * ({loop.width} + 1);"]
+        length = f"V % ({loop.width} + 1)" if self.chance(0.3) else loop.width
+        lines.append(f"{loop.kind} Length = {length};")
+        name, cell = loop.counter, f"Base + 1 + {loop.counter}"
+        for _ in range(self.rng.choice((1, 1, 2))):
+            if self.chance(0.5):
+                lines.append("Out[Base] += V;")
+            kinds = self.rng.sample(LANE_REDUCTIONS, self.rng.choice((0, 1, 1, 2)))
+            partials = [kind.named(f"T{number}") for number, kind in enumerate(kinds)]
+            stores = not partials or self.chance(0.5)
+            lines += [
+                "{",
+                "uint64_t Start = V;",
+                *(partial.declaration for partial in partials),
+                directive(
+                    self.rng.choice(("simd", "simd", "loop bind(thread)")),
+                    *(f"reduction({p.operator}: {p.item})" for p in partials),
+                ),
+                f"for ({loop.kind} {name} = 0; {name} < Length; ++{name})",
+                "{",
+                f"uint64_t V = mix(Start, {name}) + In[{cell}];",
+                *[f"Out[{cell}] += V;"] * stores,
+                *(partial.update for partial in partials),
+                "}",
+                *(f"V = mix(V, int64_t({partial.item}));" for partial in partials),
+                "}",
+            ]
+            if self.chance(0.5):
+                lines.append("V += Out[Base + V % (Length + 1)];")
+        return [*lines, "Out[Base] += V;", *(r.update for r in reductions)]
+
     def private_variables(self, clauses: list[str], has_simd: bool) -> list[str]:
         lines = []
         if self.chance(0.25):
@@ -495,11 +552,12 @@ class Nest:
                 ("parallel for", False),
                 ("parallel for simd", False),
             ),
-            weights=(28, 8, 14, 26, 2, 2, 5, 7, 6, 2),
+            weights=(28, 8, 20, 26, 2, 2, 5, 7, 6, 2),
         )[0]
         words = construct.split()
         # OpenMP allows no routine in these.
         self.observes &= "loop" not in words and "simd" not in words
+        is_spread = has_rows and self.chance(0.25 if len(words) == 2 else 0.6)
         is_triangle = self.chance(0.12)
         depth = rng.choice((1, 1, 1, 2, 2, 3))
         loops = self.triangle() if is_triangle else self.loops(depth, not has_rows)
@@ -512,7 +570,7 @@ class Nest:
             of_teams.append(self.threads("thread_limit"))
         if len(loops) > 1:
             clauses.append(f"collapse({len(loops)})")
-        if "parallel" in words and self.chance(0.2):
+        if "parallel" in words and not is_spread and self.chance(0.2):
             clauses.append(self.threads("num_threads"))
         if "for" in words and not is_triangle and self.chance(0.3):
             clauses.append(self.schedule())
@@ -526,11 +584,13 @@ class Nest:
                 owner = f"({index}) / {chunk} % omp_get_num_teams()"
                 body.append(f"{DEVICE}V += omp_get_team_num() != {owner};")
 
-        reductions = self.reductions()
+        reductions = self.reductions("teams" in words and "parallel" in words)
         shared = [f"reduction({r.operator}: {r.item})" for r in reductions]
         private: list[str] = []
         body += self.private_variables(private, "simd" in words)
-        if has_rows:
+        if is_spread:
+            body += self.spread_row(index, reductions)
+        elif has_rows:
             body += self.row(construct, index, reductions)
         else:
             body += self.work(index, reductions)
