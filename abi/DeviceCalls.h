@@ -95,6 +95,9 @@ constexpr char UnoptimizedMark[] = "// Backhaul: no kernel is optimized";
 constexpr char StatelessSwitchName[] = "__backhaul_callees_are_stateless";
 constexpr char StateReaderName[] = "__backhaul_callee_reads_state";
 
+/// A comment in the PTX of a kernel in which each thread runs a loop of loads.
+constexpr char InnerLoadsMark[] = "// Backhaul: an inner loop loads";
+
 } // namespace backhaul
 
 #endif // BACKHAUL_ABI_DEVICECALLS_H

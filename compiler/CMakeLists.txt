@@ -56,6 +56,7 @@ set(runtime_passes
   passes/kernels/Splitting.cpp
   passes/kernels/Spreading.cpp
   passes/kernels/Survey.cpp
+  passes/kernels/Widening.cpp
   passes/runtime/AddressUses.cpp
   passes/runtime/Adoption.cpp
   passes/runtime/Binding.cpp

@@ -14,8 +14,6 @@ static_assert(GenericStreamTy::SnapshotLimit + SegmentAlignment <=
 
 /// From this many segments on, one kernel is faster than a copy for each.
 static constexpr size_t MinSegmentsForKernel = 5;
-/// The same, where nothing waits for the copies but the kernel that follows.
-static constexpr size_t MinSegmentsBeforeKernel = 2;
 
 /// After a kernel faults, the gather behind it never sets its flag. So after
 /// this many polls of the flag, the driver is queried too.
@@ -98,7 +96,7 @@ Error CUDAStreamTy::sendToEngines(DirectionTy Direction, char *Buffer,
 
 Error CUDAStreamTy::sendUploads() {
   if (Uploads.getNumItems() >= MinSegmentsForKernel)
-    return sendManyUploads(MinSegmentsForKernel);
+    return sendManyUploads();
   Expected<char *> Buffer =
       UploadBuffers.take(Uploads.getNumBytes(), Queue.Stream);
   if (!Buffer)
@@ -107,7 +105,7 @@ Error CUDAStreamTy::sendUploads() {
                        Uploads.drainInto(*Buffer));
 }
 
-Error CUDAStreamTy::sendManyUploads(size_t MinSegments) {
+Error CUDAStreamTy::sendManyUploads() {
   // Wait for earlier work: it may still be reading the packet, and a scatter
   // must be able to start at once.
   if (Tail != TailTy::Nothing)
@@ -116,7 +114,7 @@ Error CUDAStreamTy::sendManyUploads(size_t MinSegments) {
   Tail = TailTy::Other;
   PacketTy &Packet = getPackets().Upload;
   ArrayRef<SegmentTy> Segments = Uploads.drainInto(Packet.Data);
-  if (Segments.size() >= MinSegments && suitsKernel(Segments)) {
+  if (Segments.size() >= MinSegmentsForKernel && suitsKernel(Segments)) {
     Expected<bool> IsLaunched =
         Device.getTraffic().tryWriter(Queue.Stream, [&] {
           return Device.getSegmentCopier()
@@ -300,12 +298,6 @@ Error CUDAStreamTy::launchFlat(GenericKernelTy &Code,
 }
 
 Error CUDAStreamTy::record(GenericEventTy &Event) {
-  // A region records an event between its uploads and its kernel.
-  if (Tail == TailTy::Nothing && !isKernelHeld() &&
-      Uploads.getNumItems() >= MinSegmentsBeforeKernel)
-    if (Error Err = Context.enter(
-            [this] { return sendManyUploads(MinSegmentsBeforeKernel); }))
-      return Err;
   return submit([&] {
     return static_cast<CUDAEventTy &>(Event).record(Queue.Stream,
                                                     MayHavePrinted);

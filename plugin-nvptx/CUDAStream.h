@@ -121,7 +121,7 @@ private:
   template <typename BodyTy> Error submit(BodyTy Body);
   Error sendKernel();
   Error sendUploads();
-  Error sendManyUploads(size_t MinSegments);
+  Error sendManyUploads();
   Error sendDownloads();
   Error sendToEngines(DirectionTy Direction, char *Buffer,
                       ArrayRef<SegmentTy> Segments);

@@ -64,6 +64,9 @@ Error ContextTy::fail(CUresult Result, const char *Function) {
         "the display's watchdog ended a kernel that ran too long "
         "(CUDA_ERROR_LAUNCH_TIMEOUT), and time in host functions counts; use "
         "shorter kernels, or a GPU that drives no display");
+  // The driver prints the text of a failed assertion when the host next waits.
+  if (Result == CUDA_ERROR_ASSERT)
+    Driver.cuCtxSynchronize();
   if (isKernelFault(Result))
     return Device.recordFault("a kernel faulted: " + describe(Result));
   return makeDriverError(Result, Function);

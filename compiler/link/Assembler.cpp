@@ -37,6 +37,7 @@ namespace {
 /// 512 registers for each lane, and allots them in multiples of eight.
 constexpr unsigned OccupancySteps[] = {48, 56, 64, 72, 80, 96, 128, 168};
 constexpr unsigned FullOccupancy = 32, NearlyFullOccupancy = 36;
+constexpr unsigned RoomForLoads = 40;
 constexpr unsigned LargeKernel = 65;
 
 /// A large kernel's limit is kept if the words that it spills and reloads
@@ -85,8 +86,9 @@ uint64_t countInstructions(StringRef Cubin, StringRef Kernel) {
 /// Returns \p PTX with a limit on each kernel for which \p LimitOf returns one.
 /// Kernels that are not OpenMP's, or whose author has chosen their occupancy,
 /// are not asked about.
-std::string addLimits(StringRef PTX,
-                      function_ref<unsigned(StringRef)> LimitOf) {
+std::string
+addLimits(StringRef PTX,
+          function_ref<unsigned(StringRef Name, StringRef Body)> LimitOf) {
   constexpr StringLiteral Entry = ".entry ";
   std::string Limited;
   for (size_t Start; (Start = PTX.find(Entry)) != StringRef::npos;) {
@@ -98,7 +100,7 @@ std::string addLimits(StringRef PTX,
     PTX = PTX.drop_front(End);
     if (PTX.starts_with("{") && Name.starts_with("__omp_offloading_") &&
         !Header.contains(".maxnreg") && !Header.contains(".minnctapersm"))
-      if (unsigned Limit = LimitOf(Name))
+      if (unsigned Limit = LimitOf(Name, PTX.split("\n}").first))
         Limited += ".maxnreg " + utostr(Limit) + "\n";
   }
   return Limited + PTX.str();
@@ -113,7 +115,11 @@ unsigned stepNear(unsigned Registers, unsigned Percent) {
   return 0;
 }
 
-unsigned firstLimit(unsigned Registers) {
+unsigned firstLimit(unsigned Registers, StringRef Body) {
+  // Left to itself, ptxas gets such a kernel into 32 registers by waiting for
+  // each load before it starts the next. A limit also tells it what it may use.
+  if (Registers == FullOccupancy && Body.contains(InnerLoadsMark))
+    return RoomForLoads;
   if (Registers >= LargeKernel)
     return stepNear(Registers, 60);
   return Registers > FullOccupancy && Registers <= NearlyFullOccupancy
@@ -190,8 +196,8 @@ AssemblerTy::chooseBudgets(StringRef PTX, LinkTy Link,
                            const ResultTy &Unlimited) const {
   auto Before = parseUsage(Unlimited.Log);
   LimitsTy Limits;
-  addLimits(PTX, [&](StringRef Name) {
-    if (unsigned Limit = firstLimit(Before[Name.str()].Registers))
+  addLimits(PTX, [&](StringRef Name, StringRef Body) {
+    if (unsigned Limit = firstLimit(Before[Name.str()].Registers, Body))
       Limits[Name.str()] = Limit;
     return 0;
   });
@@ -200,7 +206,7 @@ AssemblerTy::chooseBudgets(StringRef PTX, LinkTy Link,
   while (!Limits.empty()) {
     std::optional<ResultTy> Trial = tryAssemble(
         addLimits(PTX,
-                  [&](StringRef Name) {
+                  [&](StringRef Name, StringRef) {
                     auto Found = Limits.find(Name);
                     return Found == Limits.end() ? 0 : Found->second;
                   }),
@@ -240,7 +246,8 @@ AssemblerTy::chooseBudgets(StringRef PTX, LinkTy Link,
 bool AssemblerTy::makeImage(StringRef PTX, RegisterBudgetTy Budget, LinkTy Link,
                             StringRef Output) const {
   std::optional<ResultTy> Result = tryAssemble(
-      addLimits(PTX, [&](StringRef) { return Budget.Registers; }), Link);
+      addLimits(PTX, [&](StringRef, StringRef) { return Budget.Registers; }),
+      Link);
   if (!Result)
     return false;
   bool UserLimits = any_of(UserOptions, [](StringRef Option) {

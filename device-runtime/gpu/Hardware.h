@@ -6,7 +6,8 @@
 //
 // Lanes of one warp may reach a barrier or a shuffle at different times and
 // from different places, so none of the instructions here is of the `aligned`
-// kind.
+// kind. Nor is there a `barrier.red`, which faults in such a warp if ptxas does
+// not optimise.
 //
 //===----------------------------------------------------------------------===//
 
@@ -72,9 +73,6 @@ BACKHAUL_HARDWARE uint32_t gridSize(int Axis = 0);
 /// Waits for all threads of the block that have not ended, and orders their
 /// memory accesses.
 BACKHAUL_HARDWARE void barrier();
-/// Also returns whether \p Vote is true in all of them. One barrier must not be
-/// reached through barrier() by some threads and through this by others.
-BACKHAUL_HARDWARE bool barrierAll(bool Vote);
 
 /// Each of these waits for the warp's lanes in \p Mask.
 BACKHAUL_HARDWARE void syncLanes(uint32_t Mask);
@@ -135,16 +133,6 @@ BACKHAUL_AXIS(gridSize, nctaid)
 #undef BACKHAUL_AXIS
 
 inline void barrier() { __nvvm_barrier_sync(0); }
-
-inline bool barrierAll(bool Vote) {
-  uint32_t Value = Vote;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0;"
-               "  barrier.red.and.pred p, 1, p; selp.u32 %0, 1, 0, p; }"
-               : "+r"(Value)
-               :
-               : "memory");
-  return Value;
-}
 
 inline void syncLanes(uint32_t Mask) { __nvvm_bar_warp_sync(Mask); }
 inline uint32_t ballot(uint32_t Mask, bool Vote) {

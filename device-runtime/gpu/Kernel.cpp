@@ -194,7 +194,9 @@ BACKHAUL_ENTRY bool __backhaul_begin_parallel(TaskTy &Task, int32_t Requested,
     uint32_t Size = chooseTeamSize(Parent, Requested);
     TeamTy Group = getGroup();
     joinTeam(Task, Size, Size != Group.Size || (Flags & RegionIsCancellable));
-    __backhaul_reset_counters(/*IsSPMD=*/true);
+    // A split block uses no counters, and its groups meet at no barrier.
+    if (!currentThread().IsSplit)
+      __backhaul_reset_counters(/*IsSPMD=*/true);
     if (Flags & RegionNeedsBarriers)
       Group.barrier();
   }

@@ -143,6 +143,8 @@ BACKHAUL_ENTRY bool __backhaul_reduce_in_team(uint32_t *Own, uint32_t *Other,
   return !Team.Rank || (Flags & ReductionIsForAll);
 }
 
+BACKHAUL_TEAM_VARIABLE(bool, isLastTeam, __backhaul_is_last_team)
+
 /// Each team has its result in thread 0's record, and stores it in the launch's
 /// buffer. The last team to do so combines them all, and its thread 0 gets
 /// true.
@@ -171,8 +173,12 @@ BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
       hardware::store(Launch.ReductionCounters[0], 0);
     }
   }
-  if (Team.Size > 1)
-    IsLast = !hardware::barrierAll(!IsLast);
+  if (Team.Size > 1) {
+    if (!Team.Rank)
+      isLastTeam() = IsLast;
+    hardware::barrier();
+    IsLast = isLastTeam();
+  }
   if (!IsLast)
     return false;
 

@@ -7,6 +7,22 @@
 
 namespace backhaul::device {
 
+BACKHAUL_TEAM_VARIABLE(uint32_t, blockVote, __backhaul_block_vote)
+
+/// A barrier for the whole block that returns whether \p IsBusy is true in any
+/// thread. It needs no set-up.
+BACKHAUL_INLINE bool isAnyThreadBusy(bool IsBusy) {
+  // The first barrier waits for the readers of the previous vote.
+  hardware::barrier();
+  if (!hardware::threadId())
+    blockVote() = false;
+  hardware::barrier();
+  if (IsBusy)
+    hardware::store(blockVote(), true);
+  hardware::barrier();
+  return blockVote();
+}
+
 /// A team, as one of its threads sees it. Its threads are neighbours in their
 /// block.
 struct TeamTy {
@@ -18,7 +34,7 @@ struct TeamTy {
 
   BACKHAUL_INLINE void barrier() const {
     if (IsRagged)
-      hardware::barrierAll(false);
+      isAnyThreadBusy(true);
     else if (Size > hardware::WarpSize)
       hardware::barrier();
     else if (Size > 1)
@@ -46,7 +62,7 @@ struct TeamTy {
 
 /// Returns once all threads of the block have called this.
 BACKHAUL_INLINE void waitForRaggedTeam() {
-  while (!hardware::barrierAll(true)) {
+  while (isAnyThreadBusy(false)) {
   }
 }
 

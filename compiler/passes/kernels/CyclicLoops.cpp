@@ -2,8 +2,10 @@
 
 #include "compiler/passes/kernels/CyclicLoops.h"
 
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -118,13 +120,22 @@ void ClangLoopTy::removeChunkLoop() {
     replaceCall(*Next, ConstantInt::get(Next->getType(), 1));
 }
 
+static bool isSmall(const Loop &Body) {
+  constexpr size_t MaxSize = 100;
+  size_t Size = 0;
+  for (const BasicBlock *Block : Body.blocks())
+    for (const Instruction &I : *Block)
+      Size += isa<CallBase>(I) && !isa<IntrinsicInst>(I) ? MaxSize : 1;
+  return Body.isInnermost() && Size < MaxSize;
+}
+
 void ClangLoopTy::makeCyclic(LoopScopeTy Scope, bool IsCounted) {
   IRBuilder<> B(Init);
   Type *IndexType = Index->getAllocatedType();
   Value *First = Next ? Init->getArgOperand(3) : B.CreateLoad(IndexType, Lower);
   Value *Last = Next ? Init->getArgOperand(4) : B.CreateLoad(IndexType, Upper);
-  // Clang runs a loop only if it has iterations, and Last is below the type's
-  // maximum. So the rank, which is at most Span + 1, fits into the type.
+  // If the loop has iterations, Last is below the type's maximum. So the rank,
+  // which is at most Span + 1, fits into the type.
   Value *Span = B.CreateSub(Last, First);
   Value *ScopeValue = B.getInt32(to_underlying(Scope));
   Value *Rank = B.CreateTrunc(
@@ -148,7 +159,12 @@ void ClangLoopTy::makeCyclic(LoopScopeTy Scope, bool IsCounted) {
   Value *Count =
       IsCounted ? B.CreateAdd(B.CreateUDiv(B.CreateSub(Span, Rank), Size), One)
                 : One;
-  B.CreateStore(B.CreateSelect(B.CreateICmpULE(Rank, Span), Count, Zero), Left);
+  bool IsSigned = !getCalleeName(Init).ends_with("u");
+  // A nest that is not rectangular starts even if it is empty.
+  Value *HasIterations = IsSigned ? B.CreateIsNotNeg(Span)
+                                  : B.CreateIsNotNull(B.CreateAdd(Span, One));
+  Value *Runs = B.CreateAnd(HasIterations, B.CreateICmpULE(Rank, Span));
+  B.CreateStore(B.CreateSelect(Runs, Count, Zero), Left);
   Seed->setOperand(0, B.CreateAdd(First, Rank));
 
   auto *Test = cast<BranchInst>(Body->getHeader()->getTerminator());
@@ -162,10 +178,13 @@ void ClangLoopTy::makeCyclic(LoopScopeTy Scope, bool IsCounted) {
                 : B.CreateZExt(B.CreateICmpUGE(B.CreateSub(Last, Old), Size),
                                IndexType),
       Left);
-  bool IsSigned = !getCalleeName(Init).ends_with("u");
   Step->setOperand(
       0, B.CreateAdd(Old, Size, "", /*HasNUW=*/!IsSigned, /*HasNSW=*/IsSigned));
 
+  // A thread has few iterations of a team's loop, so it would spend most of
+  // them in the remainder of a loop that is unrolled further.
+  if (Scope == LoopScopeTy::Team && isSmall(*Body))
+    addStringMetadataToLoop(Body, "llvm.loop.unroll.count", 2);
   if (Chunks)
     removeChunkLoop();
   Init->eraseFromParent();

@@ -2,6 +2,8 @@
 
 #include "compiler/passes/kernels/Guards.h"
 
+#include "compiler/Markers.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -43,6 +45,14 @@ static bool isUniformCall(const CallBase &Call) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
+/// Whether the first thread alone can make \p Call. A variable whose address it
+/// gets has escaped, and so is not a thread's own.
+static bool isOnlyForEffect(const CallBase &Call) {
+  StringRef Name = getCalleeName(&Call);
+  return (Call.doesNotReturn() && !Call.isInlineAsm()) ||
+         (Call.use_empty() && (Name == CallMarker || Name == "vprintf"));
+}
+
 ObstacleTy GuardsTy::planWrite(Instruction &Write, Value *Address) {
   SmallVector<const Value *> Objects;
   getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
@@ -72,7 +82,7 @@ ObstacleTy GuardsTy::plan(Function &F,
         Obstacle = "its sequential code reads memory that may change";
       else if (auto *Copy = dyn_cast<MemIntrinsic>(&I))
         Obstacle = planWrite(I, Copy->getDest());
-      else if (Call && Call->doesNotReturn() && !Call->isInlineAsm())
+      else if (Call && isOnlyForEffect(*Call))
         Guarded.push_back(Call);
       else if (Call && !isUniformCall(*Call))
         Obstacle =

@@ -5,6 +5,7 @@
 #include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -67,7 +68,12 @@ static void moveVariablesToStack(Module &M) {
         std::max(Allocate->getRetAlign().valueOrOne(), Align(StorageAlignment));
     if (auto *Known = dyn_cast<ConstantInt>(Size)) {
       AllocaInst *Variable = createStorage(B, Known->getZExtValue());
-      Variable->setAlignment(Alignment);
+      // Clang does not pass a variable's alignment, but its size is normally a
+      // multiple of that.
+      constexpr uint64_t MaxAlignment = 128;
+      Variable->setAlignment(
+          std::max(Alignment, commonAlignment(Align(MaxAlignment),
+                                              Known->getZExtValue())));
       addTag(*Variable, SharedTag);
       replaceCall(*Allocate, Variable);
     } else {
@@ -75,6 +81,30 @@ static void moveVariablesToStack(Module &M) {
                   callRuntime(B, B.getPtrTy(), "__backhaul_heap_allocate",
                               {Size, B.getInt64(Alignment.value())}));
     }
+  }
+}
+
+/// Clang puts a variable with `allocate(omp_const_mem_alloc: ...)` into
+/// constant memory, where the kernel cannot initialise it.
+static void moveConstantVariables(Module &M) {
+  constexpr unsigned ConstantAddressSpace = 4;
+  for (GlobalVariable &Global : make_early_inc_range(M.globals())) {
+    if (Global.getAddressSpace() != ConstantAddressSpace ||
+        !Global.hasLocalLinkage() || !isa<UndefValue>(Global.getInitializer()))
+      continue;
+    convertUsersOfConstantsToInstructions(&Global);
+    SmallDenseMap<Function *, AllocaInst *> Variables;
+    for (User *Use : make_early_inc_range(Global.users()))
+      if (auto *Cast = dyn_cast<AddrSpaceCastInst>(Use)) {
+        IRBuilder<> B(Cast);
+        AllocaInst *&Variable = Variables[Cast->getFunction()];
+        if (!Variable)
+          Variable = createVariable(B, Global.getValueType());
+        Variable->setAlignment(
+            std::max(Variable->getAlign(), Global.getAlign().valueOrOne()));
+        Cast->replaceAllUsesWith(Variable);
+        Cast->eraseFromParent();
+      }
   }
 }
 
@@ -153,6 +183,7 @@ bool adoptModule(Module &M) {
   hideFromOpenMPOpt(M);
   joinOutlinedFunctions(M);
   moveVariablesToStack(M);
+  moveConstantVariables(M);
   tagPublishedVariables(M);
   for (Function &F : M)
     markObservers(F);

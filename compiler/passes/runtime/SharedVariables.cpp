@@ -98,7 +98,24 @@ static bool mustStayOnStack(const AllocaInst &Variable) {
          });
 }
 
+/// A structure that is passed by value lies on the stack too.
+static void copyCapturedParameters(Function &F) {
+  for (Argument &Parameter : F.args()) {
+    if (!Parameter.hasByValAttr() || !mayBeCaptured(Parameter))
+      continue;
+    IRBuilder<> B(&F.front(), F.front().getFirstNonPHIOrDbgOrAlloca());
+    AllocaInst *Copy = createVariable(B, Parameter.getParamByValType());
+    Copy->setAlignment(
+        std::max(Copy->getAlign(), Parameter.getParamAlign().valueOrOne()));
+    Parameter.replaceAllUsesWith(Copy);
+    B.CreateMemCpy(Copy, Copy->getAlign(), &Parameter,
+                   Parameter.getParamAlign(), getSize(*Copy));
+  }
+}
+
 static void moveVariables(Function &F, bool MayFork, HeapNeedTy &Need) {
+  if (MayFork)
+    copyCapturedParameters(F);
   bool IsMainOnly = F.hasFnAttribute(GenericAttribute);
   uint64_t SharedBytes = IsMainOnly ? countSharedBytes(F) : 0;
   for (AllocaInst *Variable : findAll<AllocaInst>(F)) {

@@ -2,14 +2,14 @@
 //
 // RUN: %cc -DLIBRARY -c %s -o %t.cube.o
 // RUN: %cc -c %s -o %t.main.o
-// RUN: llvm-ar rcs libcube.a %t.cube.o && llvm-ar rcs libmain.a %t.main.o
+// RUN: ar rcsD libcube.a %t.cube.o && ar rcsD libmain.a %t.main.o
 // RUN: %cc libmain.a -L. -lcube -o %t
 // RUN: %t
 
 // The same with and without LTO, whichever is the device's default.
 // RUN: %cc -DLIBRARY -fno-offload-lto -c %s -o %t.cube-plain.o
 // RUN: %cc -foffload-lto -c %s -o %t.main-lto.o
-// RUN: llvm-ar rcs libmixed.a %t.main-lto.o %t.cube-plain.o
+// RUN: ar rcsD libmixed.a %t.main-lto.o %t.cube-plain.o
 // RUN: %cc libmixed.a -o %t.mixed
 // RUN: %t.mixed
 

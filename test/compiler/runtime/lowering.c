@@ -57,7 +57,7 @@ void isCritical(int *Data) {
 //
 // CHECK-LABEL: define {{.*}}_cancels_l
 // CHECK-NOT:   {{^}}}
-// CHECK:       barrier.red
+// CHECK:       __backhaul_block_vote
 void cancels(int *Data) {
 #pragma omp target is_device_ptr(Data)
 #pragma omp parallel

@@ -26,16 +26,9 @@ constexpr unsigned MaxIdleRounds = 100;
 constexpr size_t DynamicSharedSize = 1024;
 
 /// Threads meet only if they have reached the same kind of instruction.
-enum class MeetingTy : uint8_t {
-  None,
-  Barrier,
-  BarrierAll,
-  Sync,
-  Ballot,
-  Shuffle
-};
-constexpr const char *MeetingNames[] = {"sleep",     "barrier", "barrierAll",
-                                        "syncLanes", "ballot",  "shuffle"};
+enum class MeetingTy : uint8_t { None, Barrier, Sync, Ballot, Shuffle };
+constexpr const char *MeetingNames[] = {"sleep", "barrier", "syncLanes",
+                                        "ballot", "shuffle"};
 
 struct GPUBlockTy;
 void runThread();
@@ -230,21 +223,10 @@ private:
     GPUBlockTy &Block = Current->Block;
     if (Block.NumAtBarrier != Block.NumLive)
       return;
-    uint32_t NumVoters = 0;
-    bool IsUnanimous = true;
-    for (const GPUThreadTy &Thread : Block.Threads)
-      if (Thread.Meeting == MeetingTy::BarrierAll) {
-        ++NumVoters;
-        IsUnanimous &= Thread.Value;
-      }
-    if (NumVoters && NumVoters != Block.NumLive)
-      return;
     Block.NumAtBarrier = 0;
     for (GPUThreadTy &Thread : Block.Threads)
-      if (!Thread.HasEnded) {
-        Thread.Result = IsUnanimous;
+      if (!Thread.HasEnded)
         release(Thread);
-      }
   }
 
   /// Returns null unless the lane of the current warp exists and is running.
@@ -342,7 +324,6 @@ uint32_t blockId(int Axis) { return Axis ? 0 : GPU->Current->Block.Id; }
 uint32_t gridSize(int Axis) { return Axis ? 1 : GPU->Grid.NumBlocks; }
 
 void barrier() { GPU->meet(MeetingTy::Barrier, 0); }
-bool barrierAll(bool Vote) { return GPU->meet(MeetingTy::BarrierAll, 0, Vote); }
 
 void syncLanes(uint32_t Mask) { GPU->meet(MeetingTy::Sync, Mask); }
 uint32_t ballot(uint32_t Mask, bool Vote) {

@@ -12,9 +12,9 @@ TEST(Simulator, ReportsDeadlocks) {
                                 if (hardware::threadId())
                                   hardware::barrier();
                                 else
-                                  hardware::barrierAll(true);
+                                  hardware::syncLanes(~0U);
                               }),
-            "deadlock: 39 in barrier 1 in barrierAll");
+            "deadlock: 39 in barrier 1 in syncLanes");
 
   // The second block cannot start while the first waits for it.
   uint32_t NumStarted = 0;
