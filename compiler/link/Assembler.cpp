@@ -9,9 +9,10 @@
 // one of these kinds of kernel:
 //
 // - A large kernel, which leaves room for fewer than 32 warps, gets a limit of
-//   at least 55% of its registers. If it then spills too much, it gets one of
+//   at least 60% of its registers. If it then spills too much, it gets one of
 //   at least 75%, and if it still does, none.
-// - A kernel that just misses full occupancy gets the limit that allows it, if
+// - A small kernel with loads in an inner loop gets room for more of them.
+// - Any other that just misses full occupancy gets the limit that allows it, if
 //   that causes no spills.
 //
 //===----------------------------------------------------------------------===//
@@ -116,9 +117,10 @@ unsigned stepNear(unsigned Registers, unsigned Percent) {
 }
 
 unsigned firstLimit(unsigned Registers, StringRef Body) {
-  // Left to itself, ptxas gets such a kernel into 32 registers by waiting for
-  // each load before it starts the next. A limit also tells it what it may use.
-  if (Registers == FullOccupancy && Body.contains(InnerLoadsMark))
+  // Left to itself, ptxas saves registers in such a kernel by waiting for each
+  // load before it starts the next. A limit also tells it what it may use.
+  if (Registers >= FullOccupancy && Registers <= RoomForLoads &&
+      Body.contains(InnerLoadsMark))
     return RoomForLoads;
   if (Registers >= LargeKernel)
     return stepNear(Registers, 60);

@@ -159,6 +159,9 @@ int linkGPUImage(ArgumentsTy Arguments) {
   RegisterBudgetTy Budget =
       Check(RegisterBudgetTy::parse(Budgets.empty() ? "auto" : Budgets.back()));
   ArgumentsTy ForPtxas = takeValues(Arguments, PtxasOption);
+  // A JIT image stays bitcode.
+  if (is_contained(Arguments, "--lto-emit-llvm"))
+    return runTool(pathOfLLVMTool("clang-nvlink-wrapper"), Arguments);
   if (is_contained(Arguments, "-v"))
     ForPtxas.push_back("-v");
   AssemblerTy Assembler(findPtxas(Arguments), valueAfter(Arguments, "-arch"),

@@ -97,6 +97,9 @@ ObstacleTy checkIndifferent(Function &Root) {
       Function *Callee = Call->getCalledFunction();
       if (getCalleeName(Call) == ObserverName)
         return describeCall(*cast<CallBase>(Call->getNextNode()));
+      // More teams at once would need more of the driver's small heap.
+      if (getCalleeName(Call) == "malloc")
+        return describeCall(*Call);
       // Inline assembly that does more than compute has an observer beside it.
       if (Call->isInlineAsm())
         continue;

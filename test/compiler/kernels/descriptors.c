@@ -71,6 +71,14 @@ void observes(double *A, int N) {
     A[I] = omp_get_team_num();
 }
 
+// WHY-DAG: remark: cannot run teams as threads in kernel {{.*}}_allocates_l{{.*}}, because it calls malloc
+void *malloc(unsigned long Size);
+void allocates(void **Blocks, int N) {
+#pragma omp target teams distribute
+  for (int I = 0; I < N; ++I)
+    Blocks[I] = malloc(1000);
+}
+
 // CHECK-DAG: _countsFloats_l{{.*}}_descriptor = {{.*}} [i32 1, i32 2, i32 80]
 // WHY-DAG: remark: cannot reduce arrays in shared memory in kernel {{.*}}_countsFloats_l{{.*}}, because it reduces something other than integer arrays
 void countsFloats(float *Bins, int N) {

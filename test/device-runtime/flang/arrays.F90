@@ -5,7 +5,12 @@
 ! Flang 22 takes firstprivate on `target` only with this option.
 ! RUN: %flang -mmlir --enable-delayed-privatization-staging %s -o %t
 ! RUN: %t
-! RUN: %if stock22 && toolchain && cpu %{ %on-stock22 %t %}
+!
+! LLVM's runtime gives the same results, but cannot chain regions.
+! RUN: %if stock22 && toolchain && cpu %{ \
+! RUN:   %flang -mmlir --enable-delayed-privatization-staging \
+! RUN:     -mllvm -backhaul-optimize-kernels=false -c %s -o %t.o && \
+! RUN:   %flang %t.o -o %t.unchained && %on-stock22 %t.unchained %}
 
 #define EXPECT(condition) call expect(condition, __LINE__)
 

@@ -23,8 +23,14 @@ static void slowIncrement(int &Counter) {
 
 template <TeamFunction Body> void onFullDevice() {
   inEveryKindOfTeam<Body>();
-  inSPMDKernel<Body>(1500, 200);
-  inGenericKernel<Body>(1500, 200);
+  // Unoptimised code takes too long to pass one lock through a whole GPU.
+#ifdef __OPTIMIZE__
+  constexpr int NumTeams = 1500;
+#else
+  constexpr int NumTeams = 150;
+#endif
+  inSPMDKernel<Body>(NumTeams, 200);
+  inGenericKernel<Body>(NumTeams, 200);
 }
 
 #define DEFINE_CROWDED_CHECK(Name)                                             \

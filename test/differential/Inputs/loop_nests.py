@@ -574,7 +574,10 @@ class Nest:
             clauses.append(self.threads("num_threads"))
         if "for" in words and not is_triangle and self.chance(0.3):
             clauses.append(self.schedule())
-        self.is_static = not any("monotonic" in clause for clause in clauses)
+        # With num_threads, the teams' chunks may have either of two sizes.
+        self.is_static = not any(
+            "monotonic" in clause or "num_threads" in clause for clause in clauses
+        )
 
         body = [f"uint64_t V = {hash_of(loops, '1')};"]
         if "distribute" in words and not is_triangle and self.chance(0.25):

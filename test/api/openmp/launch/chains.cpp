@@ -2,7 +2,9 @@
 // cannot tell. The kernels are slow, so that a missing wait shows.
 //
 // RUN: %cxx %s -o %t
-// RUN: %t hostRunsAhead
+// ThreadSanitizer makes a call of the store between the regions, which ends a
+// chain.
+// RUN: %if !tsan %{ %t hostRunsAhead %}
 // RUN: %t kernelsKeepTheirOrder
 // RUN: %t copiesAreComplete
 // RUN: %t hostMemoryIsWaitedFor

@@ -1,8 +1,9 @@
 // An image that would wait for the RPC server of LLVM's libc is refused by
-// name. Clang 22 leaves the client in many cubins that never use it.
+// name. Clang 22 leaves the client in many cubins that never use it. Those come
+// from nvlink, as ours do without LTO.
 //
 // RUN: %cc -DUSED %s -o %t.used
-// RUN: %cc %s -o %t.unused
+// RUN: %cc -fno-offload-lto %s -o %t.unused
 // RUN: %if cuda %{ %t.unused %}
 //
 // The double's images do not show what their code uses.
