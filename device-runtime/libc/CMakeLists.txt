@@ -33,4 +33,4 @@ backhaul_add_device_bitcode(device-libc ${sources})
 add_library(backhaul-device-libc-cpu STATIC EXCLUDE_FROM_ALL
   Characters.cpp Complex.cpp FormatReader.cpp Heap.cpp Integers.cpp Statics.cpp Streams.cpp
   StringPrint.cpp Strings.cpp)
-target_link_libraries(backhaul-device-libc-cpu PRIVATE backhaul-flags)
+target_link_libraries(backhaul-device-libc-cpu PRIVATE backhaul-flags backhaul-sanitize)

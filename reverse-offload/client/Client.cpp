@@ -48,7 +48,7 @@ void free(void *) noexcept;
                : "=r"(Reserved), "=r"(Total));
   Size -= Size % CellSize;
   uint32_t Block = __nvvm_read_ptx_sreg_ctaid_x();
-  return {Reserved + Total - Size, Size,
+  return {Reserved + Total - Size, Size - SharedMemoryUnit,
           &__backhaul_channel.Control->Locks[Block % NumSlots].Loan};
 #else
   return {};

@@ -168,6 +168,10 @@ BACKHAUL_ANYWHERE bool isLoan(uint32_t DynamicSharedSize) {
 constexpr char BorrowerSuffix[] = "_backhaul_borrows";
 /// The part of the scratch memory that holds a barrier instead of data.
 constexpr uint32_t ScratchOverhead = CellSize;
+/// The client leaves this much at the end unused. It knows the end only rounded
+/// up to such a multiple, and compute-sanitizer faults on a write past the true
+/// end.
+constexpr uint32_t SharedMemoryUnit = 128;
 
 enum LoanLockBits : uint32_t {
   LoanLocked = 1,

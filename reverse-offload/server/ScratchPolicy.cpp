@@ -37,7 +37,7 @@ static uint32_t chooseScratchSize(GenericKernelTy &Kernel,
   uint32_t NumBlocks = CountBlocks(0);
   for (size_t Size = LargestScratch; NumBlocks && Size >= SmallestScratch;
        Size /= 2)
-    if (size_t OddSize = Size + ScratchOverhead + 1;
+    if (size_t OddSize = Size + ScratchOverhead + SharedMemoryUnit + 1;
         Size * NumBlocks <= ScratchPerMultiprocessor &&
         CountBlocks(OddSize) == NumBlocks)
       return OddSize;

@@ -23,7 +23,12 @@ static constexpr Shape Shapes[] = {{1, 1},     {1, 33},    {2, 1},
   PRAGMA(omp target teams distribute parallel for num_teams((S).Teams)         \
              thread_limit((S).Threads) __VA_ARGS__)
 
+// A single thread runs unoptimised code very slowly.
+#ifdef __OPTIMIZE__
 constexpr int Count = 200003;
+#else
+constexpr int Count = 20003;
+#endif
 
 DEFINE_CHECK(everyOperator) {
   for (Shape S : Shapes) {
@@ -40,7 +45,7 @@ DEFINE_CHECK(everyOperator) {
                    reduction(^ : Xor) reduction(&& : All) reduction(|| : Any))
     for (int I = 0; I < Count; ++I) {
       Sum += I;
-      Product *= I % 20000 ? 1 : -2;
+      Product *= I % (Count / 10) ? 1 : -2;
       Least = I + 4 < Least ? I + 4 : Least;
       Greatest = I % 999 > Greatest ? I % 999 : Greatest;
       And &= ~(1u << I % 20);
@@ -188,12 +193,12 @@ DEFINE_CHECK(declaredReductions) {
     COMBINED_LOOP(S, reduction(+ : Sums) reduction(best : Winner))
     for (int I = 0; I < Count; ++I) {
       ++Sums.Parts[I % 7];
-      Winner = better(Winner, {static_cast<double>(I % 70001), I});
+      Winner = better(Winner, {static_cast<double>(I % 7001), I});
     }
     for (int Part = 0; Part < 7; ++Part)
       VERIFY_EQ(Sums.Parts[Part], (Count + 6 - Part) / 7 % 256);
-    VERIFY_EQ(Winner.Value, 70000);
-    VERIFY_EQ(Winner.Where, 70000);
+    VERIFY_EQ(Winner.Value, 7000);
+    VERIFY_EQ(Winner.Where, 7000);
   }
 }
 
