@@ -185,8 +185,7 @@ SHAPE(findPeak) {
 // CHECK:   call {{.*}} @__backhaul_loop_rank(i32 2
 
 // CHECK: define {{.*}}_scratchOnHeap_l{{[0-9]+}}(
-// CHECK:   call {{.*}} @__backhaul_split_into_threads(
-// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 2
+// CHECK-NOT: @__backhaul_split_into_threads(
 
 // CHECK: define {{.*}}_orphanedDistribute_l{{[0-9]+}}(
 
@@ -216,7 +215,7 @@ SHAPE(findPeak) {
 // WHY: histogramsInTwoOrders: reduce arrays in shared memory, because its teams and its threads
 // WHY: largeSequentialArray: leave generic mode, because it has a large array
 // WHY: orphanedDistribute: run teams as threads, because addRowNumbers(long*, int) has a distribute loop
-// WHY: scratchOnHeap: spread an inner loop over lanes, because its sequential code calls malloc
+// WHY: scratchOnHeap: run teams as threads, because it calls malloc
 // WHY: simdShiftsLeft: spread an inner loop over lanes, because no inner loop is both independent
 // WHY: sumAfterDistribute: spread an inner loop over lanes, because it writes to memory outside its loop
 // WHY: teamsOfDifferentSizes: fuse the loops, because its teams may differ in size

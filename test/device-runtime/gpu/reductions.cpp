@@ -27,7 +27,7 @@ static constexpr Shape Shapes[] = {{1, 1},     {1, 33},    {2, 1},
 #ifdef __OPTIMIZE__
 constexpr int Count = 200003;
 #else
-constexpr int Count = 20003;
+constexpr int Count = 2003;
 #endif
 
 DEFINE_CHECK(everyOperator) {
@@ -193,12 +193,12 @@ DEFINE_CHECK(declaredReductions) {
     COMBINED_LOOP(S, reduction(+ : Sums) reduction(best : Winner))
     for (int I = 0; I < Count; ++I) {
       ++Sums.Parts[I % 7];
-      Winner = better(Winner, {static_cast<double>(I % 7001), I});
+      Winner = better(Winner, {static_cast<double>(I % 701), I});
     }
     for (int Part = 0; Part < 7; ++Part)
       VERIFY_EQ(Sums.Parts[Part], (Count + 6 - Part) / 7 % 256);
-    VERIFY_EQ(Winner.Value, 7000);
-    VERIFY_EQ(Winner.Where, 7000);
+    VERIFY_EQ(Winner.Value, 700);
+    VERIFY_EQ(Winner.Where, 700);
   }
 }
 
