@@ -47,6 +47,10 @@ public:
             Down.copy(&GenericStreamTy::download, Scratch.data(),
                       toDevice(View->Window.Doorbells), sizeof(Scratch)))
       return Err;
+    // A doorbell rings after the slot's last answer, but that order runs
+    // through the device. Each push changes this counter before it copies, so
+    // reading it orders the answering thread's use of the slot before ours.
+    (void)Up.NumWaiting.load(std::memory_order_acquire);
     return Scratch.data();
   }
 
