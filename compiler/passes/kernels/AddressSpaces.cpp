@@ -23,9 +23,7 @@ namespace backhaul::plugin {
 static bool mayBeOnChip(Value *V) {
   if (!V->getType()->isPtrOrPtrVectorTy())
     return V->getType()->isAggregateType() || isa<ConstantExpr>(V);
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
-  return any_of(Objects, [](const Value *Object) {
+  return any_of(objectsBehind(V), [](const Value *Object) {
     if (auto *Parameter = dyn_cast<Argument>(Object))
       return !isKernel(*Parameter->getParent()) || Parameter->hasByValAttr();
     if (auto *Call = dyn_cast<CallBase>(Object))

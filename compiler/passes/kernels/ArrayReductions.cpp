@@ -65,9 +65,7 @@ static StoreInst *findStoreOfSum(LoadInst &Load) {
 }
 
 static bool writesOnlyTo(const StoreInst &Store, const Value *Object) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Store.getPointerOperand(), Objects, nullptr,
-                       /*MaxLookup=*/0);
+  SmallVector<const Value *> Objects = objectsBehind(Store.getPointerOperand());
   return Objects.size() == 1 && Objects.front() == Object;
 }
 

@@ -24,6 +24,7 @@
 
 #include "compiler/passes/kernels/Chains.h"
 #include "compiler/passes/kernels/Options.h"
+#include "compiler/passes/runtime/Building.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -287,10 +288,8 @@ void ChainerTy::planWaits(Function &F, ArrayRef<Instruction *> Observers,
 
 static CallInst *callChainFunction(Instruction &Before, StringRef Name,
                                    Type *Result, ArrayRef<Value *> Arguments) {
-  auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
-  FunctionCallee Callee = Before.getModule()->getOrInsertFunction(
-      Name, FunctionType::get(Result, Types, /*isVarArg=*/false));
-  CallInst *Call = IRBuilder<>(&Before).CreateCall(Callee, Arguments);
+  IRBuilder<> B(&Before);
+  CallInst *Call = callRuntime(B, Result, Name, Arguments);
   Call->setDoesNotThrow();
   return Call;
 }

@@ -1,9 +1,9 @@
 //===- Fusion.cpp - One loop over the whole grid --------------------------===//
 //
 // For a combined loop, clang emits a loop over chunks of one iteration for each
-// thread, and starts a parallel region for each chunk. Fused, every thread has
-// the same iterations as before, but private variables are made and reduced
-// once.
+// thread, and starts a parallel region for each chunk. Fused, private variables
+// are made and reduced once. Every thread has the same iterations as before,
+// unless num_threads leaves a part of each team idle.
 //
 //===----------------------------------------------------------------------===//
 

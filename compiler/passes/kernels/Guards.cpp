@@ -41,8 +41,7 @@ static bool isUniformCall(const CallBase &Call) {
   auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call);
   return isPureCall(Call) ||
          (Intrinsic && Intrinsic->isAssumeLikeIntrinsic()) ||
-         any_of(Calls,
-                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+         startsWithAny(Name, Calls);
 }
 
 /// Whether the first thread alone can make \p Call. A variable whose address it
@@ -54,8 +53,7 @@ static bool isOnlyForEffect(const CallBase &Call) {
 }
 
 ObstacleTy GuardsTy::planWrite(Instruction &Write, Value *Address) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
+  SmallVector<const Value *> Objects = objectsBehind(Address);
   size_t NumPrivate = count_if(
       Objects, [](const Value *Object) { return isa<AllocaInst>(Object); });
   if (!NumPrivate)

@@ -9,6 +9,7 @@
 
 #include "compiler/passes/kernels/Chains.h"
 #include "compiler/passes/kernels/Options.h"
+#include "compiler/passes/runtime/Building.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/MemoryLocation.h"
@@ -64,9 +65,7 @@ bool ReachFinderTy::noteAccess(const Value &Pointer) {
     return false;
   if (Pointer.getType()->getPointerAddressSpace() > GlobalSpace)
     return true;
-  SmallVector<const Value *> Origins;
-  getUnderlyingObjects(&Pointer, Origins, /*LI=*/nullptr, /*MaxLookup=*/0);
-  return all_of(Origins, [&](const Value *Origin) {
+  return all_of(objectsBehind(&Pointer), [&](const Value *Origin) {
     const auto *Parameter = dyn_cast<Argument>(Origin);
     if (!Parameter)
       return isa<AllocaInst, ConstantPointerNull, UndefValue>(Origin) ||

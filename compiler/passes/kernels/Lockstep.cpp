@@ -37,9 +37,8 @@ public:
         return "a parallel region has an if clause";
     if (ObstacleTy Obstacle = placeVariables(); !Obstacle.empty())
       return Obstacle;
-    SmallPtrSet<BasicBlock *, 4> Final;
-    for (const ReductionTy &Reduction : ReductionTy::findAll(F))
-      set_union(Final, Reduction.getFinalBlocks());
+    SmallPtrSet<BasicBlock *, 4> Final =
+        getFinalBlocks(ReductionTy::findAll(F));
     GuardsTy Guards;
     if (ObstacleTy Obstacle = Guards.plan(
             F, [&](BasicBlock &Block) { return !Final.contains(&Block); });
@@ -155,9 +154,7 @@ private:
 
   /// Whether a region may write to memory that other threads read.
   bool mayWriteMemory(Function &Outlined) const {
-    SmallPtrSet<BasicBlock *, 4> Final;
-    for (const ReductionTy &Reduction : Replicated)
-      set_union(Final, Reduction.getFinalBlocks());
+    SmallPtrSet<BasicBlock *, 4> Final = getFinalBlocks(Replicated);
     GuardsTy Writes;
     return !Writes
                 .plan(

@@ -198,8 +198,7 @@ std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
         continue;
       SmallVector<const Value *> Objects;
       if (isa<StoreInst, AtomicRMWInst>(I))
-        getUnderlyingObjects(I.getOperand(isa<StoreInst>(I)), Objects, nullptr,
-                             /*MaxLookup=*/0);
+        Objects = objectsBehind(I.getOperand(isa<StoreInst>(I)));
       if (Objects.empty() || any_of(Objects, [](const Value *Object) {
             return isa<AllocaInst>(Object);
           }))
@@ -373,9 +372,7 @@ static bool isOrderedRegion(const Function *F) {
 /// it must count once. Only a reduction sees to that.
 static ObstacleTy checkCodeAround(const Loop &Outer, const LoopsTy &Loops,
                                   Function &F) {
-  SmallPtrSet<BasicBlock *, 4> Final;
-  for (const ReductionTy &Reduction : ReductionTy::findAll(F))
-    set_union(Final, Reduction.getFinalBlocks());
+  SmallPtrSet<BasicBlock *, 4> Final = getFinalBlocks(ReductionTy::findAll(F));
   GuardsTy Guards;
   ObstacleTy Obstacle = Guards.plan(F, [&](BasicBlock &Block) {
     return !Loops.isInside(Outer, Block) && !Final.contains(&Block);

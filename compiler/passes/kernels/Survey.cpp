@@ -65,8 +65,7 @@ static bool worksInAnyTeam(StringRef Name) {
                                             "__kmpc_critical",
                                             "__kmpc_end_critical",
                                             "__kmpc_dispatch_deinit"};
-  return any_of(Calls,
-                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+  return startsWithAny(Name, Calls);
 }
 
 static ObstacleTy describeCall(const CallBase &Call) {

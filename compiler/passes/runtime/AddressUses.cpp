@@ -29,9 +29,8 @@ public:
 private:
   bool isInFinalStep(Instruction &I) {
     if (Scanned.insert(I.getFunction()).second)
-      for (const ReductionTy &Reduction :
-           ReductionTy::findAll(*I.getFunction()))
-        set_union(FinalBlocks, Reduction.getFinalBlocks());
+      set_union(FinalBlocks,
+                getFinalBlocks(ReductionTy::findAll(*I.getFunction())));
     return FinalBlocks.contains(I.getParent());
   }
 

@@ -1,5 +1,6 @@
 //===- Adoption.cpp - Prepare clang's code for the device runtime ---------===//
 
+#include "compiler/passes/runtime/Atomics.h"
 #include "compiler/passes/runtime/ClangCalls.h"
 #include "compiler/passes/runtime/Libc.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
@@ -156,9 +157,7 @@ static bool revealsGeometry(const CallBase &Call) {
   if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand()))
     return Assembly->hasSideEffects() ||
            StringRef(Assembly->getAsmString()).contains('%');
-  return any_of(Routines, [&](StringRef Prefix) {
-    return getCalleeName(&Call).starts_with(Prefix);
-  });
+  return startsWithAny(getCalleeName(&Call), Routines);
 }
 
 static void markObservers(Function &F) {
@@ -175,8 +174,7 @@ bool adoptModule(Module &M) {
     hideFromOpenMPOpt(M);
     return true;
   }
-  if (!M.getModuleFlag("openmp-device") ||
-      !Triple(M.getTargetTriple()).isNVPTX() ||
+  if (!isForOpenMPOnNVPTX(M) ||
       M.getNamedGlobal("__omp_rtl_device_environment"))
     return false;
   M.addModuleFlag(Module::Max, RuntimeFlag, 1);

@@ -14,6 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "compiler/passes/runtime/Atomics.h"
+#include "compiler/passes/runtime/Building.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
@@ -25,6 +26,7 @@
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
+using namespace backhaul::plugin;
 
 namespace {
 
@@ -59,12 +61,6 @@ AtomicOrdering orderOfAtomic(const Instruction &I) {
 //===----------------------------------------------------------------------===//
 // Atomics on the stack
 //===----------------------------------------------------------------------===//
-
-SmallVector<const Value *> objectsBehind(const Value *Pointer) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-  return Objects;
-}
 
 bool isStackObject(const Value *Object) { return isa<AllocaInst>(Object); }
 
@@ -139,7 +135,7 @@ void testForStack(Instruction &I) {
   Result->addIncoming(Copy, Then->getParent());
   Result->addIncoming(&I, Else->getParent());
   makeOrdinary(*Copy);
-  I.setMetadata(NotOnStackTag, MDNode::get(I.getContext(), {}));
+  addTag(I, NotOnStackTag);
 }
 
 //===----------------------------------------------------------------------===//

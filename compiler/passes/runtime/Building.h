@@ -6,6 +6,7 @@
 #include "abi/DeviceCalls.h"
 #include "compiler/passes/Passes.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PassManager.h"
 
@@ -88,6 +89,21 @@ inline llvm::StringRef getCalleeName(const llvm::Value *V) {
   return Call && Call->getCalledFunction()
              ? Call->getCalledFunction()->getName()
              : "";
+}
+
+inline bool startsWithAny(llvm::StringRef Name,
+                          llvm::ArrayRef<llvm::StringLiteral> Prefixes) {
+  return any_of(Prefixes, [&](llvm::StringRef Prefix) {
+    return Name.starts_with(Prefix);
+  });
+}
+
+/// Returns all objects that \p Pointer may point into, however long the way.
+inline llvm::SmallVector<const llvm::Value *>
+objectsBehind(const llvm::Value *Pointer) {
+  llvm::SmallVector<const llvm::Value *> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
+  return Objects;
 }
 
 /// Calls a function of the runtime, which linkRuntime() links in later.

@@ -6,6 +6,8 @@
 #include "abi/KernelDescriptor.h"
 #include "compiler/passes/runtime/Building.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 namespace backhaul::plugin {
 
 /// A kernel that is not bare, before lowerKernels().
@@ -109,6 +111,15 @@ private:
     return *cast<llvm::Function>(Call->getArgOperand(IsAcrossTeams ? 5 : 3));
   }
 };
+
+/// Returns the blocks that do the adding for any of \p Reductions.
+inline llvm::SmallPtrSet<llvm::BasicBlock *, 4>
+getFinalBlocks(llvm::ArrayRef<ReductionTy> Reductions) {
+  llvm::SmallPtrSet<llvm::BasicBlock *, 4> Blocks;
+  for (const ReductionTy &Reduction : Reductions)
+    set_union(Blocks, Reduction.getFinalBlocks());
+  return Blocks;
+}
 
 /// Whether \p Store puts an address into the list of a reduction.
 bool isStoreIntoReductionList(llvm::StoreInst &Store);

@@ -2,6 +2,7 @@
 
 #include "abi/DeviceRuntime.h"
 #include "compiler/passes/runtime/ClangCalls.h"
+#include "compiler/passes/runtime/Effects.h"
 #include "compiler/passes/runtime/RuntimePasses.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -26,17 +27,13 @@ static Value *beginKernel(IRBuilder<> &B, KernelModeTy Mode, Value *Launch) {
 /// A number that is not a constant counts as \p ForUnknown.
 static int64_t findMostThreads(Function &Kernel, int64_t ForUnknown) {
   int64_t Most = 0;
-  SetVector<Function *> Reached;
-  Reached.insert(&Kernel);
-  for (size_t Index = 0; Index < Reached.size(); ++Index)
-    for (CallBase *Call : findAll<CallBase>(*Reached[Index])) {
+  for (Function *F : findCallees(&Kernel))
+    for (CallBase *Call : findAll<CallBase>(*F)) {
       Value *Count = nullptr;
       if (std::optional<ParallelTy> Region = ParallelTy::match(Call))
         Count = Region->getNumThreads();
       else if (getCalleeName(Call) == "omp_set_num_threads")
         Count = Call->getArgOperand(0);
-      else if (Function *Callee = Call->getCalledFunction())
-        Reached.insert(Callee);
       if (auto *Known = dyn_cast_or_null<ConstantInt>(Count))
         Most = std::max(Most, Known->getSExtValue());
       else if (Count)

@@ -10,11 +10,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "compiler/passes/runtime/Atomics.h"
+#include "compiler/passes/runtime/Building.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
+using namespace backhaul::plugin;
 
 namespace {
 
@@ -58,8 +60,7 @@ public:
 
 private:
   Value *temporary(Value *Contents = nullptr) {
-    BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
-    Value *Slot = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(ValueTy);
+    Value *Slot = createVariable(B, ValueTy);
     if (Contents)
       B.CreateStore(Contents, Slot);
     return Slot;
@@ -79,13 +80,7 @@ private:
     append_range(Arguments, Buffers);
     for (AtomicOrdering Order : Orders)
       Arguments.push_back(B.getInt32(static_cast<uint32_t>(toCABI(Order))));
-    SmallVector<Type *> Types;
-    for (Value *Argument : Arguments)
-      Types.push_back(Argument->getType());
-    return B.CreateCall(
-        M.getOrInsertFunction(("__atomic_" + Operation).str(),
-                              FunctionType::get(ResultTy, Types, false)),
-        Arguments);
+    return callRuntime(B, ResultTy, "__atomic_" + Operation, Arguments);
   }
 
   IRBuilder<> B;
