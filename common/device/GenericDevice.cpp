@@ -40,10 +40,12 @@ Error GenericDeviceTy::start() {
   return onceUnderLoaderLock(Startup, [this]() -> Error {
     process::noteUnforkableState();
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
-    size_t LargestPooled = settings().LargestPooledSize;
-    createPool(
-        MemoryKindTy::Device, "device memory",
-        {LargestPooled, settings().IdlePoolLimit, getMaxDeferredBytes()});
+    size_t LargestPooled =
+        settings().LargestPooledSize.resolve(Info.MemorySize);
+    createPool(MemoryKindTy::Device, "device memory",
+               {LargestPooled,
+                settings().IdlePoolLimit.resolve(Info.MemorySize),
+                getMaxDeferredBytes()});
     createPool(MemoryKindTy::Host, "page-locked host memory",
                {LargestPooled, MaxIdlePinnedBytes, getMaxDeferredBytes()});
     // Managed memory is not pooled: allocations that share a slab would make

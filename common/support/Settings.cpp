@@ -5,11 +5,14 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
+#include <array>
+#include <cmath>
 #include <cstdlib>
 
 namespace backhaul {
 namespace {
 
+constexpr const char *NotValid = "is not valid";
 constexpr const char *NoRecordReplay = "Backhaul has no record and replay";
 constexpr const char *MadeOnDemand = "streams and events are made as needed";
 constexpr const char *NeverBlocks =
@@ -52,19 +55,64 @@ std::optional<uint32_t> parseCount(StringRef Text, uint32_t Min, uint32_t Max) {
   return *Value;
 }
 
-/// A number without a unit is shifted left by \p BareShift.
-std::optional<size_t> parseSize(StringRef Text, int BareShift = 0) {
-  std::optional<uint64_t> Value = consumeNumber(Text);
-  int Shift = llvm::StringSwitch<int>(Text.ltrim())
-                  .Case("", BareShift)
-                  .CaseLower("b", 0)
-                  .CasesLower("k", "kb", "kib", 10)
-                  .CasesLower("m", "mb", "mib", 20)
-                  .CasesLower("g", "gb", "gib", 30)
-                  .Default(-1);
-  if (!Value || Shift < 0 || *Value > (SIZE_MAX >> Shift))
+/// Like consumeNumber(), but a decimal number may have a fraction. A long
+/// double holds every 64-bit integer exactly.
+std::optional<long double> consumeAmount(StringRef &Text) {
+  bool IsHexadecimal = Text.ltrim('+').starts_with_insensitive("0x");
+  std::optional<long double> Amount = consumeNumber(Text);
+  if (IsHexadecimal || !Text.consume_front("."))
+    return Amount;
+  long double Scale = 1;
+  for (; !Text.empty() && llvm::isDigit(Text.front()); Scale *= 10) {
+    Amount = 10 * Amount.value_or(0) + (Text.front() - '0');
+    Text = Text.drop_front();
+  }
+  return Amount ? std::optional(*Amount / Scale) : std::nullopt;
+}
+
+/// Returns the power of two that a unit such as "B", "m", "MB", "Mi" or "MiB"
+/// stands for.
+std::optional<size_t> parseUnit(StringRef Text) {
+  int Shift = 0;
+  for (auto [Index, Prefix] : llvm::enumerate(std::array{"k", "m", "g", "t"})) {
+    if (!Shift && Text.consume_front_insensitive(Prefix)) {
+      Shift = 10 * static_cast<int>(Index + 1);
+      Text.consume_front_insensitive("i");
+    }
+  }
+  if (!llvm::is_contained({"", "b", "byte", "bytes"}, Text.lower()))
     return std::nullopt;
-  return *Value << Shift;
+  return size_t{1} << Shift;
+}
+
+/// A number without a unit counts in \p BareUnit.
+std::optional<size_t> parseSize(StringRef Text, size_t BareUnit = 1) {
+  std::optional<long double> Amount = consumeAmount(Text);
+  std::optional<size_t> Unit =
+      Text.empty() ? BareUnit : parseUnit(Text.ltrim());
+  if (!Amount || !Unit || (*Unit == 1 && *Amount != std::floor(*Amount)) ||
+      *Amount * *Unit > SIZE_MAX)
+    return std::nullopt;
+  return static_cast<size_t>(*Amount * *Unit);
+}
+
+std::optional<DeviceSizeTy> parseDeviceSize(StringRef Text) {
+  if (std::optional<size_t> Bytes = parseSize(Text))
+    return DeviceSizeTy{.Bytes = *Bytes};
+  std::optional<long double> Percent = consumeAmount(Text);
+  if (!Percent || *Percent > 100 || Text.ltrim() != "%")
+    return std::nullopt;
+  return DeviceSizeTy{.Percent = static_cast<double>(*Percent)};
+}
+
+/// Says what is wrong with \p Text, which is not a size.
+StringRef describeBadSize(StringRef Text) {
+  std::optional<long double> Amount = consumeAmount(Text);
+  if (Amount && Text.starts_with(","))
+    return "is ambiguous, as a comma may mark decimals or thousands";
+  if (Amount && Text.empty() && *Amount != std::floor(*Amount))
+    return "is ambiguous, as it has a fraction but no unit";
+  return NotValid;
 }
 
 std::optional<bool> parseSwitch(StringRef Text) {
@@ -88,18 +136,20 @@ std::optional<uint32_t> parseLevel(StringRef Text) {
 
 /// Parses variables into fields, and adds a complaint for each invalid value.
 struct ReaderTy {
-  /// An empty variable counts as unset.
+  /// An empty variable counts as unset. \p Describe says what is wrong with a
+  /// value that \p Parse rejects.
   template <typename FieldTy, typename ParserTy>
-  void read(const char *Name, FieldTy &Field, StringRef Wanted,
-            ParserTy Parse) {
+  void read(const char *Name, FieldTy &Field, StringRef Wanted, ParserTy Parse,
+            StringRef (*Describe)(StringRef) = nullptr) {
     StringRef Text = StringRef(Lookup(Name)).trim();
     if (Text.empty())
       return;
     if (auto Value = Parse(Text))
       Field = *Value;
     else
-      Complaints.push_back(formatText("{0}='{1}' is not valid; set it to {2}",
-                                      Name, Text, Wanted));
+      Complaints.push_back(
+          formatText("{0}='{1}' {2}; set it to {3}", Name, Text,
+                     Describe ? Describe(Text) : NotValid, Wanted));
   }
 
   void count(const char *Name, uint32_t &Field, uint32_t Min,
@@ -109,8 +159,16 @@ struct ReaderTy {
   }
 
   template <typename FieldTy> void size(const char *Name, FieldTy &Field) {
-    read(Name, Field, "a size such as 4096, 64K, 16M or 1G",
-         [](StringRef Text) { return parseSize(Text); });
+    read(
+        Name, Field, "a size such as 4096, 64K, 512M or 1.5G",
+        [](StringRef Text) { return parseSize(Text); }, describeBadSize);
+  }
+
+  void size(const char *Name, DeviceSizeTy &Field) {
+    read(Name, Field,
+         "a size such as 4096, 512M or 1.5G, or a share of the device's memory "
+         "from 0% to 100%",
+         parseDeviceSize, describeBadSize);
   }
 
   void flag(const char *Name, bool &Field) {
@@ -175,7 +233,7 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
 
   // These variables belong to libomp, which reports invalid values itself.
   HostStackSize =
-      parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), 10).value_or(0);
+      parseSize(StringRef(Lookup("OMP_STACKSIZE")).trim(), KiB).value_or(0);
   AllowsHelperThreads =
       parseSwitch(StringRef(Lookup("LIBOMP_USE_HIDDEN_HELPER_TASK")).trim())
           .value_or(true);

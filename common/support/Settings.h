@@ -13,6 +13,18 @@ namespace backhaul {
 enum class ReverseThreadTy : uint8_t { Server, Launcher };
 enum class ReverseTransportTy : uint8_t { Mapped, Copy };
 
+/// A size that is given either in bytes or as a share of a device's memory.
+struct DeviceSizeTy {
+  size_t Bytes = 0;
+  double Percent = 0;
+
+  /// The size in bytes, on a device that has \p MemorySize bytes.
+  size_t resolve(size_t MemorySize) const {
+    return Bytes +
+           static_cast<size_t>(static_cast<double>(MemorySize) * Percent / 100);
+  }
+};
+
 /// The values of the environment variables. docs/settings.md describes each
 /// one.
 struct SettingsTy {
@@ -64,8 +76,8 @@ struct SettingsTy {
   uint32_t MinThreadsForLowTripCount = 32;
   bool ReuseBlocksForHighTripCount = true;
 
-  size_t LargestPooledSize = SIZE_MAX;
-  size_t IdlePoolLimit = 256 * MiB;
+  DeviceSizeTy LargestPooledSize = {.Bytes = SIZE_MAX};
+  DeviceSizeTy IdlePoolLimit = {.Bytes = 256 * MiB};
   uint32_t CopyThreads = 8;
   bool LaunchGraphs = true;
   bool CopyKernel = true;

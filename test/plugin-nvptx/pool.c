@@ -5,6 +5,7 @@
 // RUN: %t steadyLoop
 // RUN: %t keepsLittleIdleByDefault
 // RUN: env BACKHAUL_POOL_LIMIT=40M %t keepsLittleIdle
+// RUN: env CUDA_DOUBLE_MEMORY_MIB=4000 BACKHAUL_POOL_LIMIT=1% %t keepsLittleIdle
 // RUN: env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 %t keepsNothing
 // RUN: %t pauseGivesBack
 // RUN: %t wastesLittle

@@ -22,10 +22,52 @@ TEST(SettingsTest, EmptyMeansUnset) {
 
 TEST(SettingsTest, ReadsSizes) {
   const std::pair<const char *, size_t> Cases[] = {
-      {"0", 0},           {"010", 10},        {"0x10", 16}, {" 64k ", 64 * KiB},
-      {"3 MiB", 3 * MiB}, {"+8G", 8192 * MiB}};
-  for (auto [Text, Size] : Cases)
+      {"0", 0},
+      {"010", 10},
+      {"0x10", 16},
+      {" 64k ", 64 * KiB},
+      {"3 MiB", 3 * MiB},
+      {"+8G", 8192 * MiB},
+      {"1.5G", 1536 * MiB},
+      {"1.5 GiB\r\n", 1536 * MiB},
+      {"512MB", 512 * MiB},
+      {"512Mi", 512 * MiB},
+      {".25t", 256 * KiB * MiB},
+      {"2.G", 2048 * MiB},
+      {"0.1K", 102},
+      {"4096.0", 4096},
+      {"100 bytes", 100},
+      {"0x1B", 27},
+      {"18446744073709551615", SIZE_MAX}};
+  for (auto [Text, Size] : Cases) {
     EXPECT_EQ(with("LIBOMPTARGET_HEAP_SIZE", Text).HeapSize, Size) << Text;
+    EXPECT_EQ(with("BACKHAUL_POOL_LIMIT", Text).IdlePoolLimit.resolve(MiB),
+              Size)
+        << Text;
+  }
+  EXPECT_EQ(with("OMP_STACKSIZE", "20000").HostStackSize, 20000 * KiB);
+}
+
+TEST(SettingsTest, ReadsSharesOfDeviceMemory) {
+  const std::pair<const char *, size_t> Cases[] = {
+      {"10%", 8000}, {" 12.5 % ", 10000}, {"0%", 0}, {"100%", 80000}};
+  for (auto [Text, Size] : Cases)
+    EXPECT_EQ(with("BACKHAUL_POOL_LIMIT", Text).IdlePoolLimit.resolve(80000),
+              Size)
+        << Text;
+}
+
+TEST(SettingsTest, SaysWhyASizeIsAmbiguous) {
+  const std::pair<const char *, const char *> Cases[] = {
+      {"0.1", "a fraction but no unit"},
+      {"1,5G", "a comma may mark"},
+      {"1,024M", "a comma may mark"}};
+  for (auto [Text, Reason] : Cases) {
+    SettingsTy Settings = with("BACKHAUL_POOL_LIMIT", Text);
+    ASSERT_EQ(Settings.Complaints.size(), 1U) << Text;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, Reason, Settings.Complaints[0]);
+    EXPECT_EQ(Settings.IdlePoolLimit.resolve(0), 256 * MiB);
+  }
 }
 
 TEST(SettingsTest, ReadsMasksSwitchesAndChoices) {
@@ -41,7 +83,15 @@ TEST(SettingsTest, ReadsMasksSwitchesAndChoices) {
 TEST(SettingsTest, ComplainsAndKeepsTheDefault) {
   const std::pair<const char *, const char *> Cases[] = {
       {"BACKHAUL_REVERSE_POOL", "-1"},
-      {"BACKHAUL_REVERSE_POOL", "1.5G"},
+      {"BACKHAUL_REVERSE_POOL", "1.5B"},
+      {"BACKHAUL_REVERSE_POOL", "1.2.3G"},
+      {"BACKHAUL_REVERSE_POOL", "0x1.8G"},
+      {"BACKHAUL_REVERSE_POOL", ".G"},
+      {"BACKHAUL_REVERSE_POOL", "1 024"},
+      {"BACKHAUL_REVERSE_POOL", "1KM"},
+      {"BACKHAUL_POOL_LIMIT", "101%"},
+      {"BACKHAUL_POOL_LIMIT", "10M%"},
+      {"LIBOMPTARGET_STACK_SIZE", "10%"},
       {"BACKHAUL_REVERSE_POOL", "17179869184G"},
       {"BACKHAUL_REVERSE_POOL", "18446744073709551616"},
       {"BACKHAUL_COPY_THREADS", "0"},
