@@ -9,6 +9,9 @@
 #include <unistd.h>
 #include <unwind.h>
 
+/// Part of AddressSanitizer's interface, and null without it.
+extern "C" [[gnu::weak]] int __asan_address_is_poisoned(const volatile void *);
+
 namespace backhaul::host {
 namespace {
 
@@ -70,6 +73,8 @@ void handleSignal(int Number, siginfo_t *Info, void *Context) {
 }
 
 } // namespace
+
+bool hasAddressSanitizer() { return &__asan_address_is_poisoned != nullptr; }
 
 void catchKernelFaults() {
   static std::once_flag Once;

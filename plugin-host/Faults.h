@@ -19,6 +19,9 @@ namespace backhaul::host {
 /// Zero, or the signal that a device's code has raised.
 using FaultSignalTy = std::atomic<int>;
 
+/// Whether the process has AddressSanitizer's runtime.
+bool hasAddressSanitizer();
+
 /// Installs the signal handlers, once.
 void catchKernelFaults();
 

@@ -7,6 +7,7 @@
 #include "plugin-host/HostImage.h"
 #include "plugin-host/HostStream.h"
 
+#include <cstdlib>
 #include <cstring>
 
 namespace backhaul::host {
@@ -36,12 +37,28 @@ Error HostDeviceTy::checkUsable() {
   return GenericDeviceTy::checkUsable();
 }
 
+bool HostDeviceTy::areBlocksChecked() const { return hasAddressSanitizer(); }
+
+// AddressSanitizer knows the bounds only of what comes from the C library's
+// heap. It ends the process if a request is too large.
 Expected<void *> HostDeviceTy::allocateImpl(size_t Size, MemoryKindTy) {
-  return mapPages(Size);
+  if (!areBlocksChecked())
+    return mapPages(Size);
+  void *Block = nullptr;
+  if (Size > getInfo().MemorySize ||
+      posix_memalign(&Block,
+                     std::max<size_t>(MemoryPoolTy::Alignment,
+                                      llvm::MinAlign(Size, 4 * KiB)),
+                     Size) != 0)
+    return nullptr;
+  return Block;
 }
 
 void HostDeviceTy::releaseImpl(void *Block, size_t Size, MemoryKindTy) {
-  unmapPages(Block, Size);
+  if (areBlocksChecked())
+    std::free(Block);
+  else
+    unmapPages(Block, Size);
 }
 
 Expected<std::unique_ptr<GenericStreamTy>> HostDeviceTy::createStreamImpl() {

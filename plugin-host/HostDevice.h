@@ -29,6 +29,7 @@ private:
   Error startImpl() override;
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
+  bool areBlocksChecked() const override;
   Expected<std::unique_ptr<GenericStreamTy>> createStreamImpl() override;
   Expected<std::unique_ptr<GenericEventTy>> createEventImpl() override;
   Expected<std::unique_ptr<DeviceImageTy>>

@@ -41,7 +41,9 @@ Error GenericDeviceTy::start() {
     process::noteUnforkableState();
     BACKHAUL_DEBUG("Starting {0} ({1})", Info.Name, Info.Architecture);
     size_t LargestPooled =
-        settings().LargestPooledSize.resolve(Info.MemorySize);
+        areBlocksChecked()
+            ? 0
+            : settings().LargestPooledSize.resolve(Info.MemorySize);
     createPool(MemoryKindTy::Device, "device memory",
                {LargestPooled,
                 settings().IdlePoolLimit.resolve(Info.MemorySize),

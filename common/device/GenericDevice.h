@@ -200,6 +200,9 @@ protected:
   /// Returns null when memory has run out.
   virtual Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) = 0;
   virtual void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) = 0;
+  /// Whether a tool checks accesses against the blocks from allocateImpl(). If
+  /// so, each allocation gets a block of its own.
+  virtual bool areBlocksChecked() const { return false; }
   /// Whether the runtime has kernels in flight that a release would wait for.
   virtual bool isBusy() const { return false; }
   /// Whether code other than the runtime may give the device work.

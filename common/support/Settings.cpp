@@ -255,6 +255,11 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.flag("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT",
               ReuseBlocksForHighTripCount);
 
+  // compute-sanitizer sets this variable, and the profilers do not. It checks
+  // accesses against the driver's allocations, so it would miss an overrun
+  // from one part of a pooled block into the next.
+  if (Lookup("NV_SANITIZER_INJECTION_PORT_BASE"))
+    LargestPooledSize = {.Bytes = 0};
   Reader.size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", LargestPooledSize);
   Reader.size("BACKHAUL_POOL_LIMIT", IdlePoolLimit);
   Reader.count("BACKHAUL_COPY_THREADS", CopyThreads, 1, 64);

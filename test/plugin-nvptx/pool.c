@@ -7,6 +7,15 @@
 // RUN: env BACKHAUL_POOL_LIMIT=40M %t keepsLittleIdle
 // RUN: env CUDA_DOUBLE_MEMORY_MIB=4000 BACKHAUL_POOL_LIMIT=1% %t keepsLittleIdle
 // RUN: env LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=0 %t keepsNothing
+//
+// compute-sanitizer turns the pool off, unless the user says otherwise. A
+// profiler does not.
+// RUN: env NV_SANITIZER_INJECTION_PORT_BASE=49152 %t keepsNothing
+// RUN: env NV_SANITIZER_INJECTION_PORT_BASE=49152 %t allocatesExactly
+// RUN: env NV_SANITIZER_INJECTION_PORT_BASE=49152 \
+// RUN:   LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=1G %t steadyLoop
+// RUN: env CUDA_INJECTION64_PATH=libprofiler.so %t steadyLoop
+//
 // RUN: %t pauseGivesBack
 // RUN: %t wastesLittle
 // RUN: %t alignsForTextures
@@ -90,6 +99,13 @@ static void keepsNothing(void) {
   EXPECT_EQ(tally("live-device-bytes"), ForImage);
 }
 
+/// The driver sees the bounds of each array.
+static void allocatesExactly(void) {
+  int64_t ForImage = loadImage();
+#pragma omp target data map(to : Data[0 : 800], Data[MiB : 24])
+  EXPECT_EQ(tally("live-device-bytes") - ForImage, 824);
+}
+
 static void pauseGivesBack(void) {
   int64_t ForImage = loadImage();
   int Kept = 7;
@@ -120,5 +136,6 @@ int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(steadyLoop), SCENARIO(keepsLittleIdle),
                SCENARIO(keepsLittleIdleByDefault), SCENARIO(wastesLittle),
                SCENARIO(alignsForTextures), SCENARIO(keepsNothing),
-               SCENARIO(pauseGivesBack), SCENARIO(retriesWhenFull));
+               SCENARIO(allocatesExactly), SCENARIO(pauseGivesBack),
+               SCENARIO(retriesWhenFull));
 }
