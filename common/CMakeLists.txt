@@ -10,8 +10,10 @@ add_library(backhaul-common STATIC
   process/Process.cpp
   process/Teardown.cpp
   program/Image.cpp
+  program/KernelCatalog.cpp
   program/StackNeed.cpp
   support/Backoff.cpp
+  support/KernelName.cpp
   support/Pages.cpp
   support/ParallelCopy.cpp
   support/Settings.cpp
@@ -20,7 +22,8 @@ add_library(backhaul-common STATIC
 
 # LLVM's static libraries, so that programs do not load libLLVM.so.
 target_link_libraries(backhaul-common PUBLIC
-  backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMSupport Threads::Threads)
+  backhaul-options backhaul-sanitize LLVMObject LLVMBinaryFormat LLVMDemangle LLVMSupport
+  Threads::Threads)
 
 add_subdirectory(support/profile)
 
@@ -34,5 +37,5 @@ target_link_libraries(backhaul-program PUBLIC backhaul-common PRIVATE LLVMBitstr
 add_dependencies(backhaul-program backhaul-jit-worker)
 
 # LLVM's names for ELF structures clash with those of <link.h>.
-set_source_files_properties(program/Image.cpp program/StackNeed.cpp
+set_source_files_properties(program/Image.cpp program/KernelCatalog.cpp program/StackNeed.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

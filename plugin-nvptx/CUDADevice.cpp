@@ -110,20 +110,7 @@ Expected<DeviceDetailsTy> CUDADeviceTy::queryDetails() const {
 }
 
 bool CUDADeviceTy::canRun(const ImageTy &Image) const {
-  unsigned Needed = Image.getComputeCapability();
-  bool IsNewEnough = Image.getSuffix() == 'a' ? ComputeCapability == Needed
-                                              : ComputeCapability >= Needed;
-  bool IsSameFamily = Needed / 10 == ComputeCapability / 10;
-  switch (Image.getKind()) {
-  case ImageTy::KindTy::Cubin:
-    return IsNewEnough && IsSameFamily;
-  case ImageTy::KindTy::PTX:
-    return IsNewEnough && (IsSameFamily || !Image.getSuffix());
-  case ImageTy::KindTy::Fatbin:
-    return true;
-  default:
-    return false;
-  }
+  return Image.runsOn(ComputeCapability);
 }
 
 Error CUDADeviceTy::setLimit(CUlimit Limit, std::optional<size_t> Value,

@@ -18,6 +18,9 @@ static constexpr llvm::StringLiteral FatbinMagic = "\x50\xED\x55\xBA";
 static constexpr llvm::StringLiteral BitcodeMagic = "BC\xC0\xDE";
 static constexpr llvm::StringLiteral OffloadBinaryMagic = "\x10\xFF\x10\xAD";
 
+/// The bit of st_other that marks a kernel in a cubin.
+static constexpr uint8_t CubinEntryFlag = 0x10;
+
 static Error damaged(StringRef Detail) {
   return makeError("the device image is damaged ({0}); rebuild the program",
                    Detail);
@@ -163,6 +166,22 @@ Expected<ImageTy> ImageTy::identify(StringRef Bytes) {
   return identifyPTX(Bytes);
 }
 
+bool ImageTy::runsOn(unsigned Capability) const {
+  bool IsNewEnough = Suffix == 'a' ? Capability == ComputeCapability
+                                   : Capability >= ComputeCapability;
+  bool IsSameFamily = ComputeCapability / 10 == Capability / 10;
+  switch (Kind) {
+  case KindTy::Cubin:
+    return IsNewEnough && IsSameFamily;
+  case KindTy::PTX:
+    return IsNewEnough && (IsSameFamily || !Suffix);
+  case KindTy::Fatbin:
+    return true;
+  default:
+    return false;
+  }
+}
+
 std::string ImageTy::getArchitecture() const {
   std::string Target = formatText("sm_{0}{1}", ComputeCapability,
                                   StringRef(&Suffix, Suffix ? 1 : 0));
@@ -255,8 +274,10 @@ Expected<ImageSymbolsTy> ImageTy::readSymbols() const {
                            readContents(Symbol, Sections, Bytes),
                            Symbol.isDefined(),
                            isVariable(Symbol, File, Sections)};
-      New.IsUsed = Kind != KindTy::Cubin ||
-                   Relocated.contains(&Symbol - Symbols->begin());
+      New.Index = &Symbol - Symbols->begin();
+      New.IsUsed = Kind != KindTy::Cubin || Relocated.contains(New.Index);
+      New.IsEntry = Kind == KindTy::Cubin && Symbol.getType() == STT_FUNC &&
+                    (Symbol.st_other & CubinEntryFlag);
       auto [Entry, IsFirst] = Result.try_emplace(*Name, New);
       // A shared object lists its globals in both tables.
       if (IsFirst || (Table.sh_type == SHT_SYMTAB &&

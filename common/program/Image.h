@@ -25,6 +25,10 @@ struct ImageSymbolTy {
   /// False if the image is a cubin and none of its relocations names the
   /// symbol.
   bool IsUsed = true;
+  /// Whether the image is a cubin, and marks the symbol as a kernel.
+  bool IsEntry = false;
+  /// The position in the symbol table, by which a cubin's attributes name it.
+  uint32_t Index = 0;
 };
 
 using ImageSymbolsTy = llvm::StringMap<ImageSymbolTy>;
@@ -57,6 +61,10 @@ public:
   /// The letter after the compute capability, or zero. Code for sm_90a runs
   /// only on sm_90, and code for sm_100f only within its family.
   char getSuffix() const { return Suffix; }
+
+  /// Whether a GPU of the compute capability \p Capability can load the image.
+  /// Only the driver can tell for a fatbin, which is taken to fit.
+  bool runsOn(unsigned Capability) const;
 
   /// As in --offload-arch: "sm_90" or "x86-64".
   std::string getArchitecture() const;

@@ -142,19 +142,8 @@ size_t estimateStackNeed(const ImageTy &Image) {
   if (Image.getKind() != ImageTy::KindTy::Cubin)
     return 0;
   ELFFileTy File = llvm::cantFail(ELFFileTy::create(Image.getBytes()));
-
-  // Both attributes hold a symbol's index and a size. Only kernels have the
-  // second.
-  constexpr uint8_t FrameSize = 0x11, StackSize = 0x12;
-  constexpr uint32_t Unknown = ~uint32_t{0};
-  std::map<uint32_t, uint32_t> FrameSizes, StackSizes;
-  for (auto [Kind, Length, Payload] :
-       readCubinAttributes(File, Image.getBytes(), ".nv.info")) {
-    using llvm::support::endian::read32le;
-    if ((Kind == FrameSize || Kind == StackSize) && Payload.size() == 8)
-      (Kind == FrameSize ? FrameSizes : StackSizes)[read32le(Payload.data())] =
-          read32le(Payload.data() + 4);
-  }
+  auto [FrameSizes, StackSizes, Registers] =
+      FunctionFiguresTy(File, Image.getBytes());
 
   size_t Need = 0;
   std::optional<uint32_t> LargestUnknown;
@@ -162,7 +151,7 @@ size_t estimateStackNeed(const ImageTy &Image) {
       readUnwindTables(File, Image.getBytes());
   for (auto [Kernel, Stated] : StackSizes) {
     const FramesTy &Frames = Unwound[Kernel];
-    if (Stated == Unknown)
+    if (Stated == FunctionFiguresTy::UnknownStackSize)
       LargestUnknown = std::max(LargestUnknown.value_or(0), FrameSizes[Kernel]);
     else if (llvm::any_of(Frames.Callees, [&, Stated = Stated](size_t Size) {
                return Frames.Own + Size > Stated;

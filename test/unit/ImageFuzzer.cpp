@@ -1,5 +1,6 @@
 //===- ImageFuzzer.cpp - Any bytes as a device image ----------------------===//
 
+#include "common/program/KernelCatalog.h"
 #include "common/program/StackNeed.h"
 
 using namespace backhaul;
@@ -12,6 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return 0;
   estimateStackNeed(*Image);
   if (auto Symbols = llvm::expectedToOptional(Image->readSymbols())) {
+    listKernels(*Image, *Symbols);
     for (const auto &[Name, Symbol] : *Symbols) {
       StringRef Contents = Symbol.Contents;
       if (Contents.size() > Symbol.Size ||

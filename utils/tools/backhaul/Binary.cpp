@@ -7,6 +7,7 @@
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Object/OffloadBinary.h"
+#include "llvm/Support/FileSystem.h"
 
 using llvm::object::ELF64LEFile;
 using llvm::object::OffloadBinary;
@@ -46,12 +47,13 @@ static Error readImages(StringRef Section, BinaryTy &Binary) {
   return Error::success();
 }
 
-static Error readRequirements(const CompilerABITy &ABI, StringRef Section,
-                              BinaryTy &Binary) {
+static Error readEntryTable(const CompilerABITy &ABI, StringRef Section,
+                            BinaryTy &Binary) {
   return readEntries(ABI, Section, [&](const OffloadEntryTy &Entry) {
     Binary.RequiresUnifiedSharedMemory |=
         (Entry.Flags & OffloadEntryTy::Requires) &&
         (Entry.Data & RequiresUnifiedSharedMemory);
+    Binary.HasKernels |= !Entry.Size && !Entry.Flags;
     return Error::success();
   });
 }
@@ -88,7 +90,7 @@ static Error readSection(const ELF64LEFile &File,
   // section identifies the ABI.
   for (const CompilerABITy &ABI : {Clang19ABI, Clang22ABI})
     if (*Name == ABI.EntrySection)
-      return readRequirements(ABI, Contents, Binary);
+      return readEntryTable(ABI, Contents, Binary);
   return Error::success();
 }
 
@@ -99,6 +101,21 @@ static Error readSections(BinaryTy &Binary) {
   auto File = ELF64LEFile::create(Bytes);
   if (!File)
     return File.takeError();
+  const auto &Header = File->getHeader();
+  if (Header.e_machine == llvm::ELF::EM_CUDA) {
+    Binary.Images = {Bytes};
+    Binary.IsCubin = true;
+    return Error::success();
+  }
+  if (Header.e_machine != llvm::ELF::EM_X86_64)
+    return makeError("it is for another processor ({0}), and Backhaul runs "
+                     "only x86-64 programs",
+                     llvm::ELF::convertEMachineToArchName(Header.e_machine));
+  if (Header.e_type == llvm::ELF::ET_REL)
+    return makeError("it is an object file, whose device code is not linked "
+                     "yet; name the linked program or shared library");
+  if (Header.e_type == llvm::ELF::ET_CORE)
+    return makeError("it is a core dump; name the compiled program");
   auto Sections = File->sections();
   if (!Sections)
     return Sections.takeError();
@@ -109,6 +126,10 @@ static Error readSections(BinaryTy &Binary) {
 }
 
 Expected<BinaryTy> BinaryTy::read(StringRef Path) {
+  // Reading a FIFO or a terminal might never end.
+  if (llvm::sys::fs::exists(Path) && !llvm::sys::fs::is_regular_file(Path))
+    return llvm::createFileError(
+        Path, makeError("it is not a regular file; name the compiled program"));
   auto Bytes = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false);
   if (!Bytes)

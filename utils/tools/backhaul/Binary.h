@@ -11,11 +11,11 @@
 
 namespace backhaul {
 
-/// The offloading information in one executable or shared library. Images and
-/// Imports point into Bytes.
+/// The offloading information in one executable, shared library or cubin.
+/// Images and Imports point into Bytes.
 struct BinaryTy {
-  /// Reads the file at \p Path. Fails, naming the file, unless it is a valid
-  /// 64-bit ELF file.
+  /// Reads the file at \p Path. Fails, naming the file, unless it is a linked
+  /// x86-64 ELF file or a cubin.
   static Expected<BinaryTy> read(StringRef Path);
 
   std::unique_ptr<llvm::MemoryBuffer> Bytes;
@@ -24,6 +24,10 @@ struct BinaryTy {
   /// The symbols that the file imports from shared libraries.
   std::vector<StringRef> Imports;
   bool RequiresUnifiedSharedMemory = false;
+  /// Whether the host's code has a target region that it can offload.
+  bool HasKernels = false;
+  /// Whether the file is itself a device image, and so its only one.
+  bool IsCubin = false;
 };
 
 } // namespace backhaul

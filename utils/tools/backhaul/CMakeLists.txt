@@ -1,6 +1,7 @@
 add_executable(backhaul
   Binary.cpp
   Executable.cpp
+  ImageReport.cpp
   Installation.cpp
   MachineInfo.cpp
   Main.cpp

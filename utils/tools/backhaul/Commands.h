@@ -21,8 +21,17 @@ enum ExitStatusTy : uint8_t {
 /// ends with a null pointer.
 int runProgram(char **Argv, bool WantsSummary);
 
+/// The options of `backhaul info PROGRAM`.
+struct InfoOptionsTy {
+  /// If not zero, the images are checked against a GPU of this compute
+  /// capability, and not against this machine's devices.
+  unsigned Capability = 0;
+  /// If not empty, the folder that gets a copy of each image.
+  StringRef ExtractTo;
+};
+
 int describeMachine();
-int describeProgram(StringRef Name);
+int describeProgram(StringRef Name, const InfoOptionsTy &Options);
 
 template <typename... ArgsTy>
 void printLine(const char *Format, const ArgsTy &...Args) {

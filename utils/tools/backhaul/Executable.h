@@ -1,5 +1,4 @@
-//===- Executable.h - Whether a program can use Backhaul ---------*- C++
-//-*-===//
+//===- Executable.h - Whether a program can use Backhaul --------*- C++ -*-===//
 
 #ifndef BACKHAUL_UTILS_TOOLS_BACKHAUL_EXECUTABLE_H
 #define BACKHAUL_UTILS_TOOLS_BACKHAUL_EXECUTABLE_H

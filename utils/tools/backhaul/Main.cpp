@@ -4,6 +4,8 @@
 #include "common/support/Trace.h"
 #include "utils/tools/backhaul/Commands.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace backhaul;
 
 static constexpr llvm::StringLiteral Help = R"(usage: backhaul COMMAND ...
@@ -12,7 +14,7 @@ Backhaul is an OpenMP offload runtime for NVIDIA GPUs, with reverse offload.
 
   run PROGRAM [ARGUMENT...]   run a program built for LLVM's runtime on Backhaul
   info                        show the interfaces, toolchain, driver and devices
-  info PROGRAM                show whether a program will offload here, and why
+  info PROGRAM                list its kernels, and show whether it will offload
   --version
 
 `backhaul COMMAND --help` says more. To build programs, use backhaul-cc or
@@ -46,15 +48,22 @@ through Backhaul gets a warning.
 )";
 
 static constexpr llvm::StringLiteral InfoHelp =
-    R"(usage: backhaul info [PROGRAM]
+    R"(usage: backhaul info [--arch ARCH] [--extract FOLDER] [--] [PROGRAM]
 
 Shows which interfaces this build has and what the others need, the toolchain,
 the driver, and the devices, each with the option that compiles for it.
 
-With a program or shared library, lists the device images in it and in the
-libraries that it needs, and says for each which devices can run it, or why
-none can. The program is not run. The exit status is 1 unless it can offload
-through Backhaul on this machine.
+With a program, a shared library or a cubin, lists the device images in it and
+in the libraries that it needs, and says for each which devices can run it, or
+why none can. For each GPU kernel it shows the registers, the bytes of spills,
+stack and shared memory, and the execution mode. The program is not run. The
+exit status is 1 unless it has kernels that Backhaul can run on this machine.
+
+  --arch ARCH        check the program against a GPU such as sm_90, and not
+                     against this machine, which then needs no GPU or driver
+  --extract FOLDER   write each image to a file in FOLDER, as for cuobjdump
+
+  backhaul info --arch sm_90 --extract . ./app
 )";
 
 int backhaul::fail(Error Err, ExitStatusTy Status) {
@@ -76,25 +85,75 @@ static bool asksForHelp(StringRef Argument) {
   return Argument == "--help" || Argument == "-h";
 }
 
+static int failOption(StringRef Option) {
+  return failUsage(formatText("unknown option '{0}'", Option));
+}
+
 /// \p Argv holds the arguments after the subcommand's name.
-static int dispatch(StringRef Command, char **Argv) {
-  bool IsRun = Command == "run";
-  bool WantsSummary = IsRun && StringRef(*Argv) == "--summary";
+static int dispatchRun(char **Argv) {
+  bool WantsSummary = StringRef(*Argv) == "--summary";
   Argv += WantsSummary;
   StringRef First = *Argv;
   if (asksForHelp(First))
-    return print(IsRun ? RunHelp : InfoHelp);
+    return print(RunHelp);
   if (First == "--")
     ++Argv;
   else if (First.starts_with("-"))
-    return failUsage(formatText("unknown option '{0}'", First));
+    return failOption(First);
+  return *Argv ? runProgram(Argv, WantsSummary)
+               : failUsage("run needs a program");
+}
 
-  if (IsRun)
-    return *Argv ? runProgram(Argv, WantsSummary)
-                 : failUsage("run needs a program");
-  if (!*Argv)
+/// Reads "sm_90", "sm_90a", "90" or "9.0". Returns zero for any other text.
+static unsigned parseCapability(StringRef Text) {
+  Text = Text.trim();
+  Text.consume_front_insensitive("sm_");
+  if (!Text.consume_back_insensitive("a"))
+    Text.consume_back_insensitive("f");
+  auto [Major, Minor] = Text.split('.');
+  unsigned Capability = 0;
+  return Minor.size() <= 1 &&
+                 llvm::to_integer((Major + Minor).str(), Capability, 10) &&
+                 Capability >= 10
+             ? Capability
+             : 0;
+}
+
+static int dispatchInfo(char **Argv) {
+  InfoOptionsTy Options;
+  SmallVector<StringRef, 1> Programs;
+  for (bool TakesOptions = true; *Argv; ++Argv) {
+    StringRef Argument = *Argv;
+    if (!TakesOptions || !Argument.starts_with("-")) {
+      Programs.push_back(Argument);
+      continue;
+    }
+    if (asksForHelp(Argument))
+      return print(InfoHelp);
+    TakesOptions = Argument != "--";
+    if (!TakesOptions)
+      continue;
+    auto [Option, Value] = Argument.split('=');
+    if (!llvm::is_contained({"--arch", "--offload-arch", "--extract"}, Option))
+      return failOption(Argument);
+    if (Option == Argument && Argv[1])
+      Value = *++Argv;
+    if (Value.empty())
+      return failUsage(formatText("{0} needs a value", Option));
+    if (Option == "--extract") {
+      Options.ExtractTo = Value;
+      continue;
+    }
+    Options.Capability = parseCapability(Value);
+    if (!Options.Capability)
+      return failUsage(formatText("{0} takes a GPU such as sm_90, not '{1}'",
+                                  Option, Value));
+  }
+  if (Programs.size() == 1)
+    return describeProgram(Programs.front(), Options);
+  if (Programs.empty() && !Options.Capability && Options.ExtractTo.empty())
     return describeMachine();
-  return Argv[1] ? failUsage("info takes one program") : describeProgram(*Argv);
+  return failUsage("info takes one program");
 }
 
 int main(int Argc, char **Argv) {
@@ -105,7 +164,9 @@ int main(int Argc, char **Argv) {
     return print(Help);
   if (Command == "--version")
     return print("Backhaul " BACKHAUL_VERSION "\n");
-  if (Command == "run" || Command == "info")
-    return dispatch(Command, Argv + 2);
+  if (Command == "run")
+    return dispatchRun(Argv + 2);
+  if (Command == "info")
+    return dispatchInfo(Argv + 2);
   return failUsage(formatText("unknown command '{0}'", Command));
 }
