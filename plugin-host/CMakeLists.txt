@@ -6,6 +6,7 @@ add_library(backhaul-plugin-host STATIC
   HostDevice.cpp
   HostImage.cpp
   HostPlugin.cpp
-  HostStream.cpp)
+  HostStream.cpp
+  KernelStack.cpp)
 target_link_libraries(backhaul-plugin-host PUBLIC backhaul-common PRIVATE ${BACKHAUL_LIBFFI})
 

@@ -3,9 +3,11 @@
 #include "plugin-host/Faults.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/MemAlloc.h"
 
 #include <csignal>
 #include <mutex>
+#include <pthread.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -68,8 +70,38 @@ void handleSignal(int Number, siginfo_t *Info, void *Context) {
     return;
   }
   Signal->store(Number, std::memory_order_relaxed);
+  Signal->notify_all();
   for (;;)
     pause();
+}
+
+void freeSignalStack(void *Memory) {
+  stack_t Stack;
+  sigaltstack(nullptr, &Stack);
+  if (Stack.ss_sp == Memory) {
+    Stack.ss_flags = SS_DISABLE;
+    sigaltstack(&Stack, nullptr);
+  }
+  std::free(Memory);
+}
+
+/// Gives the calling thread a stack on which a stack overflow can be handled,
+/// unless the program has given it one.
+void provideSignalStack() {
+  // Unlike a thread_local with a destructor, a key needs no loader's lock.
+  static const pthread_key_t Key = [] {
+    pthread_key_t Created = 0;
+    pthread_key_create(&Created, freeSignalStack);
+    return Created;
+  }();
+  if (pthread_getspecific(Key))
+    return;
+  stack_t Stack = {llvm::safe_malloc(SignalStackSize), 0, SignalStackSize};
+  pthread_setspecific(Key, Stack.ss_sp);
+  stack_t Previous;
+  sigaltstack(nullptr, &Previous);
+  if (Previous.ss_flags & SS_DISABLE)
+    sigaltstack(&Stack, nullptr);
 }
 
 } // namespace
@@ -89,12 +121,11 @@ void catchKernelFaults() {
 }
 
 void watchThread(FaultSignalTy &Signal) {
-  // The thread never ends, so its stack is never freed.
-  static thread_local stack_t Stack;
-  Stack = {new char[SignalStackSize], 0, SignalStackSize};
-  sigaltstack(&Stack, nullptr);
+  provideSignalStack();
   ThreadSignal = &Signal;
 }
+
+void forgetThread() { ThreadSignal = nullptr; }
 
 void watchImage(const LoadedObjectTy &Image, FaultSignalTy &Signal) {
   auto &Images = immortal<WatchedImagesTy>();

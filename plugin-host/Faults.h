@@ -16,7 +16,8 @@
 
 namespace backhaul::host {
 
-/// Zero, or the signal that a device's code has raised.
+/// Zero, or the signal that a device's code has raised. A thread may wait() for
+/// it to change.
 using FaultSignalTy = std::atomic<int>;
 
 /// Whether the process has AddressSanitizer's runtime.
@@ -28,6 +29,8 @@ void catchKernelFaults();
 /// Turns every crash of the calling thread, including a stack overflow, into a
 /// device fault that is stored in \p Signal.
 void watchThread(FaultSignalTy &Signal);
+/// Ends the effect of watchThread().
+void forgetThread();
 
 /// Turns a crash into a device fault if a function of \p Image is on the
 /// crashing thread's stack. This covers the libomp threads that run a kernel's

@@ -37,6 +37,29 @@ Error HostDeviceTy::checkUsable() {
   return GenericDeviceTy::checkUsable();
 }
 
+// AddressSanitizer needs to know which stack each thread is on.
+void HostDeviceTy::allowInlineKernels(InlineHooksTy Given) {
+  Hooks = std::move(Given);
+  if (!hasAddressSanitizer() &&
+      !llvm::errorToBool(
+          startThread("backhaul-fault", [this] { reportInlineFault(); })))
+    RunsInline.store(true, std::memory_order_release);
+}
+
+/// Any other thread that waits for the device gets the fault as an error, which
+/// it may be able to handle.
+void HostDeviceTy::reportInlineFault() {
+  FaultSignal.wait(0);
+  waitUntil([this] {
+    bool IsAnyInline = false;
+    forEachStream([&](GenericStreamTy &Stream) {
+      IsAnyInline |= static_cast<HostStreamTy &>(Stream).isRunningInline();
+    });
+    return IsAnyInline;
+  });
+  Hooks.Fail(checkUsable());
+}
+
 bool HostDeviceTy::areBlocksChecked() const { return hasAddressSanitizer(); }
 
 // AddressSanitizer knows the bounds only of what comes from the C library's
@@ -62,7 +85,7 @@ void HostDeviceTy::releaseImpl(void *Block, size_t Size, MemoryKindTy) {
 }
 
 Expected<std::unique_ptr<GenericStreamTy>> HostDeviceTy::createStreamImpl() {
-  return std::make_unique<HostStreamTy>(*this, FaultSignal);
+  return std::make_unique<HostStreamTy>(*this);
 }
 
 Expected<std::unique_ptr<GenericEventTy>> HostDeviceTy::createEventImpl() {

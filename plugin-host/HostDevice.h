@@ -25,7 +25,17 @@ public:
   Expected<bool> queryNativeStream(void *) override { return true; }
   Error checkUsable() override;
 
+  void allowInlineKernels(InlineHooksTy Given) override;
+  bool runsKernelsInline() const override {
+    return RunsInline.load(std::memory_order_acquire);
+  }
+  /// Valid once runsKernelsInline() has returned true.
+  const InlineHooksTy &getInlineHooks() const { return Hooks; }
+  FaultSignalTy &getFaultSignal() { return FaultSignal; }
+
 private:
+  void reportInlineFault();
+
   Error startImpl() override;
   Expected<void *> allocateImpl(size_t Size, MemoryKindTy Kind) override;
   void releaseImpl(void *Block, size_t Size, MemoryKindTy Kind) override;
@@ -36,6 +46,9 @@ private:
   loadImage(const ImageTy &Image, ImageSymbolsTy Symbols) override;
 
   FaultSignalTy FaultSignal = 0;
+  InlineHooksTy Hooks;
+  /// The release store publishes Hooks.
+  std::atomic<bool> RunsInline = false;
 };
 
 } // namespace backhaul::host

@@ -55,6 +55,9 @@ HostImageTy::load(const ImageTy &Image, ImageSymbolsTy Symbols,
   if (Error Err = Loaded->open({Copy.data(), Copy.size()}))
     return Err;
   watchImage(Loaded->getObject(), Signal);
+  Loaded->UsesOpenMP = Loaded->getObject().imports([](StringRef Name) {
+    return Name.contains("omp_") || Name.contains("kmp");
+  });
   return Loaded;
 }
 
@@ -137,10 +140,11 @@ HostImageTy::getKernel(StringRef Name) {
   // kernels need RunLeague.
   const ImageSymbolTy *RunLeague = findSymbol("__backhaul_run_league");
   if (!RunLeague || !findSymbol((Name + "_kernel_environment").str()))
-    return std::make_unique<HostKernelTy>(Function->Address);
+    return std::make_unique<HostKernelTy>(Function->Address, UsesOpenMP);
   return std::make_unique<HostKernelTy>(
-      Function->Address, reinterpret_cast<HostKernelTy::RunLeagueTy>(
-                             getObject().locate(RunLeague->Address)));
+      Function->Address, UsesOpenMP,
+      reinterpret_cast<HostKernelTy::RunLeagueTy>(
+          getObject().locate(RunLeague->Address)));
 }
 
 template <int Number> static int returnConstant() { return Number; }

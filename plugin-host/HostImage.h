@@ -16,9 +16,13 @@ public:
   using RunLeagueTy = void (*)(uint32_t NumTeams, uint32_t ThreadLimit,
                                void (*RunKernel)(void *Context), void *Context);
 
-  explicit HostKernelTy(void *Function, RunLeagueTy RunLeague = nullptr)
+  explicit HostKernelTy(void *Function, bool MayUseOpenMP = true,
+                        RunLeagueTy RunLeague = nullptr)
       : GenericKernelTy(/*MaxThreads=*/1), Function(Function),
-        RunLeague(RunLeague) {}
+        MayUseOpenMP(MayUseOpenMP), RunLeague(RunLeague) {}
+
+  /// False if the kernel's image calls nothing in libomp.
+  bool mayUseOpenMP() const { return MayUseOpenMP; }
 
   /// Splits \p Parameters into pointer-sized words, one for each argument.
   static SmallVector<void *> toWords(StringRef Parameters);
@@ -28,6 +32,7 @@ public:
 
 private:
   void *Function;
+  bool MayUseOpenMP;
   /// Null if the kernel asks libomp for its teams by itself, as clang's do.
   RunLeagueTy RunLeague;
 };
@@ -66,6 +71,7 @@ private:
   /// scarce, so that debuggers can read the image.
   int File = -1;
   void *Handle = nullptr;
+  bool UsesOpenMP = false;
   FunctionArrayTy Constructors;
   FunctionArrayTy Destructors;
 };

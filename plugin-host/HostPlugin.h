@@ -7,8 +7,8 @@
 
 namespace backhaul {
 
-/// Creates the plugin that runs x86-64 images on separate threads, with memory
-/// that is separate from the program's.
+/// Creates the plugin that runs x86-64 images, with memory that is separate
+/// from the program's.
 std::unique_ptr<GenericPluginTy> createHostPlugin();
 
 } // namespace backhaul

@@ -38,7 +38,7 @@ static void repeat(StringRef Pattern, void *To, size_t Size) {
 }
 
 Error HostStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
-  if (NumStarted != NumFinished)
+  if (Held || !isIdle())
     return run([=, Copy = Pattern.str()] { repeat(Copy, To, Size); });
   repeat(Pattern, To, Size);
   return Error::success();
@@ -47,13 +47,25 @@ Error HostStreamTy::fillWithPattern(void *To, StringRef Pattern, size_t Size) {
 Error HostStreamTy::launchFlat(GenericKernelTy &Kernel,
                                const LaunchGeometryTy &Geometry,
                                StringRef Parameters) {
-  return run(
-      [&Kernel, Geometry, Words = HostKernelTy::toWords(Parameters)]() mutable {
-        static_cast<HostKernelTy &>(Kernel).run(Geometry, Words);
-      });
+  if (Error Err = flush())
+    return Err;
+  Held = {&static_cast<HostKernelTy &>(Kernel), Geometry,
+          HostKernelTy::toWords(Parameters)};
+  return Error::success();
+}
+
+void HostStreamTy::LaunchTy::operator()() { Kernel->run(Geometry, Arguments); }
+
+Error HostStreamTy::flush() {
+  return Held ? post(*std::exchange(Held, std::nullopt)) : Error::success();
 }
 
 Error HostStreamTy::run(unique_function<void()> Work) {
+  Error Err = flush();
+  return Err ? std::move(Err) : post(std::move(Work));
+}
+
+Error HostStreamTy::post(unique_function<void()> Work) {
   if (!HasThread) {
     if (Error Err = startThread("backhaul-kernel", [this] { runJobs(); }))
       return Err;
@@ -69,7 +81,7 @@ Error HostStreamTy::run(unique_function<void()> Work) {
 }
 
 unique_function<void()> HostStreamTy::takeJob() {
-  auto HasJob = [this] { return NumStarted != NumFinished; };
+  auto HasJob = [this] { return !isIdle(); };
   waitUntil(HasJob, SpinTime);
   std::unique_lock Guard(Lock);
   Changed.wait(Guard, HasJob);
@@ -79,7 +91,7 @@ unique_function<void()> HostStreamTy::takeJob() {
 }
 
 void HostStreamTy::runJobs() {
-  watchThread(FaultSignal);
+  watchThread(Device.getFaultSignal());
   for (;;) {
     takeJob()();
     {
@@ -96,8 +108,58 @@ Expected<bool> HostStreamTy::hasFinished(uint64_t Count) {
   return NumFinished >= Count;
 }
 
+Expected<bool> HostStreamTy::query() {
+  if (Error Err = flush())
+    return Err;
+  return hasFinished(NumStarted);
+}
+
+Error HostStreamTy::borrowThreadState() {
+  if (std::exchange(HasAskedForState, true))
+    return Error::success();
+  Error Err = post(
+      [this] { SwapThreadState = Device.getInlineHooks().LendThreadState(); });
+  return Err ? std::move(Err) : awaitJobs();
+}
+
+Error HostStreamTy::runInlineIfPossible() {
+  // Once the process is ending, only the exiting thread may report an error, so
+  // it has to be able to return from a fault.
+  if (!Device.runsKernelsInline() || !isIdle() ||
+      process::getPhase() != process::PhaseTy::Running ||
+      process::hasDriverShutDown())
+    return Error::success();
+  bool NeedsState = Held->Kernel->mayUseOpenMP();
+  if (Error Err = NeedsState ? borrowThreadState() : Error::success())
+    return Err;
+  if (!Stack)
+    Stack = KernelStackTy::create();
+  if (!Stack || (NeedsState && !SwapThreadState))
+    return Error::success();
+
+  LaunchTy Launch = std::move(*Held);
+  Held.reset();
+  IsRunningInline.store(true, std::memory_order_relaxed);
+  watchThread(Device.getFaultSignal());
+  if (NeedsState)
+    SwapThreadState();
+  Stack->call(Launch);
+  if (NeedsState)
+    SwapThreadState();
+  forgetThread();
+  IsRunningInline.store(false, std::memory_order_relaxed);
+  return Error::success();
+}
+
 Error HostStreamTy::synchronize() {
-  auto IsIdle = [this] { return NumStarted == NumFinished; };
+  if (Error Err = Held ? runInlineIfPossible() : Error::success())
+    return Err;
+  Error Err = flush();
+  return Err ? std::move(Err) : awaitJobs();
+}
+
+Error HostStreamTy::awaitJobs() {
+  auto IsIdle = [this] { return isIdle(); };
   for (bool Idle = waitUntil(IsIdle, SpinTime); !Idle;) {
     if (Error Err = Device.checkUsable())
       return Err;
@@ -108,6 +170,8 @@ Error HostStreamTy::synchronize() {
 }
 
 Error HostStreamTy::record(GenericEventTy &Event) {
+  if (Error Err = flush())
+    return Err;
   auto &HostEvent = static_cast<HostEventTy &>(Event);
   std::lock_guard Guard(HostEvent.Lock);
   HostEvent.Recording = {this, NumStarted};

@@ -1,22 +1,36 @@
 //===- HostStream.h - A thread that runs kernels ----------------*- C++ -*-===//
+//
+// Each stream has a thread, so that a kernel sees none of the OpenMP state of
+// the thread that launched it. But handing a kernel to another thread costs
+// more than a small kernel does, and a whole time slice on a busy machine. So
+// the stream holds each launch back until the next call:
+//
+// - If that call waits for the kernel anyway, its thread runs the kernel
+//   inline. It does so on a stack of the stream's. If the kernel may use
+//   OpenMP, it also borrows the OpenMP state of the stream's thread, which is
+//   idle meanwhile.
+// - Any other call hands the kernel to the stream's thread.
+//
+// Copies wait for the work before them, and then run on the calling thread.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef BACKHAUL_PLUGIN_HOST_HOSTSTREAM_H
 #define BACKHAUL_PLUGIN_HOST_HOSTSTREAM_H
 
-#include "common/device/GenericDevice.h"
-#include "plugin-host/Faults.h"
+#include "plugin-host/HostDevice.h"
+#include "plugin-host/KernelStack.h"
 
 #include <condition_variable>
 #include <deque>
 
 namespace backhaul::host {
 
-/// Kernels run on the stream's own thread, where they see none of the caller's
-/// OpenMP state. Copies wait for that thread and then run on the caller's.
+class HostKernelTy;
+
 class HostStreamTy final : public GenericStreamTy {
 public:
-  HostStreamTy(GenericDeviceTy &Device, FaultSignalTy &FaultSignal)
-      : Device(Device), FaultSignal(FaultSignal) {}
+  explicit HostStreamTy(HostDeviceTy &Device) : Device(Device) {}
 
   Error upload(void *To, const void *From, size_t Size) override {
     return copy(To, From, Size);
@@ -33,7 +47,8 @@ public:
   }
   Error record(GenericEventTy &Event) override;
   Error waitFor(GenericEventTy &Event) override;
-  Expected<bool> query() override { return hasFinished(NumStarted); }
+  Error flush() override;
+  Expected<bool> query() override;
   Error synchronize() override;
   void *getNativeHandle() override { return nullptr; }
 
@@ -43,13 +58,36 @@ public:
   /// Whether the first \p Count jobs given to run() have finished.
   Expected<bool> hasFinished(uint64_t Count);
 
+  /// Any thread may ask.
+  bool isRunningInline() const { return IsRunningInline; }
+
 private:
+  struct LaunchTy {
+    void operator()();
+
+    HostKernelTy *Kernel;
+    LaunchGeometryTy Geometry;
+    SmallVector<void *> Arguments;
+  };
+
+  Error post(unique_function<void()> Work);
   [[noreturn]] void runJobs();
   unique_function<void()> takeJob();
+  bool isIdle() const { return NumStarted == NumFinished; }
+  Error awaitJobs();
+  Error borrowThreadState();
+  Error runInlineIfPossible();
 
-  GenericDeviceTy &Device;
-  FaultSignalTy &FaultSignal;
+  HostDeviceTy &Device;
   bool HasThread = false;
+  /// The launch that is being held back. It comes after all jobs.
+  std::optional<LaunchTy> Held;
+
+  bool HasAskedForState = false;
+  /// Null if the stream's thread cannot lend its state.
+  InlineHooksTy::SwapTy SwapThreadState;
+  std::unique_ptr<KernelStackTy> Stack;
+  std::atomic<bool> IsRunningInline = false;
 
   std::deque<unique_function<void()>> Jobs;
   std::atomic<uint64_t> NumStarted = 0;

@@ -28,6 +28,7 @@ target_link_libraries(backhaul-omptarget-core PUBLIC
 add_library(backhaul-omptarget OBJECT
   Device.cpp
   Failure.cpp
+  LibompThread.cpp
   Runtime.cpp
   entry/Admission.cpp
   entry/CompilerInterface.cpp

@@ -3,6 +3,7 @@
 #include "api/openmp/Device.h"
 
 #include "api/openmp/Failure.h"
+#include "api/openmp/LibompThread.h"
 #include "api/openmp/libraries/ThreadHooks.h"
 #include "api/openmp/mapping/MappingTrace.h"
 #include "api/openmp/tools/Observation.h"
@@ -32,6 +33,10 @@ Error DeviceTy::startAndAnnounce() {
     profile::start();
     ompt::connect();
   });
+  // A tool may keep state of its own for each of libomp's threads.
+  if (!ompt::hasTool())
+    Generic.allowInlineKernels(
+        {lendLibompThread, [this](Error Err) { fail(std::move(Err)); }});
   ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(), this);
   IsAnnounced.store(true, std::memory_order_release);
   return Error::success();

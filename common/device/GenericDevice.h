@@ -63,6 +63,21 @@ enum class MemoryKindTy : uint8_t {
   Managed,
 };
 
+/// What an API provides so that kernels can run inline, which means on the
+/// thread that waits for them instead of on their stream's thread.
+struct InlineHooksTy {
+  /// Swaps the calling thread's thread-local state with another thread's. A
+  /// second call swaps it back.
+  using SwapTy = unique_function<void()>;
+
+  /// Called on a stream's thread. The result gives another thread the state
+  /// that a kernel would find here. It is null if that is not possible.
+  SwapTy (*LendThreadState)() = nullptr;
+  /// A thread that runs a kernel inline cannot return from a fault. So another
+  /// thread passes the fault to this function, which must end the process.
+  unique_function<void(Error)> Fail;
+};
+
 using StreamLoanTy = ResourcePoolTy<GenericStreamTy>::LoanTy;
 using EventLoanTy = ResourcePoolTy<GenericEventTy>::LoanTy;
 
@@ -145,6 +160,12 @@ public:
   void forEachStream(function_ref<void(GenericStreamTy &)> Visit) {
     Streams.forEach(Visit);
   }
+
+  /// Lets a device whose kernels are host code run them inline. A kernel then
+  /// runs in GenericStreamTy::synchronize(), unless another call has started it
+  /// before. Call this once at most.
+  virtual void allowInlineKernels(InlineHooksTy /*Hooks*/) {}
+  virtual bool runsKernelsInline() const { return false; }
 
   KernelGateTy &getGate() { return Gate; }
 

@@ -97,12 +97,19 @@ unsigned getNumProcessCPUs() {
   return Count;
 }
 
+size_t getUserStackSize() {
+  pthread_attr_t Attributes;
+  size_t Default = 0;
+  pthread_attr_init(&Attributes);
+  pthread_attr_getstacksize(&Attributes, &Default);
+  pthread_attr_destroy(&Attributes);
+  return std::max({Default, MinStackSize, settings().HostStackSize});
+}
+
 Error startThread(const char *Name, unique_function<void()> Body) {
   pthread_attr_t Attributes;
-  size_t StackSize = 0;
+  size_t StackSize = getUserStackSize();
   pthread_attr_init(&Attributes);
-  pthread_attr_getstacksize(&Attributes, &StackSize);
-  StackSize = std::max({StackSize, MinStackSize, settings().HostStackSize});
   pthread_attr_setstacksize(&Attributes, StackSize);
   pthread_attr_setdetachstate(&Attributes, PTHREAD_CREATE_DETACHED);
 

@@ -10,6 +10,9 @@ namespace backhaul {
 /// The number of CPUs in the affinity mask that the process started with.
 unsigned getNumProcessCPUs();
 
+/// The size of a stack that is large enough for user code.
+size_t getUserStackSize();
+
 /// Starts a detached thread. The thread may run on any of the process's CPUs,
 /// even if libomp has bound the caller to one, and its stack is large enough
 /// for user code. It does not keep the process alive once all other threads

@@ -1,0 +1,25 @@
+//===- LibompThread.h - Acting as another thread of libomp's ----*- C++ -*-===//
+//
+// A kernel on the CPU device must not see the team, the task or the control
+// variables of the thread that launched it. libomp finds all of those through a
+// thread number in its thread-local storage. So a thread that swaps that
+// storage with an idle thread's becomes that thread for libomp, until it swaps
+// back.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef BACKHAUL_API_OPENMP_LIBOMPTHREAD_H
+#define BACKHAUL_API_OPENMP_LIBOMPTHREAD_H
+
+#include "common/device/GenericDevice.h"
+
+namespace backhaul::omptarget {
+
+/// Returns a function that swaps libomp's state for its caller with that for
+/// this thread, which must never end. The result is null if libomp tells
+/// threads apart by other means, or binds them to places.
+InlineHooksTy::SwapTy lendLibompThread();
+
+} // namespace backhaul::omptarget
+
+#endif // BACKHAUL_API_OPENMP_LIBOMPTHREAD_H
