@@ -47,6 +47,7 @@ add_library(backhaul-omptarget OBJECT
   launch/TargetRegion.cpp
   launch/TargetTask.cpp
   launch/TaskHooks.cpp
+  libraries/EarlyStart.cpp
   libraries/Exit.cpp
   libraries/Lifetime.cpp
   libraries/ThreadHooks.cpp)

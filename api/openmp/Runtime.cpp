@@ -10,7 +10,7 @@
 
 namespace backhaul::omptarget {
 
-static Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
+Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 findDevices(GenericPluginTy &Plugin) {
   auto Devices = Plugin.getDevices();
   if (Devices)

@@ -17,8 +17,8 @@ public:
   LibraryRegistryTy &getLibraries() { return Libraries; }
 
   /// Returns the devices, indexed by device number. A device gets a permanent
-  /// number once some registered library can run on it. Drivers are not
-  /// initialized before the first call.
+  /// number once some registered library can run on it. The first call
+  /// starts the drivers, unless startGPUEarly() has.
   ArrayRef<DeviceTy *> getDevices() {
     if (EnrolledGeneration.load(std::memory_order_acquire) !=
         Libraries.getGeneration())
@@ -64,6 +64,11 @@ private:
   std::array<DeviceTy *, MaxDevices> Devices = {};
   std::string AbsenceReason;
 };
+
+/// Starts the driver of \p Plugin, and arranges for its end. The devices get no
+/// numbers yet.
+Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
+findDevices(GenericPluginTy &Plugin);
 
 inline RuntimeTy &getRuntime() { return immortal<RuntimeTy>(); }
 

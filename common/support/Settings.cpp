@@ -171,7 +171,7 @@ struct ReaderTy {
          parseDeviceSize, describeBadSize);
   }
 
-  void flag(const char *Name, bool &Field) {
+  template <typename FieldTy> void flag(const char *Name, FieldTy &Field) {
     read(Name, Field, "true or false", parseSwitch);
   }
 
@@ -230,6 +230,7 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   Reader.path("LIBOMPTARGET_JIT_POST_OPT_IR_MODULE", JIT.PostOptModule);
 
   Reader.flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", AlwaysAttach);
+  Reader.flag("BACKHAUL_EARLY_START", EarlyStart);
 
   // These variables belong to libomp, which reports invalid values itself.
   HostStackSize =
@@ -242,6 +243,12 @@ SettingsTy::SettingsTy(LookupTy Lookup) {
   MaxTaskPriority =
       parseCount(StringRef(Lookup("OMP_MAX_TASK_PRIORITY")).trim(), 0,
                  INT32_MAX)
+          .value_or(0);
+  IsOffloadDisabled = StringRef(Lookup("OMP_TARGET_OFFLOAD"))
+                          .trim()
+                          .equals_insensitive("disabled");
+  InitialDefaultDevice =
+      parseCount(StringRef(Lookup("OMP_DEFAULT_DEVICE")).trim(), 0, INT32_MAX)
           .value_or(0);
 
   Reader.size("LIBOMPTARGET_STACK_SIZE", StackSize);

@@ -58,6 +58,13 @@ struct SettingsTy {
 
   bool AlwaysAttach = false;
 
+  /// Empty leaves the choice to the runtime.
+  std::optional<bool> EarlyStart;
+  /// OMP_TARGET_OFFLOAD=disabled and OMP_DEFAULT_DEVICE, for the time before
+  /// libomp has started.
+  bool IsOffloadDisabled = false;
+  uint32_t InitialDefaultDevice = 0;
+
   /// OMP_STACKSIZE, or zero.
   size_t HostStackSize = 0;
   /// Whether LIBOMP_USE_HIDDEN_HELPER_TASK allows threads for target tasks.

@@ -1,5 +1,5 @@
-// The driver starts when the program first needs a device, and each device when
-// it is first used.
+// In a program that may fork or change its environment, the driver starts when
+// the program first needs a device, and each device when it is first used.
 //
 // REQUIRES: double
 // RUN: %cc %s -o %t

@@ -4,6 +4,7 @@
 
 #include "api/openmp/Runtime.h"
 #include "api/openmp/entry/Admission.h"
+#include "api/openmp/libraries/EarlyStart.h"
 #include "common/process/Libomp.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -133,6 +134,7 @@ Error watchForThreads() {
 }
 
 Error watchForConstructorThreads(const void *Descriptor) {
+  startGPUEarly();
   if (!process::holdsLoaderLock())
     return Error::success();
   LastLoad = {Descriptor, LoadedObjectTy::countLoads()};

@@ -22,8 +22,9 @@
 
 namespace backhaul::omptarget {
 
-/// Installs the hooks if the caller is inside dlopen. Call this when a library
-/// registers its device code with \p Descriptor.
+/// Calls startGPUEarly(), and installs the hooks if the caller is inside
+/// dlopen. Call this when a library registers its device code with \p
+/// Descriptor.
 Error watchForConstructorThreads(const void *Descriptor);
 
 /// Installs the hooks in the loaded objects. Call this before a calling kernel
