@@ -4,8 +4,10 @@ include(cmake/BackhaulReleases.cmake)
 
 # Unless the user chooses a compiler, build with the default release's clang.
 if(NOT CMAKE_CXX_COMPILER AND "$ENV{CXX}" STREQUAL "")
-  set(CMAKE_C_COMPILER clang-${BACKHAUL_DEFAULT_RELEASE})
-  set(CMAKE_CXX_COMPILER clang++-${BACKHAUL_DEFAULT_RELEASE})
+  find_program(BACKHAUL_CLANG${BACKHAUL_DEFAULT_RELEASE} clang-${BACKHAUL_DEFAULT_RELEASE} REQUIRED)
+  file(REAL_PATH ${BACKHAUL_CLANG${BACKHAUL_DEFAULT_RELEASE}} clang)
+  cmake_path(REPLACE_FILENAME clang clang OUTPUT_VARIABLE CMAKE_C_COMPILER)
+  cmake_path(REPLACE_FILENAME clang clang++ OUTPUT_VARIABLE CMAKE_CXX_COMPILER)
 endif()
 
 project(Backhaul VERSION 0.2.0 LANGUAGES C CXX

@@ -1,8 +1,9 @@
 //===- CompilerABI.h - Where the compilers differ ---------------*- C++ -*-===//
 //
 // The runtime picks one CompilerABITy for a library when the library registers
-// its images, and reads every compiler-dependent layout from it afterwards. No
-// other code may infer a compiler from sizes or versions.
+// its images, and reads the compiler-dependent layouts from it afterwards.
+// Clang 18 and 19 register their images alike, and so do clang 20 to 23. How a
+// kernel is called is also stated by each launch, in KernelArgumentsTy.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,8 @@ struct CompilerABITy {
   const char *EntrySection;
   /// Whether the entries are VersionedEntryTy rather than OffloadEntryTy.
   bool HasVersionedEntries;
-  /// Which parameter of a kernel takes the LaunchEnvironmentTy, if any does.
+  /// Which parameter of a kernel takes the LaunchEnvironmentTy, if any does,
+  /// unless the launch has a placeholder for it.
   std::optional<unsigned> LaunchEnvironmentIndex;
   /// Each kernel has a device global named <kernel><ConfigurationSuffix>. The
   /// global starts with ConfigurationSize bytes of a KernelConfigurationTy:

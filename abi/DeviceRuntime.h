@@ -18,13 +18,6 @@ constexpr uint8_t NoLoopMode = 6;
 
 /// The start of the device global <kernel>_kernel_environment.
 struct KernelConfigurationTy {
-  /// The bytes that a reduction across teams needs, or zero if there is none.
-  size_t getReductionBufferSize() const {
-    return ReductionElementSize > 0
-               ? size_t(ReductionElementSize) * uint32_t(ReductionLength)
-               : 0;
-  }
-
   uint8_t UsesGenericStateMachine;
   uint8_t MayNestParallelism;
   /// llvm::omp::OMPTgtExecModeFlags, or zero for a bare kernel.
@@ -33,7 +26,10 @@ struct KernelConfigurationTy {
   int32_t MaxThreads;
   int32_t MinTeams;
   int32_t MaxTeams;
+  /// Zero unless the kernel has a reduction across teams.
   int32_t ReductionElementSize;
+  /// The number of elements in the reduction's buffer. Clang 23 lacks this
+  /// field, and its buffer has an element for each team.
   int32_t ReductionLength;
 };
 static_assert(sizeof(KernelConfigurationTy) == 28);
@@ -43,6 +39,19 @@ struct LaunchEnvironmentTy {
   uint32_t ReductionCounters[2];
   void *ReductionBuffer;
 };
+
+/// The same for a kernel of clang 23, which also needs it if it has dynamic
+/// shared memory.
+struct Clang23LaunchEnvironmentTy {
+  void *ReductionBuffer;
+  /// Global memory that stands in for dynamic shared memory, or null.
+  void *FallbackMemory;
+  uint32_t NumTeamsDone;
+  uint32_t DynamicSharedMemory;
+  /// Zero if the kernel has got real shared memory.
+  uint8_t FallbackKind;
+};
+static_assert(sizeof(Clang23LaunchEnvironmentTy) == 32);
 
 /// One entry of the table that translates host function pointers. The device
 /// runtime does a binary search, so the table is sorted by Host.

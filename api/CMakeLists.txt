@@ -31,7 +31,7 @@ function(backhaul_install_library target name version)
   install(TARGETS ${target} LIBRARY DESTINATION lib/backhaul)
 endfunction()
 
-add_library(backhaul-runtime SHARED)
+add_library(backhaul-runtime SHARED openmp/LibompImports.cpp openmp/LibompOverrides.cpp)
 target_link_libraries(backhaul-runtime PRIVATE
   backhaul-omptarget $<TARGET_NAME_IF_EXISTS:backhaul-liboffload> backhaul-plugins)
 target_link_options(backhaul-runtime PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)

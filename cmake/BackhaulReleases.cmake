@@ -6,7 +6,7 @@
 # api/openmp/entry/EXPORTS. The roles say what else is built for the release:
 #
 #   CLANG       A clang plugin, client bitcode, configuration files and wrappers.
-#   DEFAULT     Backhaul itself is built with this release and uses its libomp.
+#   DEFAULT     Backhaul itself is built with this release, and comes with its libomp.
 #               Its files and wrappers have no release number in their names.
 #   JIT         The JIT worker links this release's libLLVM.
 #   FLANG       backhaul-flang and the Fortran module. This role needs CLANG.
@@ -23,9 +23,13 @@ macro(backhaul_release major soversion exports)
   endforeach()
 endmacro()
 
+backhaul_release(18 18.1 exports-19.txt)
 backhaul_release(19 19.1 exports-19.txt CLANG DEFAULT JIT)
+backhaul_release(20 20.1 exports-22.txt CLANG)
+backhaul_release(21 21.1 exports-22.txt CLANG)
 backhaul_release(22 22.1 exports-22.txt CLANG FLANG LIBOFFLOAD)
+backhaul_release(23 23.1 exports-22.txt)
 
-# Messages name the compilers in this form, as in "clang 19 or 22".
-list(JOIN BACKHAUL_RELEASES ", " BACKHAUL_RELEASES_TEXT)
-string(REGEX REPLACE ", ([0-9]+)$" " or \\1" BACKHAUL_RELEASES_TEXT "${BACKHAUL_RELEASES_TEXT}")
+# Messages name the compilers in this form, as in "clang 18 to 23".
+list(GET BACKHAUL_RELEASES 0 -1 BACKHAUL_RELEASES_TEXT)
+list(JOIN BACKHAUL_RELEASES_TEXT " to " BACKHAUL_RELEASES_TEXT)

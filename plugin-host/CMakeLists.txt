@@ -1,5 +1,5 @@
 # Static, so that the runtime needs nothing that a compute node might lack.
-find_library(BACKHAUL_LIBFFI libffi_pic.a REQUIRED)
+find_library(BACKHAUL_LIBFFI NAMES libffi_pic.a libffi.a REQUIRED)
 
 add_library(backhaul-plugin-host STATIC
   Faults.cpp

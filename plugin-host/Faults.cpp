@@ -17,7 +17,12 @@ extern "C" [[gnu::weak]] int __asan_address_is_poisoned(const volatile void *);
 namespace backhaul::host {
 namespace {
 
-constexpr int FaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+constexpr std::pair<int, StringRef> FaultSignals[] = {
+    {SIGSEGV, "Segmentation fault (SIGSEGV)"},
+    {SIGBUS, "Bus error (SIGBUS)"},
+    {SIGILL, "Illegal instruction (SIGILL)"},
+    {SIGFPE, "Floating point exception (SIGFPE)"},
+    {SIGABRT, "Aborted (SIGABRT)"}};
 constexpr size_t SignalStackSize = 256 * KiB;
 
 struct WatchedImagesTy {
@@ -106,6 +111,12 @@ void provideSignalStack() {
 
 } // namespace
 
+StringRef describeFault(int Signal) {
+  return std::ranges::find(FaultSignals, Signal,
+                           &std::pair<int, StringRef>::first)
+      ->second;
+}
+
 bool hasAddressSanitizer() { return &__asan_address_is_poisoned != nullptr; }
 
 void catchKernelFaults() {
@@ -115,7 +126,7 @@ void catchKernelFaults() {
     struct sigaction Action = {};
     Action.sa_sigaction = handleSignal;
     Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (int Number : FaultSignals)
+    for (int Number : llvm::make_first_range(FaultSignals))
       sigaction(Number, &Action, &PreviousActions[Number]);
   });
 }

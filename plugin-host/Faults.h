@@ -20,6 +20,9 @@ namespace backhaul::host {
 /// it to change.
 using FaultSignalTy = std::atomic<int>;
 
+/// Returns text such as "Segmentation fault (SIGSEGV)".
+StringRef describeFault(int Signal);
+
 /// Whether the process has AddressSanitizer's runtime.
 bool hasAddressSanitizer();
 

@@ -32,8 +32,8 @@ Error HostDeviceTy::startImpl() {
 
 Error HostDeviceTy::checkUsable() {
   if (int Signal = FaultSignal.load(std::memory_order_relaxed))
-    return recordFault(formatText("a kernel faulted: {0} (SIG{1})",
-                                  sigdescr_np(Signal), sigabbrev_np(Signal)));
+    return recordFault(
+        formatText("a kernel faulted: {0}", describeFault(Signal)));
   return GenericDeviceTy::checkUsable();
 }
 

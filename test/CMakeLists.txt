@@ -5,6 +5,9 @@ find_path(BACKHAUL_LIT_DIR lit/main.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/
 set(BACKHAUL_TEST_COMPILERS ${PROJECT_BINARY_DIR} CACHE PATH
   "The build tree that compiles test programs; a sanitized build can borrow a plain one")
 
+set(BACKHAUL_TEST_GLIBC "" CACHE PATH
+  "The folder of another glibc, under whose own loader the test programs run")
+
 # The MPI tests pass options that only Open MPI has.
 find_program(BACKHAUL_MPIRUN mpirun.openmpi)
 find_program(BACKHAUL_MPICC mpicc.openmpi)
@@ -24,14 +27,19 @@ else()
 endif()
 
 # site.json describes each further release of clang, besides the default one.
-foreach(release IN LISTS BACKHAUL_CLANG_RELEASE)
-  set(bin "")
+foreach(release IN LISTS BACKHAUL_RELEASES)
   if(release EQUAL BACKHAUL_DEFAULT_RELEASE)
     continue()
-  elseif(release IN_LIST BACKHAUL_CLANG_VERSIONS)
+  endif()
+  set(bin "")
+  set(has_wrappers false)
+  if(release IN_LIST BACKHAUL_CLANG_RELEASE)
+    set(has_wrappers true)
+  endif()
+  if(release IN_LIST BACKHAUL_CLANG_VERSIONS OR (NOT has_wrappers AND BACKHAUL_LIBOMP${release}))
     set(bin ${BACKHAUL_CLANG${release}_ROOT}/bin)
   endif()
-  list(APPEND clangs "\"${release}\": {\"bin\": \"${bin}\", \
+  list(APPEND clangs "\"${release}\": {\"bin\": \"${bin}\", \"has_wrappers\": ${has_wrappers}, \
 \"omp_include\": \"${BACKHAUL_OMP${release}_INCLUDE_DIR}\", \
 \"stock_lib\": \"${BACKHAUL_STOCK${release}_LIB_DIR}\"}")
 endforeach()

@@ -22,8 +22,7 @@ add_library(backhaul-omptarget-core STATIC
   mapping/Uploader.cpp
   tools/Observation.cpp
   tools/OMPT.cpp)
-target_link_libraries(backhaul-omptarget-core PUBLIC
-  backhaul-openmp backhaul-program backhaul-server ${BACKHAUL_LIBOMP})
+target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-openmp backhaul-program backhaul-server)
 
 add_library(backhaul-omptarget OBJECT
   Device.cpp

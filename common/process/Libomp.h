@@ -2,7 +2,8 @@
 //
 // Declares the libomp types and entry points that Backhaul uses. All are ones
 // that clang's generated code uses too, except for __kmp_invoke_microtask,
-// which libomp also exports.
+// which libomp also exports. The runtime does not link libomp, so each function
+// that it calls must also be listed in api/openmp/LibompImports.def.
 //
 //===----------------------------------------------------------------------===//
 
@@ -86,9 +87,13 @@ inline OffloadPolicyTy getOffloadPolicy() {
   return static_cast<OffloadPolicyTy>(__kmpc_get_target_offload());
 }
 
-inline LoadedObjectTy getLibomp() {
-  return LoadedObjectTy::defining(__kmpc_get_target_offload);
-}
+/// Returns the libomp that the runtime calls. The first call chooses it, under
+/// the loader's lock.
+LoadedObjectTy getLibomp();
+
+/// Runs libomp's destructors, which the runtime takes from the loader when it
+/// chooses libomp. Does nothing if it never has.
+void runLibompDestructors();
 
 } // namespace backhaul
 

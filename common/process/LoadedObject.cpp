@@ -55,18 +55,63 @@ LoadedObjectTy LoadedObjectTy::ofHandle(void *Handle) {
   return LoadedObjectTy(Map);
 }
 
+namespace {
+/// The dl_find_object of glibc 2.35, which older headers lack.
+struct FoundObjectTy {
+  uint64_t Flags;
+  uintptr_t Begin;
+  uintptr_t End;
+  const link_map *Map;
+  uint64_t Others[8];
+};
+} // namespace
+
+/// Null before glibc 2.35. It takes no lock, and finds an object only once the
+/// loader has relocated it.
+[[gnu::weak]] int findObjectInGlibc(const void *Address,
+                                    void *Found) asm("_dl_find_object");
+
+static FoundObjectTy describe(const dl_phdr_info &Object) {
+  FoundObjectTy Found = {};
+  Found.Begin = UINTPTR_MAX;
+  for (const auto &Header : ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum)) {
+    uintptr_t Begin = Object.dlpi_addr + Header.p_vaddr;
+    if (Header.p_type == PT_LOAD) {
+      Found.Begin = std::min(Found.Begin, Begin);
+      Found.End = std::max(Found.End, Begin + Header.p_memsz);
+    }
+  }
+  return Found;
+}
+
+/// The result has a null Map if no object contains \p Address.
+static FoundObjectTy findObject(const void *Address) {
+  FoundObjectTy Found = {};
+  if (findObjectInGlibc)
+    return findObjectInGlibc(Address, &Found) == 0 ? Found : FoundObjectTy{};
+  auto Contains = [&](const void *Pointer) {
+    return toAddress(Pointer) >= Found.Begin && toAddress(Pointer) < Found.End;
+  };
+  bool IsFound = anyObject([&](const dl_phdr_info &Object) {
+    Found = describe(Object);
+    if (!Contains(Address))
+      return false;
+    for (Found.Map = _r_debug.r_map; Found.Map && !Contains(Found.Map->l_ld);)
+      Found.Map = Found.Map->l_next;
+    return true;
+  });
+  return IsFound ? Found : FoundObjectTy{};
+}
+
 std::optional<LoadedObjectTy> LoadedObjectTy::containing(const void *Address) {
-  dl_find_object Found;
-  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
-    return std::nullopt;
-  return LoadedObjectTy(Found.dlfo_link_map);
+  if (const link_map *Map = findObject(Address).Map)
+    return LoadedObjectTy(Map);
+  return std::nullopt;
 }
 
 std::pair<uintptr_t, uintptr_t> LoadedObjectTy::getExtent(const void *Address) {
-  dl_find_object Found;
-  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
-    return {};
-  return {toAddress(Found.dlfo_map_start), toAddress(Found.dlfo_map_end)};
+  FoundObjectTy Found = findObject(Address);
+  return {Found.Begin, Found.End};
 }
 
 uint64_t LoadedObjectTy::countLoads() {
@@ -96,8 +141,8 @@ void LoadedObjectTy::forEachNew(
       Maps.push_back(Map);
     for (const link_map *Map :
          ArrayRef(Maps).take_back(First.dlpi_adds - Since))
-      if (std::optional<LoadedObjectTy> Object = containing(Map->l_ld))
-        Visit(*Object);
+      if (LoadedObjectTy Object(Map); Object.isRelocated())
+        Visit(Object);
       else
         IsComplete = false;
     return true;
@@ -135,20 +180,45 @@ uintptr_t LoadedObjectTy::readDynamic(int64_t Tag) const {
   return Entry ? Entry->d_un.d_val : 0;
 }
 
+// glibc relocates the addresses in the dynamic section in place, unless that
+// section is read-only.
+void *LoadedObjectTy::findTable(int64_t Tag) const {
+  uintptr_t Address = readDynamic(Tag);
+  return Address < Map->l_addr ? locate(Address) : toPointer(Address);
+}
+
+// An older glibc does not tell, but it relocates the slots of the PLT last.
+// Until then, such a slot holds an address in the file, which is nothing in
+// this process.
+bool LoadedObjectTy::isRelocated() const {
+  if (findObjectInGlibc)
+    return containing(Map->l_ld).has_value();
+  ArrayRef Slots(static_cast<const ElfW(Rela) *>(findTable(DT_JMPREL)),
+                 readDynamic(DT_PLTRELSZ) / sizeof(ElfW(Rela)));
+  if (Slots.empty())
+    return true;
+  uintptr_t Last =
+      __atomic_load_n(static_cast<uintptr_t *>(locate(Slots.back().r_offset)),
+                      __ATOMIC_RELAXED);
+  return !Last || Last >= Map->l_addr || containing(toPointer(Last));
+}
+
+bool LoadedObjectTy::needs(function_ref<bool(StringRef Name)> Matches) const {
+  const auto *Names = static_cast<const char *>(findTable(DT_STRTAB));
+  for (const ElfW(Dyn) *Entry = Map->l_ld; Entry->d_tag != DT_NULL; ++Entry)
+    if (Entry->d_tag == DT_NEEDED && Matches(Names + Entry->d_un.d_val))
+      return true;
+  return false;
+}
+
 void LoadedObjectTy::forEachImport(
     function_ref<void(StringRef Name, void **Slot)> Visit) const {
-  // glibc relocates the addresses in the dynamic section in place, unless that
-  // section is read-only.
-  auto Find = [this](int64_t Tag) {
-    uintptr_t Address = readDynamic(Tag);
-    return Address < Map->l_addr ? locate(Address) : toPointer(Address);
-  };
   auto Table = [&](int64_t Tag, int64_t SizeTag) {
-    return ArrayRef(static_cast<const ElfW(Rela) *>(Find(Tag)),
+    return ArrayRef(static_cast<const ElfW(Rela) *>(findTable(Tag)),
                     readDynamic(SizeTag) / sizeof(ElfW(Rela)));
   };
-  const auto *Symbols = static_cast<const ElfW(Sym) *>(Find(DT_SYMTAB));
-  const auto *Names = static_cast<const char *>(Find(DT_STRTAB));
+  const auto *Symbols = static_cast<const ElfW(Sym) *>(findTable(DT_SYMTAB));
+  const auto *Names = static_cast<const char *>(findTable(DT_STRTAB));
   // Skip the relative relocations, which name no symbol. They come first, and
   // there may be a million of them.
   for (const ElfW(Rela) & Relocation : llvm::concat<const ElfW(Rela)>(

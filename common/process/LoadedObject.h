@@ -54,6 +54,9 @@ public:
 
   bool wasLoadedBefore(const LoadedObjectTy &Other) const;
 
+  /// Whether the object was linked with a library whose SONAME \p Matches.
+  bool needs(function_ref<bool(StringRef Name)> Matches) const;
+
   /// Whether the object imports, through its GOT or PLT, a symbol whose name
   /// \p Matches.
   bool imports(function_ref<bool(StringRef Name)> Matches) const;
@@ -89,6 +92,8 @@ private:
   void
   forEachImport(function_ref<void(StringRef Name, void **Slot)> Visit) const;
   uintptr_t readDynamic(int64_t Tag) const;
+  void *findTable(int64_t Tag) const;
+  bool isRelocated() const;
   Error overwrite(void *Word, uintptr_t Value) const;
 
   const link_map *Map;

@@ -103,7 +103,9 @@ static struct {
 // which leave no stack frame. This runs at load time because the lookup takes
 // the loader's lock.
 [[gnu::constructor]] static void findLibcFunctions() {
-  auto Find = [Handle = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD)](
+  // Before glibc 2.34, dlopen is in libdl, whose handle also leads to libc.
+  constexpr const char *Library = __GLIBC_PREREQ(2, 34) ? LIBC_SO : LIBDL_SO;
+  auto Find = [Handle = dlopen(Library, RTLD_LAZY | RTLD_NOLOAD)](
                   const char *Name) { return toAddress(dlsym(Handle, Name)); };
   Libc = {Find("exit"), Find("dlopen"), Find("dlclose"),
           Find("__cxa_finalize")};

@@ -6,6 +6,7 @@
 #include "common/support/Settings.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Threading.h"
 
 #include <atomic>
 #include <cstdlib>
@@ -68,7 +69,8 @@ void exitAfterLastThread() {
     llvm::consumeError(startThread("backhaul-exit", exitAfterLastThread));
   };
   static pthread_key_t Key;
-  if (gettid() == getpid() && pthread_key_create(&Key, OnThreadExit) == 0)
+  if (llvm::get_threadid() == static_cast<uint64_t>(getpid()) &&
+      pthread_key_create(&Key, OnThreadExit) == 0)
     pthread_setspecific(Key, &Key);
   pthread_atfork(nullptr, nullptr, [] { NumOwnThreads = 0; });
 }

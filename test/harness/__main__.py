@@ -3,7 +3,8 @@
 Runs the tests with lit, and ends with the line "N passed, N failed, N skipped".
 A TEST is a file or folder, which may be named from test/, as in api/llvm16.
 
-  -Ddevices=LIST    any of cpu, double, gpu, unit, and cpu22 and gpu22 (clang 22)
+  -Ddevices=LIST    any of cpu, double, gpu and unit; cpuN and gpuN use clang N
+  -Dsample=no       run all tests with the releases that otherwise run a few
   -Darch=sm_NN      the GPU's architecture (default: ask the GPU)
   -Drepeat=N        run each test N times, or until it fails
   -Dtimeout=SECONDS the limit for one run of one test (default: 120)

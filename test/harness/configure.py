@@ -7,7 +7,14 @@ from .devices import make_device
 from .formats import Options, SuiteFormat
 from .layout import load_site
 
-DEFAULTS = {"devices": "", "arch": "", "repeat": "1", "timeout": "120", "pack-into": ""}
+DEFAULTS = {
+    "devices": "",
+    "arch": "",
+    "repeat": "1",
+    "timeout": "120",
+    "sample": "yes",
+    "pack-into": "",
+}
 
 
 def configure(config: Any, lit_config: Any) -> None:
@@ -22,6 +29,8 @@ def configure(config: Any, lit_config: Any) -> None:
     for name in ("repeat", "timeout"):
         if not params[name].isdigit() or int(params[name]) == 0:
             lit_config.fatal(f"{name} must be a positive number, not '{params[name]}'")
+    if params["sample"] not in ("yes", "no"):
+        lit_config.fatal(f"sample must be yes or no, not '{params['sample']}'")
 
     pack_into = Path(params["pack-into"]) if params["pack-into"] else None
     arch = params["arch"] or site.arch
@@ -29,7 +38,7 @@ def configure(config: Any, lit_config: Any) -> None:
     options = Options(
         site=site,
         devices=[
-            make_device(site, n, arch, for_pack)
+            make_device(site, n, arch, for_pack, params["sample"] == "yes")
             for n in site.device_names
             if n in names
         ],

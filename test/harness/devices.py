@@ -18,6 +18,18 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
 
+# The default release and the newest one with wrappers run every test. The others run
+# these, unless -Dsample=no is given.
+SAMPLE = (
+    "api/openmp/entry/interop.c",
+    "api/openmp/launch/constructors.cpp",
+    "api/openmp/launch/reductions.c",
+    "api/openmp/mapping/arguments.cpp",
+    "api/openmp/mapping/mappers.c",
+    "api/openmp/mapping/pointer-attachment.c",
+    "releases/",
+)
+
 # Tests inherit the environment variables whose names start with one of these.
 KEPT_VARIABLES = ("BACKHAUL_", "LIBOMPTARGET_", "CUDA_", "OMPI_", "HOME", "TMPDIR")
 
@@ -34,6 +46,8 @@ class Device:
     environment: dict[str, str]
     # Commands that modify each linked test program in place for this device.
     adapters: list[list[str]]
+    # Whether only the tests in SAMPLE run.
+    is_sampled: bool
 
 
 @dataclass(frozen=True)
@@ -41,12 +55,15 @@ class Clang:
     """One release of clang, with and without Backhaul's wrappers."""
 
     # The folder with its programs.
+    release: str
     bin: Path
     # What plain clang needs to find <omp.h> and stock libomptarget.
     stock_flags: tuple[str, ...]
-    # The wrappers for C and C++, and the folder with the plugin.
-    cc: Path
-    cxx: Path
+    # The commands that build C and C++ for Backhaul. Without wrappers, they run
+    # plain clang and link Backhaul's runtime.
+    cc: tuple[str | Path, ...]
+    cxx: tuple[str | Path, ...]
+    # The folder with the plugin.
     folder: Path
 
 
@@ -54,14 +71,38 @@ def find_clang(site: Site, release: str) -> Clang:
     """Describes a release in site.clangs, or the default one if `release` is empty."""
     bin, lib = site.compilers / "bin", site.compilers / "lib" / "backhaul"
     if not release:
-        return Clang(site.llvm_bin, (), bin / "backhaul-cc", bin / "backhaul-c++", lib)
-    folders = site.clangs[release]
+        cc, cxx = (bin / "backhaul-cc",), (bin / "backhaul-c++",)
+        return Clang(site.default_release, site.llvm_bin, (), cc, cxx, lib)
+    row = site.clangs[release]
+    folder = lib / f"llvm-{release}"
+    include = f"-isystem{row.omp_include}"
+    # The release's own libomp comes first. Backhaul stands in for what it lacks.
+    link_with = (f"{row.bin}/../lib", folder, folder / "empty")
+    # Not every installation of clang tells its programs where libomp is.
+    find_libomp = (f"-Wl,-rpath,{row.bin}/../lib", "-Wno-unused-command-line-argument")
+    flags = (
+        include,
+        *(f"-L{f}" for f in (*link_with, lib)),
+        f"-Wl,-rpath,{lib}",
+        *find_libomp,
+    )
+
+    def command(wrapper: str, driver: str) -> tuple[str | Path, ...]:
+        if row.has_wrappers:
+            return (bin / f"{wrapper}-{release}",)
+        return (Path(row.bin, driver), *flags)
+
     return Clang(
-        Path(folders.bin),
-        (f"-isystem{folders.omp_include}", f"-L{folders.stock_lib}"),
-        bin / f"backhaul-cc-{release}",
-        bin / f"backhaul-c++-{release}",
-        lib / f"llvm-{release}",
+        release,
+        Path(row.bin),
+        (
+            include,
+            *(f"-L{f}" for f in (row.stock_lib, *link_with) if f),
+            *find_libomp,
+        ),
+        command("backhaul-cc", "clang"),
+        command("backhaul-c++", "clang++"),
+        folder,
     )
 
 
@@ -107,6 +148,8 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
         "clang16": bool(site.clang16 and site.llvm16_lib),
         "flang": bool(site.flang),
         "liboffload": bool(site.offload_include),
+        "by-other-clang": bool(release_of(name)),
+        "wrappers": release_of(name) in ("", *site.wrapped_releases),
     }
     for release, clang in site.clangs.items():
         conditions[f"clang{release}"] = bool(clang.bin)
@@ -130,10 +173,24 @@ def tsan_flags(site: Site) -> list[str]:
     ]
 
 
+def glibc_flags(site: Site) -> list[str]:
+    """Makes a program load all parts of another glibc, with that glibc's loader."""
+    parts = ("libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1")
+    return [
+        f"-Wl,--dynamic-linker={site.glibc}/ld-linux-x86-64.so.2,-rpath,{site.glibc}",
+        "-Wl,--push-state,--no-as-needed,"
+        + ",".join(f"{site.glibc}/{p}" for p in parts),
+        "-Wl,--pop-state",
+        "-Wno-unused-command-line-argument",
+    ]
+
+
 def compiler_commands(
     site: Site, clang: Clang, target: str, arch: str
 ) -> dict[str, str]:
-    common = ("-O2", f"-I{site.source}/test/include")
+    common = ["-O2", f"-I{site.source}/test/include"]
+    if site.glibc:
+        common += glibc_flags(site)
     offload = ["-fopenmp", target, *common]
     if "tsan" in sanitizer_features(site):
         offload += tsan_flags(site)
@@ -144,13 +201,13 @@ def compiler_commands(
     nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
     flang = site.compilers / "bin/backhaul-flang"
     return {
-        "%cc": words(clang.cc, *offload),
-        "%cxx": words(clang.cxx, *offload),
+        "%cc": words(*clang.cc, *offload),
+        "%cxx": words(*clang.cxx, *offload),
         "%stock-cc": words(clang.bin / "clang", *stock),
         "%stock-cxx": words(clang.bin / "clang++", *stock),
         "%host-cc": words(clang.bin / "clang", *common, *clang.stock_flags),
         "%host-cxx": words(clang.bin / "clang++", *common, *clang.stock_flags),
-        **{f"%cc-{r}": words(find_clang(site, r).cc, *offload) for r in site.clangs},
+        **{f"%cc-{r}": words(*find_clang(site, r).cc, *offload) for r in site.clangs},
         "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
         "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
@@ -160,8 +217,10 @@ def tool_commands(site: Site, clang: Clang, target: str, arch: str) -> dict[str,
     mpirun = (site.mpirun, "--allow-run-as-root", "--oversubscribe")
     return {
         "%arch": arch,
-        "%wrapper-cc": words(clang.cc),
-        "%wrapper-cxx": words(clang.cxx),
+        "%release": clang.release,
+        "%llvm-bin": words(clang.bin),
+        "%wrapper-cc": words(*clang.cc),
+        "%wrapper-cxx": words(*clang.cxx),
         "%opt": words(
             clang.bin / "opt", f"-load-pass-plugin={clang.folder}/pass-plugin.so"
         ),
@@ -205,6 +264,8 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
     if site.packed or site.build != site.compilers:
         # Override the programs' run path, which names the build that compiled them.
         libraries.append(str(site.build / "lib" / "backhaul"))
+    if site.packed and release_of(name):
+        libraries.append(f"{site.build}/lib/backhaul/llvm-{release_of(name)}")
     if site.sanitize:
         libraries.append(os.path.dirname(site.sanitizer_library))
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
@@ -220,7 +281,9 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
     return environment
 
 
-def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
+def make_device(
+    site: Site, name: str, arch: str, for_pack: bool, samples: bool
+) -> Device:
     """Describes a device. `arch` is the GPU's architecture, if it has been named."""
     missing = ""
     adapters = []
@@ -251,4 +314,5 @@ def make_device(site: Site, name: str, arch: str, for_pack: bool) -> Device:
         tools=tool_commands(site, clang, target, arch),
         environment=make_environment(site, name),
         adapters=adapters,
+        is_sampled=samples and release not in ("", site.wrapped_releases[-1]),
     )

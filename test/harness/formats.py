@@ -17,7 +17,7 @@ import lit.Test
 import lit.TestRunner
 
 from . import cache, process
-from .devices import Device, is_gpu, make_environment, release_of
+from .devices import SAMPLE, Device, is_gpu, make_environment, release_of
 from .layout import Site
 
 # Separates the output of one RUN line from the next.
@@ -151,7 +151,10 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
 
     def getTestsForPath(self, *arguments: Any) -> Iterator[DeviceTest]:
         for test in super().getTestsForPath(*arguments):
+            is_in_sample = "/".join(test.path_in_suite).startswith(SAMPLE)
             for device in self.options.devices:
+                if device.is_sampled and not is_in_sample:
+                    continue
                 if not release_of(device.name) or depends_on_clang(test):
                     yield DeviceTest(test, device)
 

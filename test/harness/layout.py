@@ -16,6 +16,8 @@ class Release:
     """The folders of one release of clang. Each is empty if it is missing."""
 
     bin: str
+    # Whether Backhaul builds wrappers for this release, where it finds it.
+    has_wrappers: bool
     omp_include: str
     # The folder with LLVM's own libomptarget.
     stock_lib: str
@@ -53,6 +55,9 @@ class Site:
     # The value of -fsanitize= for the runtime, and the library that it needs.
     sanitize: str
     sanitizer_library: str
+    default_release: str
+    # The folder of the glibc that test programs run under, if not the system's.
+    glibc: str
     # The devices to test unless the command line names others. Empty means all.
     devices: str
     # The GPU architecture, or empty to ask the GPU.
@@ -64,9 +69,13 @@ class Site:
 
     @property
     def device_names(self) -> list[str]:
-        releases = ("", *self.clangs)
-        cpus, gpus = ([kind + r for r in releases] for kind in ("cpu", "gpu"))
+        cpus = [f"cpu{release}" for release in ("", *self.clangs)]
+        gpus = [f"gpu{release}" for release in ("", *self.wrapped_releases)]
         return [*cpus, "double", *gpus]
+
+    @property
+    def wrapped_releases(self) -> list[str]:
+        return [release for release, row in self.clangs.items() if row.has_wrappers]
 
     @property
     def cache(self) -> Path:

@@ -11,7 +11,7 @@
 #include <dlfcn.h>
 #include <stdint.h>
 
-#if __clang_major__ == 19
+#if __clang_major__ <= 19
 struct Entry {
   void *Address;
   const char *Name;

@@ -2,7 +2,7 @@
 // even by one element and with another array of the same size beside it.
 //
 // REQUIRES: cpu, toolchain
-// UNSUPPORTED: by-clang22, asan, tsan
+// UNSUPPORTED: by-other-clang, asan, tsan
 //
 // Left to itself, clang 19 links the sanitizer's runtime into the image too.
 // DEFINE: %{folder} = $(dirname $(clang -print-file-name=libclang_rt.asan-x86_64.so))

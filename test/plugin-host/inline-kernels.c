@@ -17,6 +17,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void needsNoOtherThread(void) {
@@ -24,8 +25,8 @@ static void needsNoOtherThread(void) {
   for (int Round = 0; Round < 3; ++Round) {
     pid_t Runner = 0;
 #pragma omp target map(from : Runner)
-    Runner = gettid();
-    EXPECT_EQ(Runner, gettid());
+    Runner = syscall(SYS_gettid);
+    EXPECT_EQ(Runner, syscall(SYS_gettid));
   }
 }
 

@@ -25,7 +25,8 @@ add_executable(RuntimeTests
   ScratchPolicyTest.cpp
   SettingsTest.cpp)
 target_link_libraries(RuntimeTests PRIVATE
-  backhaul-device-libc-cpu backhaul-omptarget-core backhaul-server GTest::gtest rapidcheck)
+  backhaul-device-libc-cpu backhaul-omptarget-core backhaul-server ${BACKHAUL_LIBOMP}
+  GTest::gtest rapidcheck)
 # Optimising these files takes far longer than running them.
 target_compile_options(RuntimeTests PRIVATE -O0)
 

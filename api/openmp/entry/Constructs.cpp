@@ -53,7 +53,7 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   DeviceTy *Device = selectDevice(DeviceNumber);
   if (!Device)
     return RunOnHost;
-  if (Request.Version > KernelArgumentsTy::NewestVersion) {
+  if (!Request.isKnown()) {
     fallBackOrDie(Device,
                   makeError("the kernel's arguments have the unknown ABI "
                             "version {0}; {1}",
@@ -107,16 +107,20 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
   return RanOnDevice;
 }
 
-static Error enterData(DataEnvironmentTy &Data, TransfersTy &Transfers,
-                       const MapArraysTy &Arrays) {
+static Error enterData(DeviceTy &Device, DataEnvironmentTy &Data,
+                       TransfersTy &Transfers, const MapArraysTy &Arrays) {
   if (Error Err = Data.acquire())
     return Err;
   if (Error Err = UploaderTy(Data, Transfers).finish())
     return Err;
   // Return the device addresses for use_device_ptr and use_device_addr.
-  for (const MapItemTy &Item : Data.Items)
-    if (Item.has(OMP_MAP_RETURN_PARAM))
-      Arrays.Bases[Item.Index] = Data.expose(Item);
+  for (const MapItemTy &Item : Data.Items) {
+    if (!Item.has(OMP_MAP_RETURN_PARAM))
+      continue;
+    bool IsNull =
+        Item.has(NullifyFlag) && Item.Use < 0 && !Device.sharesHostMemory();
+    Arrays.Bases[Item.Index] = IsNull ? nullptr : Data.expose(Item);
+  }
   return Error::success();
 }
 
@@ -135,7 +139,7 @@ static Error moveData(DeviceTy &Device, ConstructTy Construct, CallSiteTy Site,
   DataEnvironmentTy Data(Device, std::move(Items));
   TransfersTy Transfers(Device);
   if (Construct == ConstructTy::EnterData)
-    return enterData(Data, Transfers, Arrays);
+    return enterData(Device, Data, Transfers, Arrays);
   if (Error Err = Data.findMapped())
     return Err;
   return DownloaderTy(Data, Transfers).finish();

@@ -44,11 +44,6 @@ BACKHAUL_EXPORT int omp_get_device_from_uid(const char *Uid) {
   return StringRef(Uid) == HostUid ? NumDevices : InvalidDevice;
 }
 
-BACKHAUL_EXPORT void __tgt_register_requires(int64_t Requirements) {
-  if (Requirements & RequiresUnifiedSharedMemory)
-    getRuntime().requireSharedMemory();
-}
-
 BACKHAUL_EXPORT void __tgt_init_all_rtls() {
   runRoutine(__func__, []() -> Error {
     for (DeviceTy *Device : getRuntime().getDevices())

@@ -69,7 +69,7 @@ BACKHAUL_EXPORT unsigned llvmLaunchKernel(const void *Key, Dim3Ty Grid,
                   "its <<<...>>>",
                   static_cast<uint32_t>(Least)));
   KernelArgumentsTy Request = {};
-  Request.Version = KernelArgumentsTy::NewestVersion;
+  Request.Version = KernelArgumentsTy::Clang19Version;
   Request.Flags = KernelArgumentsTy::FlatFlag;
   Request.Begins = reinterpret_cast<void **>(Parameters);
   llvm::copy(ArrayRef{Grid.X, Grid.Y, Grid.Z}, Request.Teams);

@@ -22,6 +22,14 @@ struct ReductionBufferTy {
     return Stream.upload(Memory.get(), &Environment, sizeof(Environment));
   }
 
+  /// The same for a kernel of clang 23, whose buffer is never used twice.
+  Error prepareForClang23(GenericStreamTy &Stream, uint32_t SharedMemory) {
+    Clang23LaunchEnvironmentTy Environment = {};
+    Environment.ReductionBuffer = advance(Memory.get(), RecordsOffset);
+    Environment.DynamicSharedMemory = SharedMemory;
+    return Stream.upload(Memory.get(), &Environment, sizeof(Environment));
+  }
+
   AllocationTy Memory;
   size_t Capacity = 0;
   bool IsPrepared = false;
@@ -36,7 +44,7 @@ public:
   Expected<ReductionBufferTy> take(GenericDeviceTy &Device, size_t Size) {
     {
       std::lock_guard Guard(Lock);
-      if (Spare.Capacity >= Size)
+      if (Spare.Memory && Spare.Capacity >= Size)
         return std::exchange(Spare, {});
     }
     Expected<AllocationTy> Memory =

@@ -4,6 +4,7 @@
 
 #include "abi/RegionChains.h"
 #include "api/openmp/launch/LaunchGeometry.h"
+#include "common/device/GenericPlugin.h"
 
 namespace backhaul::omptarget {
 
@@ -22,12 +23,24 @@ void TargetRegionTy::releasePrivate() {
   PrivateStorage.clear();
 }
 
-Error TargetRegionTy::allocateReductionBuffer() {
+/// The bytes that a reduction across teams needs, or zero if there is none.
+static size_t getReductionSize(const RegionKernelTy &Code,
+                               const KernelArgumentsTy &Request,
+                               size_t NumBlocks) {
+  if (Code.Descriptor)
+    return Code.Descriptor->ReductionRecordSize * NumBlocks;
+  const KernelConfigurationTy &Kernel = Code.Configuration;
+  size_t Length = Request.isOfClang23()
+                      ? NumBlocks
+                      : static_cast<uint32_t>(Kernel.ReductionLength);
+  return std::max(Kernel.ReductionElementSize, 0) * Length;
+}
+
+Error TargetRegionTy::allocateReductionBuffer(
+    const KernelArgumentsTy &Request) {
   const RegionKernelTy &Code = *Kernel.Kernel;
-  size_t Size = Code.Descriptor ? size_t{Code.Descriptor->ReductionRecordSize} *
-                                      Geometry.Blocks[0]
-                                : Code.Configuration.getReductionBufferSize();
-  if (!Size)
+  size_t Size = getReductionSize(Code, Request, Geometry.Blocks[0]);
+  if (!Size && !(Request.isOfClang23() && Request.DynamicSharedMemory))
     return Error::success();
   return Code.Program->SpareBuffer.take(Device.getGeneric(), Size)
       .moveInto(ReductionBuffer);
@@ -39,7 +52,7 @@ Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   Geometry = chooseGeometry(
       Request, Code.Configuration, Code.Code->getMaxThreads(),
       Device.getGeneric().getInfo(), settings(), Code.getTraits());
-  Error Err = allocateReductionBuffer();
+  Error Err = allocateReductionBuffer(Request);
   for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)
       Err = allocatePrivate(Item);
@@ -91,7 +104,8 @@ bool TargetRegionTy::canBeLeftRunning() {
          llvm::none_of(Data.Uses, IsChanged) && Downloader.hasNothingToDo();
 }
 
-Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
+Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream,
+                                    const KernelArgumentsTy &Request) {
   ArrayRef<MapItemTy> Items = Data.Items;
   for (const MapItemTy &Item : Items) {
     if (Item.Role == RoleTy::Private && Item.has(OMP_MAP_TO)) {
@@ -104,8 +118,11 @@ Error TargetRegionTy::uploadPrivate(GenericStreamTy &Stream) {
         return Err;
     }
   }
-  return ReductionBuffer.Memory ? ReductionBuffer.prepare(Stream)
-                                : Error::success();
+  if (!ReductionBuffer.Memory)
+    return Error::success();
+  return Request.isOfClang23() ? ReductionBuffer.prepareForClang23(
+                                     Stream, Request.DynamicSharedMemory)
+                               : ReductionBuffer.prepare(Stream);
 }
 
 SmallVector<void *, 16>
@@ -125,9 +142,27 @@ TargetRegionTy::getArguments(const KernelArgumentsTy &Request) {
         (Environment & ~MaySplitBit) |
         (maySplitBlocks(Request, Code.Configuration, settings()) ? MaySplitBit
                                                                  : 0);
-  if (std::optional<unsigned> Index = Kernel.Pin->ABI.LaunchEnvironmentIndex)
-    Arguments.insert(Arguments.begin() + *Index, toPointer(Environment));
+  if (!Request.isOfClang23()) {
+    if (std::optional<unsigned> Index = Kernel.Pin->ABI.LaunchEnvironmentIndex)
+      Arguments.insert(Arguments.begin() + *Index, toPointer(Environment));
+    return Arguments;
+  }
+  if (!Arguments.empty())
+    Arguments.back() = toPointer(Environment);
+  if (Device.getGeneric().getPlugin().isHost())
+    return {storeArguments(Arguments)};
   return Arguments;
+}
+
+void *TargetRegionTy::storeArguments(ArrayRef<void *> Arguments) {
+  size_t Count = Arguments.size();
+  StoredArguments.resize(2 * Count);
+  for (size_t Index = 0; Index < Count; ++Index) {
+    StoredArguments[Count + Index] = Arguments[Index];
+    StoredArguments[Index] =
+        static_cast<void *>(&StoredArguments[Count + Index]);
+  }
+  return static_cast<void *>(StoredArguments.data());
 }
 
 static Error launchFlat(GenericStreamTy &Stream, GenericKernelTy &Kernel,
@@ -149,7 +184,7 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   Expected<GenericStreamTy &> Stream = Transfers.getStream();
   if (!Stream)
     return Stream.takeError();
-  if (Error Err = uploadPrivate(*Stream))
+  if (Error Err = uploadPrivate(*Stream, Request))
     return Err;
   if (Error Err = Uploader.queue())
     return Err;

@@ -78,10 +78,13 @@ private:
   }
   bool isInDeviceMemory(const MapItemTy &Item);
   Error allocatePrivate(MapItemTy &Item);
-  Error allocateReductionBuffer();
+  Error allocateReductionBuffer(const KernelArgumentsTy &Request);
   void releasePrivate();
-  Error uploadPrivate(GenericStreamTy &Stream);
+  Error uploadPrivate(GenericStreamTy &Stream,
+                      const KernelArgumentsTy &Request);
   SmallVector<void *, 16> getArguments(const KernelArgumentsTy &Request);
+  /// Keeps copies of \p Arguments, and returns an array of their addresses.
+  void *storeArguments(ArrayRef<void *> Arguments);
 
   AdmissionTy Admission;
   ObservationTy::RefTy Observation;
@@ -92,7 +95,8 @@ private:
   bool StaysOnDevice = false;
   DeviceHeapTy::ReservationTy HeapReservation;
   SmallVector<AllocationTy, 2> PrivateStorage;
-  /// Empty unless the kernel has a team reduction.
+  std::vector<void *> StoredArguments;
+  /// Empty unless the kernel needs a launch environment.
   ReductionBufferTy ReductionBuffer;
   DataEnvironmentTy Data;
   UploaderTy Uploader{Data, Transfers};

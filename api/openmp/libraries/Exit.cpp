@@ -8,7 +8,7 @@
 #include "api/openmp/launch/TargetTask.h"
 #include "api/openmp/launch/TaskHooks.h"
 #include "api/openmp/tools/OMPT.h"
-#include "common/process/Teardown.h"
+#include "common/process/Libomp.h"
 #include "common/support/Trace.h"
 #include "common/support/profile/Profile.h"
 
@@ -99,10 +99,6 @@ void noteDriverStarted(const GenericPluginTy &Plugin) {
   });
 }
 
-static unique_function<void()> &getLibompDestructors() {
-  return immortal<unique_function<void()>>();
-}
-
 /// Steps 3 and 4 in Exit.h. None of the runtime's objects is destroyed, so the
 /// exiting thread can still offload afterwards.
 static void shutDown(void * = nullptr) {
@@ -115,7 +111,7 @@ static void shutDown(void * = nullptr) {
   for (DeviceTy *Device : getRuntime().getDevicesSoFar())
     Device->reportEnd();
   ompt::HasTool = false;
-  getLibompDestructors()();
+  runLibompDestructors();
   profile::finish();
   for (GenericPluginTy *Plugin : getPlugins())
     Plugin->allowDriverShutdown();
@@ -124,7 +120,6 @@ static void shutDown(void * = nullptr) {
 /// Runs after the exit handlers, and after the destructors of every library
 /// that links this one.
 [[gnu::destructor]] static void arrangeShutdown() {
-  getLibompDestructors() = process::postponeDestructorsOf(getLibomp());
   if (process::getPhase() == PhaseTy::Forked)
     return;
   // Shutting down blocks other threads at their next construct, and any

@@ -8,10 +8,10 @@
 //    handler from finishWorkAtExit() is newer than the object, so it runs
 //    earlier, and waits for the target task and for any posts. The object's
 //    destructor then offloads as usual. __tgt_unregister_lib does nothing.
-// 2. The loader runs the libraries' destructor functions. The runtime's own
-//    takes over libomp's destructors, and registers one more exit handler,
-//    which runs after all libraries' destructors. With an OMPT tool, or with no
-//    device started, steps 3 and 4 follow at once instead.
+// 2. The loader runs the libraries' destructor functions, except for libomp's,
+//    which the runtime has taken over. The runtime's own registers one more
+//    exit handler, which runs after all libraries' destructors. With an OMPT
+//    tool, or with no device started, steps 3 and 4 follow at once instead.
 // 3. That handler again waits for target tasks and posts. It then blocks other
 //    threads at their next construct, and gives the constructs in progress two
 //    seconds to end.

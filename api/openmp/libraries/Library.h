@@ -56,7 +56,7 @@ public:
   /// Caches the JIT's output for this library's bitcode images.
   jit::CompiledImagesTy CompiledImages;
 
-  // The public fields below do not change after construction.
+  // The public fields below do not change once the library is registered.
   const void *const Descriptor;
   /// The library's path, for messages.
   const std::string Name;

@@ -25,10 +25,11 @@ bool canLibompResumeTasks() { return CanLibompResumeTasks; }
 /// Makes this library's functions visible to libomp, which looks them up by
 /// name, some of them only once. Runs at the first registration.
 static void meetLibomp(const void *FirstDescriptor) {
+  LoadedObjectTy Libomp = getLibomp();
   auto User = LoadedObjectTy::containing(FirstDescriptor);
   CanLibompResumeTasks =
       dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_nowait_query") ||
-      (User && User->wasLoadedBefore(getLibomp()));
+      (User && User->wasLoadedBefore(Libomp));
   // libomp was loaded before this library, which came in with RTLD_LOCAL, so
   // libomp's dlsym cannot find our functions. Reopen it as RTLD_GLOBAL.
   if (!CanLibompResumeTasks)
@@ -45,6 +46,19 @@ static Error prepareFor(const LibraryTy &Library, const void *Descriptor) {
     if (Library.hasImageFor(*Plugin))
       Plugin->anticipateUse();
   return watchForConstructorThreads(Descriptor);
+}
+
+/// Whether the library that this thread is about to register has asked for
+/// unified shared memory.
+static thread_local bool NextRequiresSharedMemory = false;
+
+// Clang 18 calls this just before __tgt_register_lib. Later releases put the
+// requirements into an offload entry.
+BACKHAUL_EXPORT void __tgt_register_requires(int64_t Requirements) {
+  if (!(Requirements & RequiresUnifiedSharedMemory))
+    return;
+  NextRequiresSharedMemory = true;
+  getRuntime().requireSharedMemory();
 }
 
 BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
@@ -65,6 +79,8 @@ BACKHAUL_EXPORT void __tgt_register_lib(const BinaryDescriptorTy *Descriptor) {
                  "and {4} reverse regions",
                  Library->Name, Library->Images.size(), Library->Kernels.size(),
                  Library->Variables.size(), Library->ReverseRegions.size());
+  Library->RequiresSharedMemory |=
+      std::exchange(NextRequiresSharedMemory, false);
   if (Library->RequiresSharedMemory)
     getRuntime().requireSharedMemory();
   if (!getRuntime().getLibraries().add(Library))

@@ -6,6 +6,7 @@
 #include "api/openmp/entry/Admission.h"
 #include "api/openmp/libraries/EarlyStart.h"
 #include "common/process/Libomp.h"
+#include "common/process/Trampoline.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -88,27 +89,11 @@ extern "C" {
 }
 }
 
-// C++ cannot forward variadic arguments. So these trampolines save the argument
-// registers, call one of the functions above, restore the registers, and jump
-// to the function that was returned.
-#define SAVE(Register) "push %" Register "; .cfi_adjust_cfa_offset 8\n"
-#define RESTORE(Register) "pop %" Register "; .cfi_adjust_cfa_offset -8\n"
-// clang-format off
-#define FORWARD(Name, Choose)                                                  \
-  [[gnu::naked]] static void Name() {                                          \
-    asm(SAVE("rax") SAVE("rdi") SAVE("rsi") SAVE("rdx") SAVE("rcx") SAVE("r8") \
-        SAVE("r9")                                                             \
-        "call " #Choose "\n"                                                   \
-        "mov %rax, %r11\n"                                                     \
-        RESTORE("r9") RESTORE("r8") RESTORE("rcx") RESTORE("rdx")              \
-        RESTORE("rsi") RESTORE("rdi") RESTORE("rax")                           \
-        "jmp *%r11");                                                          \
-  }
-// clang-format on
-
-FORWARD(createThread, chooseCreateThread)
-FORWARD(forkTeam, chooseForkTeam)
-FORWARD(forkLeague, chooseForkLeague)
+namespace {
+BACKHAUL_TRAMPOLINE(createThread, chooseCreateThread)
+BACKHAUL_TRAMPOLINE(forkTeam, chooseForkTeam)
+BACKHAUL_TRAMPOLINE(forkLeague, chooseForkLeague)
+} // namespace
 
 /// Whether \p Object is Backhaul, libomp or libcuda. Those are not hooked,
 /// since they create threads while holding locks that starting a device takes.

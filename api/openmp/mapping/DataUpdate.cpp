@@ -3,9 +3,10 @@
 // Only programs built with plain clang have strided items. Backhaul's clang
 // plugin passes a strided section as a mapper, which lists contiguous ranges.
 //
-// Clang describes a strided item by an array of DimensionTy, but does not
-// reliably pass the length of that array. Most of this file recovers the
-// section's shape from the array, and refuses the update if it is ambiguous.
+// Clang describes a strided item by an array of DimensionTy, but before release
+// 23 it does not reliably pass the length of that array. Most of this file
+// recovers the section's shape from the array, and refuses the update if it is
+// ambiguous.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,6 +36,14 @@ struct SectionTy {
   size_t RunSize = 0;
   /// The innermost loop comes first.
   SmallVector<LoopTy, 4> Loops = {};
+
+  /// Repeats the section, which must so far hold only inner dimensions.
+  void repeat(uint64_t Count, uint64_t Stride) {
+    if (Stride == RunSize)
+      RunSize *= Count;
+    else if (Count > 1)
+      Loops.push_back({Count, Stride});
+  }
 
   bool operator==(const SectionTy &) const = default;
 };
@@ -157,10 +166,20 @@ static SectionTy toSection(ArrayRef<DimensionTy> Dimensions,
     Section.Offset +=
         D.Offset * (std::exchange(IsRowKnown, false) ? Dimensions.back().Stride
                                                      : D.Stride);
-    if (D.Stride == Section.RunSize)
-      Section.RunSize *= D.Count;
-    else if (D.Count > 1)
-      Section.Loops.push_back({D.Count, D.Stride});
+    Section.repeat(D.Count, D.Stride);
+  }
+  return Section;
+}
+
+/// Converts dimensions that count bytes, which leave nothing to guess.
+static SectionTy readExactSection(const MapItemTy &Item) {
+  SectionTy Section = {.RunSize = 1};
+  for (const DimensionTy &D : llvm::reverse(
+           ArrayRef(toPointer<const DimensionTy>(Item.Begin), Item.Size))) {
+    if (!D.Count)
+      return {};
+    Section.Offset += D.Offset;
+    Section.repeat(D.Count, D.Stride);
   }
   return Section;
 }
@@ -236,7 +255,8 @@ static Expected<uintptr_t> findFirstElement(const MapItemTy &Item,
 }
 
 Error UpdateTy::copyStrided(const MapItemTy &Item, ArrayRef<MapItemTy> Items) {
-  Expected<SectionTy> Section = readSection(Item);
+  Expected<SectionTy> Section =
+      Item.CountsBytes ? readExactSection(Item) : readSection(Item);
   if (!Section)
     return Section.takeError();
   Expected<uintptr_t> First = findFirstElement(Item, *Section, Items);

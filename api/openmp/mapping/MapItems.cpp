@@ -2,6 +2,7 @@
 
 #include "api/openmp/mapping/MapItems.h"
 
+#include "common/process/LoadedObject.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {
@@ -161,6 +162,10 @@ Error decodeItems(const MapArraysTy &Arrays, ConstructTy Construct,
   for (uint32_t Index = 0; Index < Arrays.Count; ++Index) {
     MapItemTy Item = readItem(Arrays, Index);
     Item.Index = static_cast<int32_t>(Index);
+    // The array of types is a constant of the caller's.
+    if (Item.has(OMP_MAP_NON_CONTIG))
+      if (auto Caller = LoadedObjectTy::containing(Arrays.Types))
+        Item.CountsBytes = Caller->needs(DimensionTy::countsBytesWith);
     Decoder.addListItem(Item, Arrays.Mappers && Arrays.Sizes[Index] >= 0
                                   ? Arrays.Mappers[Index]
                                   : nullptr);

@@ -49,6 +49,8 @@ struct MapItemTy {
   /// pointer, and is larger than one.
   uint32_t PointerSize = sizeof(void *);
   RoleTy Role = RoleTy::Mapped;
+  /// For Strided, whether the dimensions are in the form that counts bytes.
+  bool CountsBytes = false;
   /// The item's index in the construct's arrays; -1 if it is not from there.
   int32_t Index = -1;
   /// For PrivateAttach, the index of the private item among the decoded items.

@@ -8,6 +8,7 @@
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Threading.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -72,7 +73,7 @@ static void addMicroseconds(llvm::json::OStream &Json, StringRef Key,
 void TimelineTy::addEvent(const LabelTy &Label, StringRef Phase,
                           ClockTy::time_point Time,
                           function_ref<void()> AddFields) {
-  static thread_local const int Thread = gettid();
+  static thread_local const uint64_t Thread = llvm::get_threadid();
   const std::string &Subject = Label.Name.empty() ? Label.Site : Label.Name;
   Json.object([&] {
     Json.attribute("name", toText(formatText("{0} {1}", Label.What, Subject)));

@@ -1,7 +1,7 @@
 // A process that uses OpenMP and liboffload has one runtime, whichever of them
 // starts it.
 //
-// UNSUPPORTED: by-clang22
+// UNSUPPORTED: by-other-clang
 // RUN: %cc %s %liboffload -o %t
 // RUN: env LIBOMPTARGET_DEBUG=1 %t openmp 2>&1 | FileCheck %s
 // RUN: env LIBOMPTARGET_DEBUG=1 %t liboffload 2>&1 | FileCheck %s

@@ -2,7 +2,7 @@
 //
 // REQUIRES: toolchain, cpu
 // RUN: %cxx -S -emit-llvm --offload-host-only %s -o - | FileCheck %s \
-// RUN:   --check-prefixes=CHECK,%if by-clang22 %{CLANG22%} %else %{CLANG19%} \
+// RUN:   --check-prefixes=CHECK,%if by-other-clang %{CLANG22%} %else %{CLANG19%} \
 // RUN:   --implicit-check-not='call{{.*}}@__kmpc_'
 // RUN: %wrapper-cxx -fopenmp -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s --check-prefix=NO-DEVICE

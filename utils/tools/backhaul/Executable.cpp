@@ -10,6 +10,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 #include <sys/xattr.h>
@@ -79,6 +80,12 @@ bool ExecutableTy::needs(StringRef LibraryName) const {
   });
 }
 
+bool ExecutableTy::lacks(StringRef LibraryName) const {
+  return llvm::any_of(Libraries, [&](const LibraryTy &Library) {
+    return Library.Name == LibraryName && Library.Path.empty();
+  });
+}
+
 /// Returns Backhaul's file for \p Library, or null if Backhaul has none.
 static const PartTy *findPart(const LibraryTy &Library) {
   for (const PartTy &Filter : part::Filters)
@@ -101,7 +108,8 @@ bool ExecutableTy::findsRuntime() const {
 
 Error ExecutableTy::checkFindsOtherLibraries() const {
   for (const LibraryTy &Library : Libraries)
-    if (Library.Path.empty() && !findPart(Library))
+    if (Library.Path.empty() && !findPart(Library) &&
+        Library.Name != BACKHAUL_LIBOMP_NAME)
       return makeError("'{0}' needs {1}, which the loader does not find; add "
                        "its folder to LD_LIBRARY_PATH",
                        Path, Library.Name);
@@ -181,7 +189,8 @@ Error ExecutableTy::checkMayUseBackhaul() const {
   auto AnyFile = [&](bool (*Condition)(const BinaryTy &)) {
     // Skip libomp, which calls dlopen only to load OMPT tools.
     return llvm::any_of(getFiles(), [&](StringRef File) {
-      return !File.ends_with("/libomp.so.5") && mayHold(File, Condition);
+      return !llvm::sys::path::filename(File).starts_with("libomp.so") &&
+             mayHold(File, Condition);
     });
   };
   if (needs(StockRuntime16))

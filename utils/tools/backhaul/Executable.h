@@ -30,6 +30,8 @@ public:
 
   /// Whether the executable depends on a library, directly or indirectly.
   bool needs(StringRef LibraryName) const;
+  /// Whether it needs a library that the dynamic loader does not find.
+  bool lacks(StringRef LibraryName) const;
   bool usesGCCRuntime() const { return needs("libgomp.so.1"); }
   /// Whether it depends on libbackhaul or on a library that Backhaul replaces.
   bool needsRuntime() const;

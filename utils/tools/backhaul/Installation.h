@@ -47,8 +47,7 @@ constexpr PartTy Filters[] = {BACKHAUL_FOR_EACH_RUNTIME(BACKHAUL_RUNTIME_PART)
 
 #define BACKHAUL_CLANG_PART(Release, Folder)                                   \
   {"clang " Release " plugin", Folder "clang-plugin.so",                       \
-   "clang-" Release ", libclang-" Release "-dev, llvm-" Release                \
-   "-dev and the headers of libomp-" Release "-dev"},
+   "clang " Release " with the headers of clang, LLVM and OpenMP"},
 constexpr PartTy ClangPlugins[] = {
     BACKHAUL_FOR_EACH_CLANG(BACKHAUL_CLANG_PART)};
 } // namespace part

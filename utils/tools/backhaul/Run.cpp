@@ -2,7 +2,9 @@
 //
 // The dynamic loader reuses an already loaded library if it has the SONAME that
 // a program asks for. Preloading Backhaul therefore overrides every search
-// path, including DT_RPATH, which LD_LIBRARY_PATH cannot override.
+// path, including DT_RPATH, which LD_LIBRARY_PATH cannot override. A program
+// keeps the libomp that it was linked with, and gets Backhaul's only if the
+// loader does not find its own.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,7 +14,6 @@
 #include "utils/tools/backhaul/Installation.h"
 
 #include "llvm/Support/Errno.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <unistd.h>
@@ -35,21 +36,6 @@ static void warn(const llvm::Twine &Text) {
   trace::printLine(("backhaul: warning: " + Text).str());
 }
 
-static std::vector<std::string> listPreloads(const ExecutableTy &Program) {
-  std::vector<std::string> Names;
-  // libomp must be loaded before Backhaul, because it forwards some routines to
-  // the next library that defines them. It is left out for a program that uses
-  // only libgomp, whose functions it would replace.
-  if (!Program.usesGCCRuntime() || Program.needs("libomp.so.5"))
-    Names.emplace_back("libomp.so.5");
-  // Preload every filter, because the program may later open a library or start
-  // a process that needs any of them.
-  for (const PartTy &Filter : part::Filters)
-    if (Filter.isPresent())
-      Names.push_back("preload-" + Filter.File.str());
-  return Names;
-}
-
 static Error preloadRuntime(const ExecutableTy &Program) {
   if (Error Err = part::Runtime.check())
     return Err;
@@ -61,14 +47,17 @@ static Error preloadRuntime(const ExecutableTy &Program) {
   if (HasSpace)
     appendToList("LD_LIBRARY_PATH", Folder);
 
-  for (const std::string &Name : listPreloads(Program)) {
-    std::string Path = formatText("{0}/{1}", Folder, Name);
-    if (!llvm::sys::fs::exists(Path))
-      return makeError("'{0}' is missing, or is a link to a file that is; "
-                       "install Backhaul and libomp5-{1} on this machine",
-                       Path, BACKHAUL_DEFAULT_RELEASE);
-    appendToList("LD_PRELOAD", HasSpace ? Name : Path);
-  }
+  auto Preload = [&](const std::string &Name) {
+    appendToList("LD_PRELOAD",
+                 HasSpace ? Name : formatText("{0}/{1}", Folder, Name));
+  };
+  if (Program.lacks(BACKHAUL_LIBOMP_NAME))
+    Preload(BACKHAUL_LIBOMP_NAME);
+  // Preload every filter, because the program may later open a library or start
+  // a process that needs any of them.
+  for (const PartTy &Filter : part::Filters)
+    if (Filter.isPresent())
+      Preload("preload-" + Filter.File.str());
   return Error::success();
 }
 

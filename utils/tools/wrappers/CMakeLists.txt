@@ -24,6 +24,33 @@ function(backhaul_add_header source subfolder)
   install(FILES ${source} DESTINATION ${folder}/${subfolder})
 endfunction()
 
+# With a copy of the release's libomp here, programs need no run path to the folder
+# of LLVM's libomptarget.
+macro(backhaul_add_libomp)
+  file(REAL_PATH ${BACKHAUL_LIBOMP${version}} libomp)
+  cmake_path(GET libomp FILENAME name)
+  file(REMOVE ${PROJECT_BINARY_DIR}/${folder}/${name})
+  configure_file(${libomp} ${PROJECT_BINARY_DIR}/${folder}/${name} COPYONLY)
+  install(FILES ${libomp} DESTINATION ${folder})
+  if(NOT version EQUAL BACKHAUL_DEFAULT_RELEASE)
+    set(own_run_path "-rpath <CFGDIR>")
+    if(NOT name STREQUAL "libomp.so")
+      backhaul_add_link(libomp.so ${name})
+    endif()
+  endif()
+endmacro()
+
+# Debian can install only one release's libomp and <omp.h>. Any other release uses the
+# default release's libomp, with a copy of its own headers.
+macro(backhaul_borrow_libomp)
+  foreach(header omp.h ompx.h omp-tools.h)
+    backhaul_add_header(${BACKHAUL_OMP${version}_INCLUDE_DIR}/${header} include)
+  endforeach()
+  backhaul_add_link(libomp.so ../${BACKHAUL_LIBOMP_NAME})
+  set(own_options "# This clang has neither <omp.h> nor libomp, so it uses libomp \
+${BACKHAUL_DEFAULT_RELEASE}.\n-isystem <CFGDIR>/include\n-D__BACKHAUL_BORROWED_LIBOMP__")
+endmacro()
+
 # Clang insists on linking LLVM's device runtime, as bitcode when it compiles and as
 # an archive when it links. These empty files take its place. They have a folder of
 # their own, because programs that plain clang compiles also search lib/backhaul.
@@ -32,33 +59,42 @@ function(backhaul_add_empty_runtime)
   foreach(archive libomptarget.devicertl.a libompdevice.a)
     file(CONFIGURE OUTPUT ${empty}/${archive} CONTENT "!<arch>\n")
   endforeach()
+  install(DIRECTORY ${empty} DESTINATION ${folder})
+  if(NOT version IN_LIST BACKHAUL_CLANG_VERSIONS)
+    return()
+  endif()
   execute_process(COMMAND ${BACKHAUL_CLANG${version}_ROOT}/bin/clang --target=nvptx64-nvidia-cuda
     -march=sm_70 -nogpulib -nogpuinc -Wno-unknown-cuda-version -fno-ident -emit-llvm
     -c -x c /dev/null -o ${empty}/runtime.bc COMMAND_ERROR_IS_FATAL ANY)
-  install(DIRECTORY ${empty} DESTINATION ${folder})
 endfunction()
+
+# Every release gets what plain clang needs to link a program if its installation has
+# no libomptarget.
+foreach(version IN LISTS BACKHAUL_RELEASES)
+  set(folder ${BACKHAUL_CLANG${version}_FOLDER})
+  backhaul_add_empty_runtime()
+  if(NOT version EQUAL BACKHAUL_DEFAULT_RELEASE)
+    backhaul_add_link(libomptarget.so ../libomptarget.so.${BACKHAUL_LLVM${version}_SOVERSION})
+  endif()
+endforeach()
 
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
+  set(own_options "")
+  set(own_run_path "")
   if(version EQUAL BACKHAUL_DEFAULT_RELEASE)
     set(runtime <CFGDIR>)
-    set(debian_options "")
     # This <omp.h> has its own folder, because nvcc and GCC search the one with <backhaul.h>.
     backhaul_add_header(${CMAKE_CURRENT_SOURCE_DIR}/omp.h include/openmp)
-    # With libomp here, programs need no run path to the folder of LLVM's libomptarget.
-    backhaul_add_link(libomp.so.5 ${LLVM_LIBRARY_DIR}/libomp.so.5)
   else()
     set(runtime <CFGDIR>/..)
-    set(debian_options "# Debian's package with <omp.h> cannot be installed beside that of \
-LLVM ${BACKHAUL_DEFAULT_RELEASE}.\n-isystem <CFGDIR>/include")
-    foreach(header omp.h ompx.h omp-tools.h)
-      backhaul_add_header(${BACKHAUL_OMP${version}_INCLUDE_DIR}/${header} include)
-    endforeach()
-    backhaul_add_link(libomp.so ../libomp.so.5)
-    backhaul_add_link(libomptarget.so ../libomptarget.so.${BACKHAUL_LLVM${version}_SOVERSION})
+  endif()
+  if(BACKHAUL_LIBOMP${version})
+    backhaul_add_libomp()
+  else()
+    backhaul_borrow_libomp()
   endif()
 
-  backhaul_add_empty_runtime()
   set(gpu_needs "GPU code needs the CUDA Toolkit.")
   foreach(file backhaul.cfg clang.cfg link.cfg plugin.cfg)
     backhaul_add_configuration(${file})

@@ -16,7 +16,7 @@ enum { omp_invalid_device = -2 };
 
 /* LLVM 22 has a new number for this, on which libomp 19 aborts. The old one is
    now that of the null space, from which libomp allocates default memory. */
-#if __clang_major__ >= 22
+#if __clang_major__ >= 22 && defined(__BACKHAUL_BORROWED_LIBOMP__)
 #define omp_default_mem_space omp_null_mem_space
 #endif
 

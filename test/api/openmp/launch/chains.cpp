@@ -1,6 +1,7 @@
 // Regions with only plain code between them need no wait, and the program
 // cannot tell. The kernels are slow, so that a missing wait shows.
 //
+// REQUIRES: wrappers
 // RUN: %cxx %s -o %t
 // ThreadSanitizer makes a call of the store between the regions, which ends a
 // chain.

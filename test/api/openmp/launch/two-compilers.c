@@ -1,7 +1,7 @@
 // A library from clang 19 and a program from clang 22 ask for two
 // libomptargets, and get one runtime with one table of mappings.
 //
-// REQUIRES: clang22
+// REQUIRES: clang22, wrappers
 // UNSUPPORTED: gpu, cpu22
 // RUN: %cc -DLIBRARY -fPIC -shared %s -o %t.so
 // RUN: %cc-22 %s %t.so -o %t

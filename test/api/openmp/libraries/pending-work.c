@@ -1,6 +1,7 @@
 // Work that is pending when main returns completes. exit() does not wait for
 // ever, and says what it leaves behind.
 //
+// REQUIRES: wrappers
 // RUN: %cc %s -o %t
 // DEFINE: %{check} = 2>&1 | FileCheck %s --match-full-lines --implicit-check-not={{.}} --check-prefix
 // RUN: %t tasks %{check}=DONE

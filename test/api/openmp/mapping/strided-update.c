@@ -8,10 +8,11 @@
 // RUN: %backhaul run -- %t sections
 // RUN: %backhaul run -- %t endOfPage
 // RUN: %backhaul run -- %t neighbour
-// RUN: not %backhaul run -- %t twoShapes 2>&1 | FileCheck %s --check-prefix=TWO
+// RUN: %if by-clang23 %{ %backhaul run -- %t exactShapes %} \
+// RUN: %else %{ not %backhaul run -- %t twoShapes 2>&1 | FileCheck %s --check-prefix=TWO %}
 // RUN: not %backhaul run -- %t noShape 2>&1 | FileCheck %s --check-prefix=NONE
 // RUN: not %backhaul run -- %t secondMember 2>&1 | FileCheck %s
-// RUN: %if by-clang22 %{ %backhaul run -- %t members %} \
+// RUN: %if by-clang22 || by-clang23 %{ %backhaul run -- %t members %} \
 // RUN: %else %{ not %backhaul run -- %t members 2>&1 | FileCheck %s %}
 //
 // CHECK: omptarget {{.*}}cannot update the strided section {{.*}}backhaul-cc
@@ -111,6 +112,15 @@ static void twoShapes(void) {
 #pragma omp target update from(Bytes[0 : 2 : 3][0 : 1][3 : Count])
 }
 
+/// Only clang 23 describes these fully.
+static void exactShapes(void) {
+  int Count = 2 * One;
+#pragma omp target enter data map(alloc : Grid, Bytes)
+  MOVES_BLOCK(Bytes, (0, 2, 3), (0, 1, 1), (3, Count, 1));
+  MOVES_BLOCK(Bytes, (1, 2, 2), (1, 2, 3), (3, Count, 2));
+  MOVES_BLOCK(Grid, (1, 2, 2), (1, 2, 3), (3, Count, 2));
+}
+
 static struct {
   int First[4][4], Between, Last[4][4];
 } Record;
@@ -134,5 +144,6 @@ int main(int Argc, char **Argv) {
   EXPECT(runsOnDevice());
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(sections), SCENARIO(endOfPage),
                SCENARIO(neighbour), SCENARIO(noShape), SCENARIO(twoShapes),
-               SCENARIO(members), SCENARIO(secondMember));
+               SCENARIO(exactShapes), SCENARIO(members),
+               SCENARIO(secondMember));
 }

@@ -25,7 +25,7 @@ int main(void) {
   // ARGS: omptarget device 0 info: to(Samples[0:8])[32]
 #pragma omp target enter data map(to : Samples[0 : 8])
 
-  // ARGS:     omptarget device 0 info: Entering OpenMP kernel at {{.*}}info.c:[[#@LINE+5]]:1 with 3 arguments:
+  // ARGS:     omptarget device 0 info: Entering OpenMP kernel at {{.*}}info.c:[[#@LINE+5]]:1 with {{3|4}} arguments:
   // ARGS-DAG: omptarget device 0 info: from(Sum)[4]
   // ARGS-DAG: omptarget device 0 info: alloc(Samples[0:8])[32]
   // ARGS-DAG: omptarget device 0 info: use_address(Pointer)[0] (implicit)

@@ -1,5 +1,6 @@
 // A program can switch tracing, and print the tables and devices, by itself.
 //
+// UNSUPPORTED: by-clang18
 // RUN: %cc -g %s -o %t
 // RUN: %t 2> %t.log | FileCheck %s --check-prefix=DEVICE
 // RUN: FileCheck %s --implicit-check-not=Launching < %t.log

@@ -2,7 +2,7 @@
 // go, and its own early end.
 //
 // The thread sanitizer needs Archer to be the tool.
-// UNSUPPORTED: tsan
+// UNSUPPORTED: tsan, by-clang18
 // RUN: %cc -fPIC -shared %S/Inputs/constructor.c -o %t.so
 // RUN: %cc -rdynamic %s -o %t
 // RUN: %t unknownThread

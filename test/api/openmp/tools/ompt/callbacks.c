@@ -1,7 +1,8 @@
 // A tool sees the same events from LLVM's runtime and from Backhaul.
 //
 // The thread sanitizer needs Archer to be the tool.
-// UNSUPPORTED: tsan
+// conda-forge's libomp 18 has no OMPT.
+// UNSUPPORTED: tsan, by-clang18
 // RUN: %stock-cc -rdynamic %s -o %t
 //
 // DEFINE: %{run} =
@@ -15,9 +16,9 @@
 // REDEFINE: %{run} = %on-stock
 // REDEFINE: %{runtime} = STOCK
 // REDEFINE: %{scenario} = ONE
-// RUN: %if cpu && !cpu22 && toolchain %{ %{check} %}
+// RUN: %if cpu && !by-other-clang && toolchain %{ %{check} %}
 // REDEFINE: %{scenario} = TWO
-// RUN: %if cpu && !cpu22 && toolchain %{ %{check} %}
+// RUN: %if cpu && !by-other-clang && toolchain %{ %{check} %}
 //
 // REDEFINE: %{run} = %backhaul run --
 // REDEFINE: %{runtime} = BACKHAUL
@@ -234,7 +235,7 @@ CALLER routines(void) {
   omp_target_memcpy_rect(Memory, A, sizeof(int), 2, Volume, Offsets, Offsets,
                          Shape, Shape, 0, Host);
 
-  // ONE-STOCK:    to 32 host:A -> device0:block in libomp.so.5
+  // ONE-STOCK:    to 32 host:A -> device0:block in libomp.so{{.*}}
   // ONE-BACKHAUL: to 32 host:A -> device0:block in routines
   omp_target_memcpy_async(Memory, A, 32, 0, 0, 0, Host, 0, NULL);
 #pragma omp taskwait
