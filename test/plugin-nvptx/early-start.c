@@ -42,6 +42,8 @@
 // REASON: starts on first use, as the program uses fork; set BACKHAUL_EARLY_START
 // RUN: %cc -DUSES=setenv %s -o %t.setenv
 // RUN: %t.setenv %{check} LATE
+// RUN: %cc -DUSES=sigprocmask %s -o %t.mask
+// RUN: %t.mask %{check} LATE
 //
 // A library's imports count too.
 // RUN: %host-cc -DUSES=dlopen -DONLY_USE -fPIC -shared %s -o %t.so
@@ -61,6 +63,7 @@
 
 #ifdef USES
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 #ifndef ONLY_USE

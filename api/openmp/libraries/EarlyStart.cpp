@@ -18,8 +18,12 @@ static constexpr StringRef ImportsAgainstEarlyStart[] = {
     // These lead to code that cannot be inspected yet. MPI, Python, profilers
     // and CUDA's own libraries all import them.
     "dlopen", "dlmopen", "dlsym", "dlvsym",
-    // The program may count on having one thread at first.
-    "sigwait", "sigwaitinfo", "sigtimedwait", "signalfd", "unshare"};
+    // The program may count on having one thread at first. A signal that it
+    // blocks would go to one of the driver's threads.
+    "sigprocmask", "pthread_sigmask", "sigwait", "sigwaitinfo", "sigtimedwait",
+    "signalfd", "unshare", "setns",
+    // The program may close the driver's files, taking them for inherited ones.
+    "closefrom", "close_range"};
 
 /// With any of these, a program may never use the initial default device.
 static constexpr StringRef ImportsThatChooseDevices[] = {
