@@ -125,8 +125,8 @@ Error HostStreamTy::borrowThreadState() {
 Error HostStreamTy::runInlineIfPossible() {
   // Once the process is ending, only the exiting thread may report an error, so
   // it has to be able to return from a fault.
-  if (!Device.runsKernelsInline() || !isIdle() ||
-      process::getPhase() != process::PhaseTy::Running ||
+  if (!Held->Geometry.CPUMayRunInline || !Device.runsKernelsInline() ||
+      !isIdle() || process::getPhase() != process::PhaseTy::Running ||
       process::hasDriverShutDown())
     return Error::success();
   bool NeedsState = Held->Kernel->mayUseOpenMP();

@@ -5,10 +5,10 @@
 // more than a small kernel does, and a whole time slice on a busy machine. So
 // the stream holds each launch back until the next call:
 //
-// - If that call waits for the kernel anyway, its thread runs the kernel
-//   inline. It does so on a stack of the stream's. If the kernel may use
-//   OpenMP, it also borrows the OpenMP state of the stream's thread, which is
-//   idle meanwhile.
+// - If that call waits for the kernel anyway, and the launch allows it, its
+//   thread runs the kernel inline. It does so on a stack of the stream's. If
+//   the kernel may use OpenMP, it also borrows the OpenMP state of the stream's
+//   thread, which is idle meanwhile.
 // - Any other call hands the kernel to the stream's thread.
 //
 // Copies wait for the work before them, and then run on the calling thread.

@@ -161,9 +161,9 @@ public:
     Streams.forEach(Visit);
   }
 
-  /// Lets a device whose kernels are host code run them inline. A kernel then
-  /// runs in GenericStreamTy::synchronize(), unless another call has started it
-  /// before. Call this once at most.
+  /// Lets a device whose kernels are host code run them inline. A kernel whose
+  /// launch allows it then runs in GenericStreamTy::synchronize(), unless
+  /// another call has started it before. Call this once at most.
   virtual void allowInlineKernels(InlineHooksTy /*Hooks*/) {}
   virtual bool runsKernelsInline() const { return false; }
 

@@ -20,6 +20,9 @@ struct LaunchGeometryTy {
   /// and the most threads that each may start (zero for no limit).
   uint32_t CPUTeams = 1;
   uint32_t CPUThreadLimit = 0;
+  /// Whether a CPU kernel may run on the thread that waits for it. Its fault
+  /// then ends the process, instead of being returned as an error.
+  bool CPUMayRunInline = false;
 
   bool operator==(const LaunchGeometryTy &) const = default;
 };

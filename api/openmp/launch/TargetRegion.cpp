@@ -52,6 +52,7 @@ Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   Geometry = chooseGeometry(
       Request, Code.Configuration, Code.Code->getMaxThreads(),
       Device.getGeneric().getInfo(), settings(), Code.getTraits());
+  Geometry.CPUMayRunInline = true;
   Error Err = allocateReductionBuffer(Request);
   for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)

@@ -9,6 +9,10 @@
 // CHECK:     Starting {{.*}} ({{sm_[0-9]+|x86-64}})
 // CHECK-NOT: Starting {{.*}} ({{sm_[0-9]+|x86-64}})
 // CHECK:     passed
+//
+// OpenMP's faults end the process, but those of liboffload are still results.
+// RUN: %if cpu %{ %x86-kernels %S/Inputs/kernels.cu -o %t.image %}
+// RUN: %if cpu && !asan && !tsan %{ %t openmp %t.image 2>&1 | grep -x survived %}
 
 #include "Inputs/Fixture.h"
 
@@ -17,6 +21,14 @@
 static void doubleInPlace(long *OnDevice) {
 #pragma omp target is_device_ptr(OnDevice)
   *OnDevice *= 2;
+}
+
+static void surviveFault(const char *ImagePath) {
+  start();
+  ol_symbol_handle_t Append = getKernel(loadOn(Device, ImagePath), "append");
+  EXPECT(says(LAUNCH(NULL, Append, 8, 0), "a kernel faulted"));
+  fputs("survived\n", stderr);
+  _Exit(0);
 }
 
 int main(int Argc, char **Argv) {
@@ -47,4 +59,6 @@ int main(int Argc, char **Argv) {
   Mapped = *Again;
   EXPECT_EQ(Mapped, 42);
   fputs("passed\n", stderr);
+  if (Argc > 2)
+    surviveFault(Argv[2]);
 }
