@@ -26,7 +26,10 @@ public:
 
 private:
   ContextTy &Context;
-  /// Keeps one raise() from undoing another.
+  /// Keeps one raise() from undoing another, since the driver can only set the
+  /// limit, and a kernel must never start with a lowered one. So the lock is
+  /// held while cuCtxSetLimit waits for kernels. Only threads that load an
+  /// image take it, and they have to wait for the same kernels anyway.
   std::mutex Lock;
   /// Relaxed order is enough: a kernel that needs the new limit is launched
   /// only after its image has been loaded.
