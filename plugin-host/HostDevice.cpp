@@ -7,6 +7,7 @@
 #include "plugin-host/HostImage.h"
 #include "plugin-host/HostStream.h"
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -30,10 +31,19 @@ Error HostDeviceTy::startImpl() {
   return Error::success();
 }
 
+/// What the user can do about a kernel that has raised \p Signal.
+static StringRef adviseOnSignal(int Signal) {
+  if (Signal != SIGSEGV && Signal != SIGBUS)
+    return "run under gdb to find the line";
+  return "run under gdb or build with -fsanitize=address to find the line, or "
+         "raise OMP_STACKSIZE if the kernel needs a large stack";
+}
+
 Error HostDeviceTy::checkUsable() {
   if (int Signal = FaultSignal.load(std::memory_order_relaxed))
-    return recordFault(
-        formatText("a kernel faulted: {0}", describeFault(Signal)));
+    return recordFault(formatText("a kernel faulted: {0}; {1}",
+                                  describeFault(Signal),
+                                  adviseOnSignal(Signal)));
   return GenericDeviceTy::checkUsable();
 }
 

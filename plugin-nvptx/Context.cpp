@@ -44,6 +44,21 @@ static bool isKernelFault(CUresult Result) {
           Result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
+/// What the user can do about the kernel fault \p Result.
+static StringRef adviseOnFault(CUresult Result) {
+  switch (Result) {
+  case CUDA_ERROR_ASSERT:
+    return "see the assertion's own message";
+  // A stack overflow can show as either of these.
+  case CUDA_ERROR_ILLEGAL_ADDRESS:
+  case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    return "run under compute-sanitizer to find the line, or raise "
+           "LIBOMPTARGET_STACK_SIZE if the kernel recurses";
+  default:
+    return "run under compute-sanitizer to find the line";
+  }
+}
+
 Error ContextTy::fail(CUresult Result, const char *Function) {
   if (Result == CUDA_ERROR_DEINITIALIZED) {
     process::noteDriverShutdown();
@@ -68,7 +83,8 @@ Error ContextTy::fail(CUresult Result, const char *Function) {
   if (Result == CUDA_ERROR_ASSERT)
     Driver.cuCtxSynchronize();
   if (isKernelFault(Result))
-    return Device.recordFault("a kernel faulted: " + describe(Result));
+    return Device.recordFault(formatText(
+        "a kernel faulted: {0}; {1}", describe(Result), adviseOnFault(Result)));
   return makeDriverError(Result, Function);
 }
 

@@ -46,6 +46,7 @@ add_library(backhaul-omptarget OBJECT
   launch/TargetRegion.cpp
   launch/TargetTask.cpp
   launch/TaskHooks.cpp
+  launch/UnmappedPointers.cpp
   libraries/EarlyStart.cpp
   libraries/Exit.cpp
   libraries/Lifetime.cpp

@@ -4,6 +4,7 @@
 
 #include "api/openmp/Device.h"
 #include "api/openmp/launch/RegionChain.h"
+#include "api/openmp/launch/UnmappedPointers.h"
 #include "common/device/RunningKernel.h"
 #include "common/process/Process.h"
 #include "common/support/Trace.h"
@@ -52,6 +53,11 @@ void die(DeviceTy &Device, Error Err) {
     if (std::string Kernels = chain::describeEarlierKernels(Device);
         !Kernels.empty())
       Text += "; not yet waited for: " + Kernels;
+    if (std::string Pointers =
+            UnmappedPointersTy::describeAll(Device.getGeneric());
+        !Pointers.empty())
+      Text += "; pointers to data that no map clause has put on the device: " +
+              Pointers;
   }
   die(makeError("{0}", Text));
 }

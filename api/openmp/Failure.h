@@ -19,7 +19,7 @@ class DeviceTy;
 [[noreturn]] void die(Error Err);
 
 /// As above, but the message names the device and, after a fault, the kernels
-/// that were in flight.
+/// that were in flight and the pointers that they got with no mapping.
 [[noreturn]] void die(DeviceTy &Device, Error Err);
 
 /// Warns and returns if the failed construct may run on the host instead, and

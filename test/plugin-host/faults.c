@@ -17,7 +17,7 @@
 // RUN: %cc -DSERIAL %s -o %t.serial
 // RUN: not %t.serial afterShutdown 2>&1 | FileCheck %s -DSIGNAL=SIGSEGV
 //
-// CHECK: omptarget fatal error 1: device 0: a kernel faulted: {{.*}}([[SIGNAL]]); in flight: {{.*}}misbehave
+// CHECK: omptarget fatal error 1: device 0: a kernel faulted: {{.*}}([[SIGNAL]]); {{.*}}run under gdb{{.*}}; in flight: {{.*}}misbehave
 // CHECK-NOT: omptarget
 
 #include "Offload.h"

@@ -205,6 +205,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
   traceLaunch(Device.getNumber(), Code.Entry->Name, Geometry,
               Code.Configuration);
   Location = Source;
+  if (llvm::any_of(Data.Items, UnmappedPointersTy::isUnmapped) &&
+      !Device.sharesHostMemory())
+    UnmappedPointers.emplace(Device.getGeneric(), Code.Entry->Name, Data.Items);
   Running.emplace(*Stream, getServer(), Code.Entry->Name.c_str(), Source);
   if (Error Err =
           Running->mayCallHost() ? Device.prepareForCalls() : Error::success())

@@ -4,6 +4,7 @@
 #define BACKHAUL_API_OPENMP_LAUNCH_TARGETREGION_H
 
 #include "api/openmp/entry/Admission.h"
+#include "api/openmp/launch/UnmappedPointers.h"
 #include "api/openmp/mapping/Downloader.h"
 #include "api/openmp/mapping/Uploader.h"
 #include "api/openmp/tools/Observation.h"
@@ -103,6 +104,7 @@ private:
   DownloaderTy Downloader{Data, Transfers};
   TransfersTy Transfers{Device};
   std::optional<RunningKernelTy> Running;
+  std::optional<UnmappedPointersTy> UnmappedPointers;
 };
 
 } // namespace backhaul::omptarget
