@@ -3,6 +3,7 @@ add_library(backhaul-common STATIC
   device/GenericPlugin.cpp
   device/GenericStream.cpp
   device/KernelGate.cpp
+  device/KernelTimer.cpp
   device/MemoryPool.cpp
   device/RunningKernel.cpp
   process/LoadedObject.cpp
@@ -16,6 +17,7 @@ add_library(backhaul-common STATIC
   support/KernelName.cpp
   support/Pages.cpp
   support/ParallelCopy.cpp
+  support/profile/Ledger.cpp
   support/Settings.cpp
   support/Threads.cpp
   support/Trace.cpp)
@@ -26,6 +28,7 @@ target_link_libraries(backhaul-common PUBLIC
   Threads::Threads)
 
 add_subdirectory(support/profile)
+target_sources(backhaul-profile PRIVATE device/TimedLaunch.cpp)
 
 add_library(backhaul-program STATIC
   program/Bitcode.cpp

@@ -7,6 +7,7 @@ add_library(backhaul-plugin-nvptx STATIC
   CUDAEvent.cpp
   CUDAImage.cpp
   CUDAStream.cpp
+  CUDATimer.cpp
   Driver.cpp
   EngineCopies.cpp
   Fill.cpp

@@ -6,8 +6,10 @@
 #include "common/program/StackNeed.h"
 #include "common/support/Settings.h"
 #include "common/support/Trace.h"
+#include "common/support/profile/Ledger.h"
 #include "plugin-nvptx/Assembler.h"
 #include "plugin-nvptx/CUDAImage.h"
+#include "plugin-nvptx/CUDATimer.h"
 #include "plugin-nvptx/OtherCode.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -123,6 +125,7 @@ Error CUDADeviceTy::setLimit(CUlimit Limit, std::optional<size_t> Value,
 }
 
 Error CUDADeviceTy::startImpl() {
+  profile::StartupTy Startup(getInfo().Name);
   if (Error Err = Context.retain(Ordinal))
     return Err;
   return Context.enter([this]() -> Error {
@@ -289,6 +292,7 @@ Expected<bool> CUDADeviceTy::queryNativeStream(void *Stream) {
 // Every few dozen streams, cuStreamCreate waits for all running kernels. So
 // streams are created before any kernel can be waiting for the host.
 Error CUDADeviceTy::reserveStreamsImpl() {
+  profile::StartupTy Startup("streams of " + getInfo().Name);
   SmallVector<CUDAStreamTy::HandlesTy, 0> Spares(NumReservedStreams);
   for (CUDAStreamTy::HandlesTy &Handles : Spares)
     if (Error Err = Handles.create(Context))
@@ -298,6 +302,11 @@ Error CUDADeviceTy::reserveStreamsImpl() {
   SmallVector<EventLoanTy, 0> Events(2 * NumReservedStreams);
   for (EventLoanTy &Event : Events)
     if (Error Err = acquireEvent().moveInto(Event))
+      return Err;
+  std::vector<TimerLoanTy> SpareTimers(settings().Summary ? NumReservedStreams
+                                                          : 0);
+  for (TimerLoanTy &Timer : SpareTimers)
+    if (Error Err = acquireTimer().moveInto(Timer))
       return Err;
   std::lock_guard Guard(SpareStreamsLock);
   SpareStreams = std::move(Spares);
@@ -341,6 +350,10 @@ bool CUDADeviceTy::hasStuckStreams() {
 
 Expected<std::unique_ptr<GenericEventTy>> CUDADeviceTy::createEventImpl() {
   return CUDAEventTy::create(Context);
+}
+
+Expected<TimerLoanTy> CUDADeviceTy::acquireTimer() {
+  return Timers.acquire([this] { return CUDATimerTy::create(Context); });
 }
 
 Expected<std::vector<char>> CUDADeviceTy::assemble(const ImageTy &Image) {

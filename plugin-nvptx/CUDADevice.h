@@ -43,6 +43,8 @@ public:
   /// Returns those that it finds idle to the pool.
   bool hasStuckStreams();
 
+  Expected<TimerLoanTy> acquireTimer();
+
   ModuleCacheTy &getModules() { return Modules; }
   StagingPoolTy &getStagingPool() { return StagingPool; }
 
@@ -77,6 +79,7 @@ private:
 
   StagingPoolTy StagingPool{*this, Context};
   ModuleCacheTy Modules{*this, Context};
+  ResourcePoolTy<KernelTimerTy> Timers;
   /// Streams created in advance. Only the driver's handles are kept, since a
   /// whole CUDAStreamTy also takes pinned host memory.
   SmallVector<CUDAStreamTy::HandlesTy, 0> SpareStreams;

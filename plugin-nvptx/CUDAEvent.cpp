@@ -9,7 +9,7 @@ CUDAEventTy::create(ContextTy &Context) {
   CUevent Handle = nullptr;
   if (Error Err = Context.enter([&] { return Context.createEvent(Handle); }))
     return Err;
-  return std::unique_ptr<GenericEventTy>(new CUDAEventTy(Context, Handle));
+  return std::make_unique<CUDAEventTy>(Context, Handle);
 }
 
 Error CUDAEventTy::record(CUstream Stream, bool FollowsPrinting) {

@@ -10,6 +10,8 @@ namespace backhaul::nvptx {
 /// A CUDA event. Events are pooled, and never destroyed in the driver.
 class CUDAEventTy final : public GenericEventTy {
 public:
+  CUDAEventTy(ContextTy &Context, CUevent Handle)
+      : Context(Context), Handle(Handle) {}
   static Expected<std::unique_ptr<GenericEventTy>> create(ContextTy &Context);
 
   CUevent getHandle() const { return Handle; }
@@ -21,9 +23,6 @@ public:
   Error printOutput() override;
 
 private:
-  CUDAEventTy(ContextTy &Context, CUevent Handle)
-      : Context(Context), Handle(Handle) {}
-
   ContextTy &Context;
   const CUevent Handle;
   std::atomic<bool> MayHaveOutput = false;

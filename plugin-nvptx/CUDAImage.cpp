@@ -2,10 +2,23 @@
 
 #include "plugin-nvptx/CUDAImage.h"
 
+#include "common/support/Settings.h"
 #include "common/support/Trace.h"
 #include "plugin-nvptx/CUDADevice.h"
 
 namespace backhaul::nvptx {
+
+CUDAKernelTy::CUDAKernelTy(CUDADeviceTy &Device, CUmodule Module,
+                           CUfunction Function, uint32_t MaxThreads,
+                           bool MayPrint, bool HasClusters,
+                           const KernelFactsTy &Facts)
+    : GenericKernelTy(MaxThreads), Device(Device), Context(Device.getContext()),
+      Module(Module), Function(Function), MayPrint(MayPrint),
+      HasClusters(HasClusters), Facts(Facts) {}
+
+Expected<TimerLoanTy> CUDAKernelTy::acquireTimer() {
+  return Device.acquireTimer();
+}
 
 Error CUDAKernelTy::allowSharedMemory(size_t Size) {
   if (Size <= AllowedSharedMemory)
@@ -94,6 +107,8 @@ CUDAImageTy::load(CUDADeviceTy &Device, const ImageTy &Image,
 
   std::unique_ptr<CUDAImageTy> Loaded(
       new CUDAImageTy(Device, std::move(Module), std::move(Symbols)));
+  if (settings().Summary)
+    Loaded->Catalog = listKernels(Image, Loaded->Symbols);
   if (Error Err = Loaded->prepareList(Loaded->Constructors, "init"))
     return Err;
   if (Error Err = Loaded->prepareList(Loaded->Destructors, "fini"))
@@ -152,9 +167,9 @@ CUDAImageTy::getKernel(StringRef Name) {
                      llvm::toString(std::move(Err)));
   // A fatbin's symbols cannot be listed, so assume that it prints.
   bool MayPrint = Symbols.empty() || Symbols.contains("vprintf");
-  return std::make_unique<CUDAKernelTy>(Context, Module.getHandle(), Function,
-                                        MaxThreads, MayPrint,
-                                        ClusterWidth || NeedsClusters);
+  return std::make_unique<CUDAKernelTy>(
+      Device, Module.getHandle(), Function, MaxThreads, MayPrint,
+      ClusterWidth || NeedsClusters, Catalog.lookup(Name));
 }
 
 // Without symbols, there is no way to list a fatbin's constructors.

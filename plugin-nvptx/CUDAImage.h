@@ -3,6 +3,7 @@
 #ifndef BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
 #define BACKHAUL_PLUGIN_NVPTX_CUDAIMAGE_H
 
+#include "common/program/KernelCatalog.h"
 #include "plugin-nvptx/Launch.h"
 #include "plugin-nvptx/ModuleCache.h"
 
@@ -13,15 +14,16 @@ class CUDADeviceTy;
 /// A kernel of a loaded module.
 class CUDAKernelTy final : public GenericKernelTy {
 public:
-  CUDAKernelTy(ContextTy &Context, CUmodule Module, CUfunction Function,
-               uint32_t MaxThreads, bool MayPrint, bool HasClusters)
-      : GenericKernelTy(MaxThreads), Context(Context), Module(Module),
-        Function(Function), MayPrint(MayPrint), HasClusters(HasClusters) {}
+  CUDAKernelTy(CUDADeviceTy &Device, CUmodule Module, CUfunction Function,
+               uint32_t MaxThreads, bool MayPrint, bool HasClusters,
+               const KernelFactsTy &Facts);
 
   Expected<size_t> queryParameterSize() override;
   Expected<uint32_t> queryBestBlockSize(size_t SharedMemory) override;
   Expected<uint32_t> queryResidentBlocks(uint32_t Threads,
                                          size_t SharedMemory) override;
+  KernelFactsTy getFacts() const override { return Facts; }
+  Expected<TimerLoanTy> acquireTimer() override;
 
   bool mayPrint() const { return MayPrint; }
 
@@ -40,6 +42,7 @@ public:
 private:
   Error allowSharedMemory(size_t Size);
 
+  CUDADeviceTy &Device;
   ContextTy &Context;
   const CUmodule Module;
   const CUfunction Function;
@@ -50,6 +53,7 @@ private:
   /// SharedMemoryLock.
   std::atomic<uint32_t> AllowedSharedMemory = 0;
   std::mutex SharedMemoryLock;
+  const KernelFactsTy Facts;
 };
 
 /// A loaded module, with its device constructors and destructors.
@@ -92,6 +96,8 @@ private:
   ModuleCacheTy::ModuleTy Module;
   FunctionListTy Constructors;
   FunctionListTy Destructors;
+  /// Empty unless the summary is on.
+  KernelCatalogTy Catalog;
 };
 
 } // namespace backhaul::nvptx

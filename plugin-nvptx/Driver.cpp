@@ -21,6 +21,7 @@ static Expected<DriverTy> findFunctions(void *Library) {
 #define EXPANDED_NAME(Name) #Name
 #define CUDA_FUNCTION(Name) Find(Table.Name, EXPANDED_NAME(Name));
 #include "plugin-nvptx/Driver.def"
+  Find(Table.cuEventElapsedTimeV1, "cuEventElapsedTime");
   if (Missing)
     return makeError("the NVIDIA driver is too old, as it lacks {0}; install "
                      "one for CUDA 12 or later",

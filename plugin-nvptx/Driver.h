@@ -19,6 +19,12 @@ struct DriverTy {
   // NOLINTNEXTLINE(readability-identifier-naming)
   CUresult (*cuFuncGetParamInfo)(CUfunction Function, size_t Index,
                                  size_t *Offset, size_t *Size);
+
+  /// The first version of cuEventElapsedTime, which every driver has. CUDA 13's
+  /// header gives that name to a version that only drivers since 12.8 have.
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  CUresult (*cuEventElapsedTimeV1)(float *Milliseconds, CUevent Begin,
+                                   CUevent End);
 };
 
 /// Filled once, by loadDriver().

@@ -1,5 +1,6 @@
 add_library(backhaul-liboffload OBJECT
   Allocations.cpp
+  CallProfile.cpp
   DeviceCalls.cpp
   EntryPoints.cpp
   Errors.cpp
@@ -12,4 +13,5 @@ add_library(backhaul-liboffload OBJECT
   Session.cpp)
 # Not the folder above, which may hold the rest of LLVM 22's headers.
 target_include_directories(backhaul-liboffload SYSTEM PRIVATE ${BACKHAUL_OFFLOAD_INCLUDE_DIR}/offload)
-target_link_libraries(backhaul-liboffload PRIVATE backhaul-program backhaul-plugins backhaul-server)
+target_link_libraries(backhaul-liboffload PRIVATE
+  backhaul-profile backhaul-program backhaul-plugins backhaul-server)

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "api/liboffload/CallProfile.h"
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
 #include "common/support/Settings.h"
@@ -78,37 +79,44 @@ template <typename ParamsTy>
                                 StringRef(Location->FunctionName)));
 }
 
-static ol_result_t runBare(StringRef Name, const ol_code_location_t *Location,
-                           Error (*Function)()) {
-  ol_result_t Result = admit(process::ActivityKindTy::General, Function);
+static ol_result_t runBare(const CallerTy &Caller, Error (*Function)()) {
+  ol_result_t Result = admit(process::ActivityKindTy::General, [&] {
+    return profile::isOn() ? profileCall(Caller, Function) : Function();
+  });
   if (settings().OffloadTrace)
-    printCall(Name, "", Location, Result);
+    printCall(Caller.Name, "", Caller.Location, Result);
   return Result;
 }
 
 template <typename ParamsTy>
-static ol_result_t run(StringRef Name, const ol_code_location_t *Location,
+static ol_result_t run(const CallerTy &Caller,
                        function_ref<Error(SessionTy &)> Body,
                        auto... Arguments) {
-  ol_result_t Result = admit(process::ActivityKindTy::Liboffload, [Body] {
+  ol_result_t Result = admit(process::ActivityKindTy::Liboffload, [&] {
     SessionTy *Session = CurrentSession;
-    return Session ? Body(*Session) : refuseWithoutSession();
+    if (!Session)
+      return refuseWithoutSession();
+    return profile::isOn() ? profileCall(Caller, [&] { return Body(*Session); })
+                           : Body(*Session);
   });
   if (settings().OffloadTrace)
-    printCall(Name, printArguments<ParamsTy>(Result, Arguments...), Location,
-              Result);
+    printCall(Caller.Name, printArguments<ParamsTy>(Result, Arguments...),
+              Caller.Location, Result);
   return Result;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
 
+#define CALLER(Name, Location)                                                 \
+  {"ol" #Name, Location, __builtin_return_address(0)}
+
 #define OFFLOAD_BARE_CALL(Name, Function)                                      \
   BACKHAUL_EXPORT ol_result_t ol##Name##WithCodeLoc(                           \
       ol_code_location_t *CodeLocation) {                                      \
-    return runBare("ol" #Name, CodeLocation, Function);                        \
+    return runBare(CALLER(Name, CodeLocation), Function);                      \
   }                                                                            \
   BACKHAUL_EXPORT ol_result_t ol##Name() {                                     \
-    return ol##Name##WithCodeLoc(nullptr);                                     \
+    return runBare(CALLER(Name, nullptr), Function);                           \
   }
 
 OFFLOAD_BARE_CALL(Init, joinSession)
@@ -121,19 +129,25 @@ OFFLOAD_BARE_CALL(ShutDown, leaveSession)
 #define POINTER(Name) REFUSE(INVALID_NULL_POINTER, NULL == Name)
 
 #define OFFLOAD_CALL(Name, name, Function, Parameters, Arguments, Checks)      \
-  BACKHAUL_EXPORT ol_result_t ol##Name##WithCodeLoc(                           \
-      BACKHAUL_UNPARENTHESIZE Parameters, ol_code_location_t *CodeLocation) {  \
+  static ol_result_t call##Name(BACKHAUL_UNPARENTHESIZE Parameters,            \
+                                const CallerTy &Caller) {                      \
     auto Body = [&](SessionTy &Session) -> Error {                             \
       if (settings().OffloadValidation) {                                      \
         Checks                                                                 \
       }                                                                        \
       return Function(Session, BACKHAUL_UNPARENTHESIZE Arguments);             \
     };                                                                         \
-    return run<ol_##name##_params_t>("ol" #Name, CodeLocation, Body,           \
+    return run<ol_##name##_params_t>(Caller, Body,                             \
                                      BACKHAUL_UNPARENTHESIZE Arguments);       \
   }                                                                            \
+  BACKHAUL_EXPORT ol_result_t ol##Name##WithCodeLoc(                           \
+      BACKHAUL_UNPARENTHESIZE Parameters, ol_code_location_t *CodeLocation) {  \
+    return call##Name(BACKHAUL_UNPARENTHESIZE Arguments,                       \
+                      CALLER(Name, CodeLocation));                             \
+  }                                                                            \
   BACKHAUL_EXPORT ol_result_t ol##Name Parameters {                            \
-    return ol##Name##WithCodeLoc(BACKHAUL_UNPARENTHESIZE Arguments, nullptr);  \
+    return call##Name(BACKHAUL_UNPARENTHESIZE Arguments,                       \
+                      CALLER(Name, nullptr));                                  \
   }
 #include "api/liboffload/Calls.def"
 

@@ -1,5 +1,6 @@
 //===- MemoryCalls.cpp - Allocating, copying and filling ------------------===//
 
+#include "api/liboffload/CallProfile.h"
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
 #include "common/support/ParallelCopy.h"
@@ -12,8 +13,12 @@ Error allocateMemory(SessionTy &Session, ol_device_handle_t Device,
     return refuseEnumerator(Type, "ol_alloc_type_t");
   if (Error Err = unwrap(Device)->start())
     return Err;
-  return Session.Allocations.allocate(*unwrap(Device), Type, Size)
-      .moveInto(*AllocationOut);
+  CallPartTy Part(profile::what::Allocate, Size);
+  Error Err = Session.Allocations.allocate(*unwrap(Device), Type, Size)
+                  .moveInto(*AllocationOut);
+  if (Err)
+    Part.dropBytes();
+  return Err;
 }
 
 Error freeMemory(SessionTy &Session, void *Address) {
@@ -64,6 +69,14 @@ struct CopyTy {
                                             : Stream.download(To, From, Size);
   }
 
+  /// Returns the name of the copy in the profile.
+  StringRef describe() const {
+    if (Direction == DirectionTy::Direct)
+      return profile::what::BetweenDevices;
+    return Direction == DirectionTy::Upload ? profile::what::ToDevice
+                                            : profile::what::FromDevice;
+  }
+
   DirectionTy Direction;
   void *To;
   const void *From;
@@ -71,16 +84,27 @@ struct CopyTy {
 };
 } // namespace
 
+static Error awaitQueue(QueueTy &Queue) {
+  CallPartTy Part(profile::what::Wait);
+  return Queue.synchronize();
+}
+
 /// As in CUDA, pinned host memory is accessed when the queue reaches the copy.
 /// Any other host memory has been read or written when the call returns.
 static Error enqueue(QueueTy &Queue, CopyTy Copy) {
+  StringRef What = Copy.describe();
   if (Copy.Direction != DirectionTy::Direct &&
       Queue.getDevice().isPageLocked(
           Copy.Direction == DirectionTy::Upload ? Copy.From : Copy.To,
           Copy.Size))
     Copy.Direction = DirectionTy::Direct;
-  return Copy.Direction == DirectionTy::Download ? Queue.submitAndWait(Copy)
-                                                 : Queue.submit(Copy);
+  bool IsBlocking = Copy.Direction == DirectionTy::Download;
+  // The summary must not charge the queue's earlier work to this copy.
+  if (IsBlocking && profile::hasSummary())
+    if (Error Err = awaitQueue(Queue))
+      return Err;
+  CallPartTy Part(What, Copy.Size);
+  return IsBlocking ? Queue.submitAndWait(Copy) : Queue.submit(Copy);
 }
 
 /// Runs a copy on \p Device. If \p Queue is null or belongs to another device,
@@ -88,8 +112,9 @@ static Error enqueue(QueueTy &Queue, CopyTy Copy) {
 static Error run(QueueTy *Queue, GenericDeviceTy &Device, CopyTy Copy) {
   if (Queue && &Queue->getDevice() == &Device)
     return enqueue(*Queue, Copy);
-  if (Error Err = Queue ? Queue->synchronize() : Error::success())
+  if (Error Err = Queue ? awaitQueue(*Queue) : Error::success())
     return Err;
+  CallPartTy Part(Copy.describe(), Copy.Size);
   return Device.runOnStream(Copy);
 }
 

@@ -1,5 +1,6 @@
 //===- ProgramCalls.cpp - Programs, symbols and launches ------------------===//
 
+#include "api/liboffload/CallProfile.h"
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
 #include "common/device/RunningKernel.h"
@@ -25,6 +26,7 @@ Error createProgram(SessionTy &Session, ol_device_handle_t Device,
                     ol_program_handle_t *Program) {
   if (Error Err = unwrap(Device)->start())
     return Err;
+  CallPartTy Part(profile::what::ImageLoad, ProgDataSize);
   Expected<std::unique_ptr<ProgramHandleTy>> Loaded =
       ProgramHandleTy::load(*unwrap(Device), view(ProgData, ProgDataSize));
   if (Loaded)
@@ -144,8 +146,16 @@ Error launchKernel(SessionTy &, ol_queue_handle_t Queue,
   if (Error Err = Kernel->Program->reserveHeap(Kernel->Descriptor, *Geometry)
                       .takeError())
     return Err;
+  CallPartTy Part(profile::what::Kernel, 0, Kernel->Name);
   return run(unwrap(Queue), *unwrap(Device), [&](GenericStreamTy &Stream) {
-    return Stream.launchFlat(*Kernel->Code, *Geometry, *Parameters);
+    auto Launch = [&] {
+      return Stream.launchFlat(*Kernel->Code, *Geometry, *Parameters);
+    };
+    return profile::hasSummary()
+               ? timeLaunch({*Kernel->Device, Stream, *Kernel->Code,
+                             Kernel->Name, *Geometry},
+                            Launch)
+               : Launch();
   });
 }
 

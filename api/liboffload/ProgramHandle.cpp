@@ -61,7 +61,7 @@ ProgramHandleTy::~ProgramHandleTy() {
 }
 
 Expected<SymbolTy> ProgramHandleTy::loadKernel(StringRef Name) {
-  KernelSymbolTy Kernel = {&Device, &Code, nullptr, std::nullopt};
+  KernelSymbolTy Kernel = {Name.str(), &Device, &Code, nullptr, std::nullopt};
   if (Error Err = Code.readDescriptor(Name).moveInto(Kernel.Descriptor))
     return Err;
   KernelGateTy::QuietTy Quiet = Device.getGate().acquireQuiet();

@@ -11,6 +11,7 @@
 namespace backhaul::liboffload {
 
 struct KernelSymbolTy {
+  std::string Name;
   GenericDeviceTy *Device;
   const ProgramTy *Program;
   std::unique_ptr<GenericKernelTy> Code;

@@ -1,5 +1,6 @@
 //===- QueueCalls.cpp - Queues and events ---------------------------------===//
 
+#include "api/liboffload/CallProfile.h"
 #include "api/liboffload/Calls.h"
 #include "api/liboffload/Session.h"
 #include "reverse-offload/server/Server.h"
@@ -38,6 +39,7 @@ static Error finishPosts(const QueueTy &Queue) {
 }
 
 Error syncQueue(SessionTy &, ol_queue_handle_t Queue) {
+  CallPartTy Part(profile::what::Wait);
   if (Error Err = unwrap(Queue)->synchronize())
     return Err;
   return finishPosts(*unwrap(Queue));
@@ -80,6 +82,7 @@ Error destroyEvent(SessionTy &Session, ol_event_handle_t Event) {
 
 Error syncEvent(SessionTy &, ol_event_handle_t Event) {
   auto &[Queue, Point] = *unwrap(Event);
+  CallPartTy Part(profile::what::Wait);
   if (Error Err = Queue->waitFor(Point))
     return Err;
   return finishPosts(*Queue);

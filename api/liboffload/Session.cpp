@@ -2,6 +2,8 @@
 
 #include "api/liboffload/Session.h"
 
+#include "api/liboffload/CallProfile.h"
+#include "common/process/LoaderLock.h"
 #include "common/support/Trace.h"
 
 #include "llvm/Support/BuryPointer.h"
@@ -12,6 +14,10 @@ namespace backhaul::liboffload {
 static constinit std::mutex UsersLock;
 static size_t NumUsers = 0;
 
+namespace {
+struct ProfileStartTy : OnceTy {};
+} // namespace
+
 Error refuseWithoutSession() {
   return fail(OL_ERRC_UNINITIALIZED,
               "liboffload is not initialized; call olInit first");
@@ -20,12 +26,17 @@ Error refuseWithoutSession() {
 // Errors are ignored: work that has failed, or whose driver has shut down,
 // needs no waiting for.
 SessionTy::~SessionTy() {
+  CallPartTy Part(profile::what::Wait);
   for (TicketTy &Ticket : Queues.getBusy())
     llvm::consumeError(Ticket.Queue->synchronize());
 }
 
 Error joinSession() {
   trace::warnOfSettings();
+  llvm::cantFail(onceUnderLoaderLock(immortal<ProfileStartTy>(), [] {
+    profile::start();
+    return Error::success();
+  }));
   std::lock_guard Guard(UsersLock);
   if (NumUsers++ == 0)
     CurrentSession = new SessionTy;

@@ -3,14 +3,14 @@
 #ifndef BACKHAUL_COMMON_DEVICE_GENERICKERNEL_H
 #define BACKHAUL_COMMON_DEVICE_GENERICKERNEL_H
 
+#include "common/device/KernelTimer.h"
 #include "common/program/Image.h"
+#include "common/support/KernelFacts.h"
 
 #include <atomic>
 #include <memory>
 
 namespace backhaul {
-
-class GenericStreamTy;
 
 /// A kernel that is ready to launch. Its image outlives it.
 class GenericKernelTy {
@@ -46,6 +46,13 @@ public:
                                                  size_t /*SharedMemory*/) {
     return 0;
   }
+
+  /// What the kernel's image says about it. Empty unless the summary is on.
+  virtual KernelFactsTy getFacts() const { return {}; }
+
+  /// Borrows a timer for the kernel's device. This may wait for running
+  /// kernels, unless the device has reserved its streams.
+  virtual Expected<TimerLoanTy> acquireTimer() { return acquireHostTimer(); }
 
 protected:
   explicit GenericKernelTy(uint32_t MaxThreads) : MaxThreads(MaxThreads) {}

@@ -4,12 +4,14 @@
 
 #include "common/process/LoaderLock.h"
 #include "common/support/Trace.h"
+#include "common/support/profile/Ledger.h"
 
 namespace backhaul {
 
 Expected<ArrayRef<std::unique_ptr<GenericDeviceTy>>>
 GenericPluginTy::getDevices() {
   if (Error Err = onceUnderLoaderLock(Search, [this]() -> Error {
+        profile::StartupTy Startup(formatText("{0} plugin", getName()));
         std::string Failure =
             llvm::toString(findDevicesImpl().moveInto(Devices));
         BACKHAUL_DEBUG("The {0} plugin has {1} devices{2}{3}", getName(),

@@ -79,6 +79,15 @@ struct MarkTy {
   uint64_t Count = 0;
 };
 
+using TimePointTy = std::chrono::steady_clock::time_point;
+
+struct EventTy : MarkTy {
+  /// When the stream reached the event. Null with CU_EVENT_DISABLE_TIMING. The
+  /// stream's thread writes it, so it may be read only once the mark is
+  /// reached.
+  std::shared_ptr<TimePointTy> Time;
+};
+
 /// A requested kernel launch, either direct or as a node of a graph.
 struct NodeTy {
   CUlaunchConfig Config;
@@ -128,7 +137,7 @@ struct ContextTy {
   std::list<StreamTy> AllStreams;
   StreamTy &NullStream = AllStreams.emplace_back(*this);
   HandleTableTy<CUstream, StreamTy *> Streams;
-  HandleTableTy<CUevent, MarkTy> Events;
+  HandleTableTy<CUevent, EventTy> Events;
   HandleTableTy<CUgraph, ChainTy> Graphs;
   HandleTableTy<CUgraphExec, ChainTy> Executables;
   HandleTableTy<CUlinkState, LinkTy> Links;

@@ -72,11 +72,18 @@ CUresult cuda_double::submitKernel(CallTy &Call, CUstream Handle, WorkTy Work) {
 }
 
 CUresult cuda_double::record(CallTy &Call, CUevent Handle, CUstream Stream) {
-  MarkTy *Event = Call.Context->Events.find(Handle);
+  EventTy *Event = Call.Context->Events.find(Handle);
   StreamTy *Recorded = findStream(*Call.Context, Stream);
   if (!Event || !Recorded)
     return CUDA_ERROR_INVALID_HANDLE;
-  *Event = MarkTy::endOf(*Recorded);
+  auto Time = Event->Time ? std::make_shared<TimePointTy>() : nullptr;
+  if (Time)
+    if (CUresult Result = submit(Call, Stream, [Time] {
+          *Time = TimePointTy::clock::now();
+          return CUDA_SUCCESS;
+        }))
+      return Result;
+  *Event = {MarkTy::endOf(*Recorded), Time};
   return CUDA_SUCCESS;
 }
 
@@ -134,7 +141,10 @@ CUresult cuEventCreate(CUevent *Result, unsigned Flags) {
   return serve(__func__, [&](CallTy &Call) {
     if (Flags & CU_EVENT_BLOCKING_SYNC)
       return CUDA_ERROR_NOT_SUPPORTED;
-    *Result = Call.Context->Events.add({});
+    *Result = Call.Context->Events.add({{},
+                                        Flags & CU_EVENT_DISABLE_TIMING
+                                            ? nullptr
+                                            : std::make_shared<TimePointTy>()});
     tally("live-events");
     return CUDA_SUCCESS;
   });
@@ -169,6 +179,25 @@ CUresult cuLaunchHostFunc(CUstream Stream, CUhostFn Function, void *Argument) {
 
 CUresult cuEventQuery(CUevent Handle) {
   return serveMark(__func__, Handle, query);
+}
+
+// The runtime calls the first version, which cuda.h may hide behind a macro.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float *Milliseconds, CUevent Begin,
+                                       CUevent End) {
+  return serve(__func__, [&](CallTy &Call) {
+    EventTy *Events[] = {Call.Context->Events.find(Begin),
+                         Call.Context->Events.find(End)};
+    for (const EventTy *Event : Events)
+      if (!Event || !Event->Stream || !Event->Time)
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (!Events[0]->isReached() || !Events[1]->isReached())
+      return CUDA_ERROR_NOT_READY;
+    *Milliseconds = std::chrono::duration<float, std::milli>(*Events[1]->Time -
+                                                             *Events[0]->Time)
+                        .count();
+    return CUDA_SUCCESS;
+  });
 }
 
 CUresult cuEventSynchronize(CUevent Handle) {

@@ -73,10 +73,12 @@ int runTargetRegion(CallSiteTy Site, int64_t DeviceNumber, const void *Key,
     return RunOnHost;
   }
 
+  auto Observation =
+      ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
+                           IsNoWait, Kernel->Kernel->Entry->Name);
   auto Region = std::make_unique<TargetRegionTy>(
       std::move(Admission), *Device, std::move(*Kernel), std::move(Items),
-      ObservationTy::begin(ConstructTy::Target, Site, Device->getNumber(),
-                           IsNoWait));
+      std::move(Observation));
   if (Error Err = Region->allocate(Request)) {
     if (Region->isProgramWrong())
       die(*Device, locate(std::move(Err), Site));

@@ -218,7 +218,9 @@ Error TargetRegionTy::launch(const KernelArgumentsTy &Request,
                : Stream->launch(*Code.Code, Geometry, getArguments(Request));
   };
   if (Error Err = Observation ? Observation->submitKernel(
-                                    Code.Entry->Name, Request.Teams[0], Launch)
+                                    {Device.getGeneric(), *Stream, *Code.Code,
+                                     Code.Entry->Name, Geometry, IsWaitNext},
+                                    Request.Teams[0], Launch)
                               : Launch())
     return Err;
   if (Error Err = Running->markLaunched())

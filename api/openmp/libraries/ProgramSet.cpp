@@ -67,7 +67,7 @@ ProgramSetTy::open(const LibraryRefTy &Library, bool IsNeeded) {
   std::optional<profile::SpanTy> Span;
   if (profile::isOn())
     Span.emplace(
-        profile::LabelTy{.What = "image load",
+        profile::LabelTy{.What = profile::what::ImageLoad,
                          .Site = llvm::sys::path::filename(Library->Name).str(),
                          .Device = Device.getNumber()});
   auto Program = LoadedLibraryTy::prepare(Device, Library);

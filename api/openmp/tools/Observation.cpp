@@ -2,6 +2,7 @@
 
 #include "api/openmp/tools/Observation.h"
 
+#include "common/support/KernelName.h"
 #include "common/support/Trace.h"
 
 namespace backhaul::omptarget {
@@ -14,8 +15,17 @@ static constexpr std::pair<ompt_target_t, StringRef> Constructs[] = {
     {ompt_target_exit_data, "exit data"},
     {ompt_target_update, "update"}};
 
+/// Without -g, a kernel's name is better than the address of the call: it has
+/// the line, and stays the same where the compiler has duplicated the call.
+static std::string describeConstruct(CallSiteTy Site, StringRef Kernel) {
+  if (trace::SourceLocationTy Source(Site.Source); Source.isKnown())
+    return Source.str();
+  return Kernel.empty() ? profile::describeCall(Site.Code)
+                        : getSourceName(Kernel);
+}
+
 ObservationTy::ObservationTy(ConstructTy Construct, CallSiteTy Site, int Device,
-                             bool IsNoWait)
+                             bool IsNoWait, StringRef Kernel)
     : Region{Site.Code}, Device(Device) {
   StringRef What;
   std::tie(Kind, What) = Constructs[static_cast<size_t>(Construct)];
@@ -23,11 +33,8 @@ ObservationTy::ObservationTy(ConstructTy Construct, CallSiteTy Site, int Device,
     ompt::reportConstruct(ompt_scope_begin, Region, Kind, Device);
   if (!profile::isOn())
     return;
-  trace::SourceLocationTy Source(Site.Source);
   Span.emplace(profile::LabelTy{.What = What,
-                                .Site = Source.isKnown()
-                                            ? Source.str()
-                                            : profile::describeCall(Site.Code),
+                                .Site = describeConstruct(Site, Kernel),
                                 .Device = Device,
                                 .IsDeferred = IsNoWait});
 }
@@ -46,7 +53,8 @@ const profile::LabelTy *ObservationTy::getLabel() {
   return Span ? &Span->getLabel() : nullptr;
 }
 
-Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
+Error ObservationTy::submitKernel(const LaunchDetailsTy &Details,
+                                  int32_t NumTeams,
                                   function_ref<Error()> Launch) {
   ompt_id_t Id = 0;
   auto Report = [&](ompt_scope_endpoint_t Endpoint) {
@@ -54,13 +62,23 @@ Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
       ompt::reportSubmission(Endpoint, Region, Id, NumTeams < 0 ? 1 : NumTeams);
   };
   Report(ompt_scope_begin);
-  if (const profile::LabelTy *Label = getLabel())
-    KernelSpan.emplace(profile::LabelTy{"kernel", Label->Site, Name.str(),
-                                        Device, 0, Label->What,
-                                        Label->IsDeferred});
-  Error Err = Launch();
+  const profile::LabelTy *Label = getLabel();
+  if (Label)
+    KernelSpan.emplace(profile::LabelTy{profile::what::Kernel, Label->Site,
+                                        Details.Symbol.str(), Device, 0,
+                                        Label->What, Label->IsDeferred});
+  Error Err = Label && profile::hasSummary()
+                  ? Timed.emplace().run(Details, Label->Site, Launch)
+                  : Launch();
   Report(ompt_scope_end);
   return Err;
+}
+
+void ObservationTy::endKernel() {
+  if (Timed)
+    Timed->report();
+  Timed.reset();
+  KernelSpan.reset();
 }
 
 /// Returns the operation's name in the profile, or an empty string if it is too
@@ -68,13 +86,13 @@ Error ObservationTy::submitKernel(StringRef Name, int32_t NumTeams,
 static StringRef describe(const ompt::OperationRecordTy &Operation) {
   switch (Operation.Kind) {
   case ompt_target_data_alloc:
-    return "allocate";
+    return profile::what::Allocate;
   case ompt_target_data_transfer_to_device:
-    return "to device";
+    return profile::what::ToDevice;
   case ompt_target_data_transfer_from_device:
     return Operation.DestinationDevice == DataOperationTy::Host
-               ? "from device"
-               : "between devices";
+               ? profile::what::FromDevice
+               : profile::what::BetweenDevices;
   default:
     return {};
   }
@@ -102,10 +120,18 @@ void DataOperationTy::begin(ObservationTy &Whole,
   if (!Label)
     return;
   State->WantsCompletion |= Operation.Size > GenericStreamTy::SnapshotLimit;
-  State->Span.emplace(profile::LabelTy{
-      What, Label->Site,
-      Name ? trace::SourceLocationTy::ofItem(Name).Name.str() : "", Device,
-      Operation.Size, Label->What});
+  StringRef Item = trace::SourceLocationTy::ofItem(Name).Name;
+  bool IsForMapping = !Whole.RoutineName && Whole.Kind != ompt_target_update;
+  const void *OnHost = What == profile::what::FromDevice ? Operation.Destination
+                                                         : Operation.Source;
+  State->Span.emplace(
+      profile::LabelTy{.What = What,
+                       .Site = Label->Site,
+                       .Name = Name ? Item.str() : "",
+                       .Device = Device,
+                       .Bytes = Operation.Size,
+                       .Whole = Label->What,
+                       .HostAddress = IsForMapping ? toAddress(OnHost) : 0});
 }
 
 void DataOperationTy::end() {

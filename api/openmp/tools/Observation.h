@@ -10,7 +10,7 @@
 
 #include "api/openmp/mapping/MapItems.h"
 #include "api/openmp/tools/OMPT.h"
-#include "common/device/GenericStream.h"
+#include "common/device/TimedLaunch.h"
 #include "common/support/profile/Profile.h"
 
 namespace backhaul::omptarget {
@@ -42,12 +42,13 @@ class ObservationTy {
 public:
   using RefTy = std::unique_ptr<ObservationTy>;
 
-  /// Returns null if neither an OMPT tool nor the profile is active.
+  /// Returns null if neither an OMPT tool nor the profile is active. \p Kernel
+  /// is the symbol of a target construct's kernel.
   static RefTy begin(ConstructTy Construct, CallSiteTy Site, int Device,
-                     bool IsNoWait) {
-    return RefTy(isWatched()
-                     ? new ObservationTy(Construct, Site, Device, IsNoWait)
-                     : nullptr);
+                     bool IsNoWait, StringRef Kernel = {}) {
+    return RefTy(isWatched() ? new ObservationTy(Construct, Site, Device,
+                                                 IsNoWait, Kernel)
+                             : nullptr);
   }
   explicit ObservationTy(RoutineTy Routine)
       : Region{Routine.Code}, RoutineName(Routine.Name) {}
@@ -79,15 +80,16 @@ public:
 
   /// Calls \p Launch to queue the kernel, and reports the submission. The
   /// profile times the kernel until endKernel().
-  Error submitKernel(StringRef Name, int32_t NumTeams,
+  Error submitKernel(const LaunchDetailsTy &Details, int32_t NumTeams,
                      function_ref<Error()> Launch);
-  void endKernel() { KernelSpan.reset(); }
+  /// Call this once the kernel has ended without a fault.
+  void endKernel();
 
 private:
   friend class DataOperationTy;
 
   ObservationTy(ConstructTy Construct, CallSiteTy Site, int Device,
-                bool IsNoWait);
+                bool IsNoWait, StringRef Kernel);
 
   /// Returns null unless the profile is on. A routine's span begins only with
   /// its first data operation, which keeps mere queries out of the profile.
@@ -101,6 +103,8 @@ private:
   int Device = -1;
   std::optional<profile::SpanTy> Span;
   std::optional<profile::SpanTy> KernelSpan;
+  /// Empty unless the summary is on.
+  std::optional<TimedLaunchTy> Timed;
 };
 
 /// Reports one allocation, copy or other operation on the program's data, which

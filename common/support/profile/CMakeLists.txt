@@ -1,4 +1,12 @@
-add_library(backhaul-profile STATIC Nvtx.cpp Profile.cpp Summary.cpp Timeline.cpp)
+# Ledger.cpp is part of backhaul-common, since plugins record their start-up in it.
+add_library(backhaul-profile STATIC
+  KernelTable.cpp
+  Nvtx.cpp
+  Profile.cpp
+  Remapping.cpp
+  Report.cpp
+  Summary.cpp
+  Timeline.cpp)
 target_link_libraries(backhaul-profile PUBLIC backhaul-common)
 
 # NVTX is a header that loads a profiler's library, if one is named.

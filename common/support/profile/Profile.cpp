@@ -25,7 +25,18 @@ struct OutputsTy {
       if (Error Err =
               TimelineTy::open(settings().ProfilePath).moveInto(Timeline))
         trace::printError(std::move(Err));
+    HasSummary = Summary.has_value();
     IsOn = Summary || Timeline || settings().Nvtx;
+  }
+
+  /// The caller must hold Lock.
+  void add(const LabelTy &Label, ClockTy::time_point Start,
+           DurationTy Duration) {
+    if (Summary)
+      Summary->add(Label, Duration);
+    if (Timeline &&
+        Duration >= std::chrono::microseconds(settings().ProfileGranularity))
+      Timeline->add(Label, Start, Duration);
   }
 
   /// Guards both outputs.
@@ -48,32 +59,62 @@ void finish() {
   if (process::getPhase() == process::PhaseTy::Forked || !IsOn.exchange(false))
     return;
   auto &Outputs = immortal<OutputsTy>();
+  BalanceTy Balance = readLedger();
   std::lock_guard Guard(Outputs.Lock);
+  for (const auto &[Subject, Start, Duration] : Balance.StartupSteps)
+    Outputs.add({.What = what::Startup, .Site = Subject, .IsDeferred = true},
+                Start, Duration);
   if (Outputs.Summary)
-    Outputs.Summary->print();
+    Outputs.Summary->print(Balance.Times);
   if (Outputs.Timeline)
     if (Error Err = Outputs.Timeline->close())
       trace::printError(std::move(Err));
   Outputs.Timeline = nullptr;
 }
 
+TimeUseTy LabelTy::getUse() const {
+  constexpr std::pair<StringRef, TimeUseTy> Uses[] = {
+      {what::Kernel, TimeUseTy::Kernel},
+      {what::ToDevice, TimeUseTy::ToDevice},
+      {what::FromDevice, TimeUseTy::FromDevice},
+      {what::BetweenDevices, TimeUseTy::BetweenDevices},
+      {what::Allocate, TimeUseTy::Allocation},
+      {what::Startup, TimeUseTy::Startup},
+      {what::ImageLoad, TimeUseTy::Startup},
+      {what::Wait, TimeUseTy::Waiting}};
+  for (auto [Name, Use] : Uses)
+    if (What == Name)
+      return Use;
+  return TimeUseTy::Runtime;
+}
+
 SpanTy::SpanTy(LabelTy Label) : Label(std::move(Label)) {
   if (settings().Nvtx)
     NvtxRange = beginNvtxRange(getLabel());
-  Start = ClockTy::now();
+  Start = beginUse(getLabel().getUse());
 }
 
 SpanTy::~SpanTy() {
-  DurationTy Duration = ClockTy::now() - Start;
+  DurationTy Duration = endUse(Label.getUse()) - Start;
   if (settings().Nvtx)
     endNvtxRange(NvtxRange);
   auto &Outputs = immortal<OutputsTy>();
   std::lock_guard Guard(Outputs.Lock);
+  Outputs.add(Label, Start, Duration);
+}
+
+void addLaunch(KernelLaunchTy Launch) {
+  auto &Outputs = immortal<OutputsTy>();
+  std::lock_guard Guard(Outputs.Lock);
   if (Outputs.Summary)
-    Outputs.Summary->add(Label, Duration);
-  if (Outputs.Timeline &&
-      Duration >= std::chrono::microseconds(settings().ProfileGranularity))
-    Outputs.Timeline->add(Label, Start, Duration);
+    Outputs.Summary->getKernels().addLaunch(std::move(Launch));
+}
+
+void addDeviceTime(const std::string &Symbol, DurationTy Time) {
+  auto &Outputs = immortal<OutputsTy>();
+  std::lock_guard Guard(Outputs.Lock);
+  if (Outputs.Summary)
+    Outputs.Summary->getKernels().addTime(Symbol, Time);
 }
 
 std::string describeCall(const void *ReturnAddress) {

@@ -1,65 +1,94 @@
-//===- Summary.cpp - Totals for each source line --------------------------===//
+//===- Summary.cpp - Where the time went ----------------------------------===//
 
 #include "common/support/profile/Summary.h"
 
-#include "common/support/Trace.h"
+#include "common/support/KernelName.h"
 
+#include <numeric>
 #include <unistd.h>
 
 namespace backhaul::profile {
 
-static constexpr const char *RowFormat = "{0,12} {1,10} {2,11}  {3}";
+/// Advice is given if it concerns at least this percentage of the time in
+/// kernels, copies and allocations.
+static constexpr int MinAdvicePercent = 1;
+
+void SummaryTy::TotalTy::add(const LabelTy &Label, DurationTy Duration) {
+  Time += Duration;
+  Bytes += Label.Bytes;
+  ++Calls;
+}
 
 void SummaryTy::add(const LabelTy &Label, DurationTy Duration) {
   bool IsPart = !Label.Whole.empty();
   ConstructTy &Construct =
       Constructs[KeyTy(Label.Site, IsPart ? Label.Whole : Label.What)];
-  TotalTy &Total =
-      IsPart ? Construct.Parts[KeyTy(Label.What, Label.Name)] : Construct;
-  Total.Time += Duration;
-  Total.Bytes += Label.Bytes;
-  ++Total.Calls;
+  (IsPart ? Construct.Parts[KeyTy(Label.What, Label.Name)] : Construct)
+      .add(Label, Duration);
+  Uses[static_cast<size_t>(Label.getUse())].add(Label, Duration);
+  Remapping.add(Label, Duration);
 }
 
-static std::string describeBytes(uint64_t Bytes) {
-  if (Bytes < 10 * KiB)
-    return Bytes ? formatText("{0} B", Bytes) : "";
-  static constexpr const char *Units[] = {"KiB", "MiB", "GiB",
-                                          "TiB", "PiB", "EiB"};
-  unsigned Power = llvm::Log2_64(Bytes) / 10;
-  return formatText("{0:f1} {1}",
-                    static_cast<double>(Bytes) /
-                        static_cast<double>(1ULL << 10 * Power),
-                    Units[Power - 1]);
-}
-
-static auto sortByTime(const auto &Map) {
-  auto Sorted = llvm::to_vector(llvm::make_pointer_range(Map));
-  llvm::sort(Sorted,
-             [](auto *A, auto *B) { return A->second.Time > B->second.Time; });
-  return Sorted;
-}
-
-void SummaryTy::print() const {
-  auto PrintRow = [](const auto &Row, StringRef Indent) {
-    const auto &[Key, Total] = Row;
-    double Milliseconds =
-        std::chrono::duration<double, std::milli>(Total.Time).count();
-    std::string Text = formatText("{0}{1} {2}", Indent, Key.first, Key.second);
-    trace::printLine(formatText(RowFormat, formatText("{0:f3}", Milliseconds),
-                                Total.Calls, describeBytes(Total.Bytes),
-                                StringRef(Text).rtrim()));
-  };
-
-  trace::printLine(formatText("Backhaul summary of {0} (process {1})",
-                              program_invocation_short_name, getpid()));
-  trace::printLine(
-      formatText(RowFormat, "time (ms)", "calls", "bytes", "source"));
-  for (const auto *Construct : sortByTime(Constructs)) {
-    PrintRow(*Construct, "");
-    for (const auto *Part : sortByTime(Construct->second.Parts))
-      PrintRow(*Part, "  ");
+void SummaryTy::printUses(const PerTimeUseTy<DurationTy> &Times) const {
+  constexpr const char *Format = "{0,12} {1,6} {2,10} {3,11}  {4}";
+  constexpr PerTimeUseTy<StringRef> Names = {
+      "kernels",
+      "copies to the device",
+      "copies from the device",
+      "copies between devices",
+      "allocation",
+      "start-up",
+      "waiting for queues",
+      "other work in constructs and routines",
+      "host code"};
+  DurationTy Total = std::accumulate(Times.begin(), Times.end(), DurationTy());
+  printRow(Format, "time (ms)", "share", "calls", "bytes", "spent on");
+  for (auto [Index, Name] : llvm::enumerate(Names)) {
+    if (Times[Index] == DurationTy::zero() && !Uses[Index].Calls)
+      continue;
+    bool IsCounted = static_cast<TimeUseTy>(Index) < TimeUseTy::Startup;
+    printRow(Format, describeTime(Times[Index]),
+             formatText("{0:P1}",
+                        std::chrono::duration<double>(Times[Index]) / Total),
+             IsCounted ? std::to_string(Uses[Index].Calls) : "",
+             describeBytes(IsCounted ? Uses[Index].Bytes : 0), Name);
   }
+  printRow(Format, describeTime(Total), "100.0%", "", "", "the whole run");
+}
+
+void SummaryTy::printConstructs() const {
+  constexpr const char *Format = "{0,12} {1,10} {2,11}  {3}{4} {5}";
+  auto Print = [](const auto &Row, StringRef Indent) {
+    const auto &[Key, Total] = Row;
+    printRow(Format, describeTime(Total.Time), Total.Calls,
+             describeBytes(Total.Bytes), Indent, Key.first,
+             Key.first == what::Kernel ? getSourceName(Key.second)
+                                       : Key.second);
+  };
+  trace::printLine("");
+  printRow(Format, "time (ms)", "calls", "bytes", "", "source", "");
+  for (const auto *Construct : sortByTime(Constructs)) {
+    Print(*Construct, "");
+    for (const auto *Part : sortByTime(Construct->second.Parts))
+      Print(*Part, "  ");
+  }
+}
+
+// The longest table comes first, so that the answers stay on the screen.
+void SummaryTy::print(const PerTimeUseTy<DurationTy> &Times) const {
+  printRow("Backhaul summary of {0} (process {1})",
+           program_invocation_short_name, getpid());
+  printConstructs();
+  Kernels.print();
+  trace::printLine("");
+  printUses(Times);
+
+  DurationTy OnDevice = std::accumulate(
+      Times.begin(), Times.begin() + static_cast<size_t>(TimeUseTy::Startup),
+      Times[static_cast<size_t>(TimeUseTy::Waiting)]);
+  SmallVector<FindingTy> Findings = Kernels.getFindings();
+  Findings.push_back(Remapping.getFinding());
+  printFindings(Findings, OnDevice * MinAdvicePercent / 100);
 }
 
 } // namespace backhaul::profile

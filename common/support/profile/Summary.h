@@ -1,25 +1,28 @@
-//===- Summary.h - Totals for each source line ------------------*- C++ -*-===//
+//===- Summary.h - Where the time went --------------------------*- C++ -*-===//
 
 #ifndef BACKHAUL_COMMON_SUPPORT_PROFILE_SUMMARY_H
 #define BACKHAUL_COMMON_SUPPORT_PROFILE_SUMMARY_H
 
-#include "common/support/profile/Profile.h"
-
-#include <map>
+#include "common/support/profile/KernelTable.h"
+#include "common/support/profile/Remapping.h"
 
 namespace backhaul::profile {
 
-/// Accumulates time, calls and bytes for each construct. Its memory use grows
-/// with the number of constructs, not with the length of the run.
+/// Accumulates time, calls and bytes for each construct and each kernel. Its
+/// memory use does not grow with the length of the run.
 class SummaryTy {
 public:
   void add(const LabelTy &Label, DurationTy Duration);
+  KernelTableTy &getKernels() { return Kernels; }
 
-  /// Prints the totals to standard error, most expensive first.
-  void print() const;
+  /// Prints the tables and the advice to standard error. \p Times come from the
+  /// ledger.
+  void print(const PerTimeUseTy<DurationTy> &Times) const;
 
 private:
   struct TotalTy {
+    void add(const LabelTy &Label, DurationTy Duration);
+
     DurationTy Time{};
     uint64_t Calls = 0;
     uint64_t Bytes = 0;
@@ -32,8 +35,14 @@ private:
     std::map<KeyTy, TotalTy> Parts;
   };
 
+  void printUses(const PerTimeUseTy<DurationTy> &Times) const;
+  void printConstructs() const;
+
+  PerTimeUseTy<TotalTy> Uses;
   /// Keyed by source location and by kind of construct.
   std::map<KeyTy, ConstructTy> Constructs;
+  KernelTableTy Kernels;
+  RemappingTy Remapping;
 };
 
 } // namespace backhaul::profile

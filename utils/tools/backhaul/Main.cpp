@@ -35,8 +35,9 @@ is preloaded into all that it starts on this node. It serves
 A program of clang 16 keeps LLVM's runtime, with Backhaul as its GPU plugin.
 Name such a program itself, not its launcher.
 
-  --summary   at exit, print the time, bytes and calls of each source line;
-              the program needs -g or -gline-tables-only to have lines
+  --summary   at exit, print where the time went: for each construct, for each
+              kernel and in total, with advice about the usual kinds of waste;
+              -g or -gline-tables-only adds the names of files and variables
 
   backhaul run ./app --steps 100
   mpirun -n 8 backhaul run ./app
