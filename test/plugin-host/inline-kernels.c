@@ -28,6 +28,16 @@ static void needsNoOtherThread(void) {
     Runner = syscall(SYS_gettid);
     EXPECT_EQ(Runner, syscall(SYS_gettid));
   }
+
+  // On a GPU, these regions would form a chain. A call of gettid would end it.
+  void *Threads[3];
+#pragma omp target data map(from : Threads)
+  for (int Round = 0; Round < 3; ++Round) {
+#pragma omp target
+    Threads[Round] = __builtin_thread_pointer();
+  }
+  for (int Round = 0; Round < 3; ++Round)
+    EXPECT(Threads[Round] == __builtin_thread_pointer());
 }
 
 static void checkDeviceState(void) {

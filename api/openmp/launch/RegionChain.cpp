@@ -64,6 +64,10 @@ bool isPossible(DeviceTy &Device) {
   if (ObservationTy::isWatched() ||
       trace::Mask.load(std::memory_order_relaxed) || Device.sharesHostMemory())
     return false;
+  // A chain needs the stream's thread, and handing a kernel to that thread
+  // costs more than running it here.
+  if (Device.getGeneric().runsKernelsInline())
+    return false;
   unsigned NumStreams = 0;
   Device.getGeneric().forEachStream([&](GenericStreamTy &) { ++NumStreams; });
   return NumStreams <= MaxStreams;

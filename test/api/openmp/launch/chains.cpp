@@ -4,8 +4,8 @@
 // REQUIRES: wrappers
 // RUN: %cxx %s -o %t
 // ThreadSanitizer makes a call of the store between the regions, which ends a
-// chain.
-// RUN: %if !tsan %{ %t hostRunsAhead %}
+// chain. The CPU device needs no chains, as the host's thread runs its kernels.
+// RUN: %if !tsan && !cpu %{ %t hostRunsAhead %}
 // RUN: %t kernelsKeepTheirOrder
 // RUN: %t copiesAreComplete
 // RUN: %t hostMemoryIsWaitedFor
