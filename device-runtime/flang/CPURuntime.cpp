@@ -151,12 +151,14 @@ void __kmpc_parallel_60(void *Location, int32_t Thread, int32_t Condition,
 }
 
 // Defines the entry points for `do`, `distribute parallel do` and `distribute`,
-// for one width of the loop index.
+// for one width of the loop index. Flang emits no barrier after `do`, and does
+// not say whether the loop has `nowait`.
 #define BACKHAUL_DEFINE_LOOPS(Width, IndexTy)                                  \
   void __kmpc_for_static_loop_##Width(void *, LoopBodyTy<IndexTy> Body,        \
                                       void *Shared, IndexTy Count,             \
                                       IndexTy NumThreads, IndexTy Chunk) {     \
     runShare(Body, Shared, Count, {}, 0, getThread(NumThreads), Chunk);        \
+    __kmpc_barrier(nullptr, __kmpc_global_thread_num(nullptr));                \
   }                                                                            \
   void __kmpc_distribute_for_static_loop_##Width(                              \
       void *, LoopBodyTy<IndexTy> Body, void *Shared, IndexTy Count,           \

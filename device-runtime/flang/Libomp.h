@@ -12,6 +12,7 @@ using ParallelBodyTy = void (*)(int32_t *Thread, int32_t *Bound, void *Shared);
 
 extern "C" {
 int32_t __kmpc_global_thread_num(void *Location);
+void __kmpc_barrier(void *Location, int32_t Thread);
 void __kmpc_push_num_threads(void *Location, int32_t Thread, int32_t Count);
 void __kmpc_fork_call(void *Location, int32_t NumArguments, ParallelBodyTy Body,
                       ...);
