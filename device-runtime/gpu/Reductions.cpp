@@ -147,16 +147,12 @@ BACKHAUL_TEAM_VARIABLE(bool, isLastTeam, __backhaul_is_last_team)
 
 /// Each team has its result in thread 0's record, and stores it in the launch's
 /// buffer. The last team to do so combines them all, and its thread 0 gets
-/// true.
-BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
-    uint32_t *Own, uint32_t *Other, uint32_t NumWords,
-    void (*Combine)(void *, void *), uint32_t Flags) {
-  ReductionTy Reduction = {Own, Other, NumWords, Combine};
-  TeamTy Team = getSequentialTeam();
-  uint32_t NumTeams = hardware::gridSize();
-  LaunchEnvironmentTy &Launch = currentThread().getLaunch();
-  if (Flags & ReductionIsSpaced)
-    reduceThreads(Reduction, Team, Team.Size, getSpacing(Flags));
+/// true. \p Barrier waits for the threads of \p Team.
+static BACKHAUL_INLINE bool reduceTeams(const ReductionTy &Reduction,
+                                        const TeamTy &Team, uint32_t NumTeams,
+                                        LaunchEnvironmentTy &Launch,
+                                        auto Barrier) {
+  auto [Own, Other, NumWords, Combine] = Reduction;
   auto GetRecord = [&](uint32_t Index) {
     return static_cast<uint32_t *>(Launch.ReductionBuffer) +
            size_t{Index} * NumWords;
@@ -176,7 +172,7 @@ BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
   if (Team.Size > 1) {
     if (!Team.Rank)
       isLastTeam() = IsLast;
-    hardware::barrier();
+    Barrier();
     IsLast = isLastTeam();
   }
   if (!IsLast)
@@ -191,6 +187,35 @@ BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
   }
   reduceThreads(Reduction, Team, min(Team.Size, NumTeams));
   return !Team.Rank;
+}
+
+/// The threads that run a kernel's sequential code call this.
+BACKHAUL_ENTRY bool __backhaul_reduce_across_teams(
+    uint32_t *Own, uint32_t *Other, uint32_t NumWords,
+    void (*Combine)(void *, void *), uint32_t Flags) {
+  ReductionTy Reduction = {Own, Other, NumWords, Combine};
+  TeamTy Team = getSequentialTeam();
+  uint32_t NumTeams = hardware::gridSize();
+  LaunchEnvironmentTy &Launch = currentThread().getLaunch();
+  if (Flags & ReductionIsSpaced)
+    reduceThreads(Reduction, Team, Team.Size, getSpacing(Flags));
+  return reduceTeams(Reduction, Team, NumTeams, Launch,
+                     [] { hardware::barrier(); });
+}
+
+/// In flang's code, the threads of one parallel region of each team call this
+/// instead. Each of them has its own copy of the team's variables.
+BACKHAUL_ENTRY bool
+__backhaul_reduce_across_regions(uint32_t *Own, uint32_t *Other,
+                                 uint32_t NumWords,
+                                 void (*Combine)(void *, void *),
+                                 uint32_t Flags, LaunchEnvironmentTy *Launch) {
+  ReductionTy Reduction = {Own, Other, NumWords, Combine};
+  TeamTy Team = currentTask().Team;
+  currentThread().Launch = Launch;
+  reduceThreads(Reduction, Team, Team.Size, getSpacing(Flags));
+  return reduceTeams(Reduction, Team, hardware::gridSize(),
+                     currentThread().getLaunch(), [&] { Team.barrier(); });
 }
 
 /// All threads of the block call these, for an array in shared memory that they

@@ -34,6 +34,14 @@ static bool mayTellTeamsApart(Function *F) {
   });
 }
 
+static bool mayDifferInSize(const ParallelTy &Region) {
+  return (!isa<Constant>(Region.getCondition()) ||
+          !isa<Constant>(Region.getNumThreads())) &&
+         any_of(findReachable(*Region.Call->getFunction(),
+                              /*EntersRegions=*/false),
+                mayTellTeamsApart);
+}
+
 /// Makes the loop \p Chunks, which \p Distribute divides, start \p Region once
 /// for all iterations.
 static void runOnce(const StaticLoopTy &Distribute, Loop &Chunks,
@@ -58,7 +66,9 @@ static void runOnce(const StaticLoopTy &Distribute, Loop &Chunks,
 static void dealOutOverGrid(const KernelTy &Kernel, ClangLoopTy &Loop,
                             LoopScopeTy Scope) {
   Function &F = Kernel.getFunction();
-  bool Reduces = !ReductionTy::findAll(F).empty();
+  bool Reduces = !ReductionTy::findAll(F).empty() ||
+                 any_of(ReductionTy::findAll(*Loop.Init->getFunction()),
+                        std::mem_fn(&ReductionTy::IsAcrossTeams));
   bool HasInnerLoop =
       any_of(findReachable(*Loop.Init->getFunction()), [&](Function *Callee) {
         return Callee == Loop.Init->getFunction()
@@ -93,10 +103,8 @@ ObstacleTy fuseLoops(const KernelTy &Kernel, Function *&Fused) {
     return "it is not one combined loop";
   if (!hasDefaultChunks(Outer.front()))
     return "it has a dist_schedule clause";
-  if (!isa<Constant>(Regions.front().getCondition()) ||
-      !isa<Constant>(Regions.front().getNumThreads()))
-    if (any_of(findReachable(F, /*EntersRegions=*/false), mayTellTeamsApart))
-      return "its teams may differ in size";
+  if (mayDifferInSize(Regions.front()))
+    return "its teams may differ in size";
 
   Function &Outlined = Regions.front().getOutlined();
   LoopsTy InnerLoops(Outlined);
@@ -108,6 +116,22 @@ ObstacleTy fuseLoops(const KernelTy &Kernel, Function *&Fused) {
 
   dealOutOverGrid(Kernel, Inner.front(), LoopScopeTy::Grid);
   runOnce(Outer.front(), *Chunks, Regions.front());
+  Fused = &Outlined;
+  return {};
+}
+
+ObstacleTy fuseInRegion(const KernelTy &Kernel, const ParallelTy &Region,
+                        Function *&Fused) {
+  if (mayDifferInSize(Region))
+    return "its teams may differ in size";
+  Function &Outlined = Region.getOutlined();
+  // Both calls narrow the bounds of one loop, so each is found as a loop.
+  LoopsTy Loops(Outlined);
+  SmallVector<ClangLoopTy, 2> Steps = findClangLoops(Outlined, Loops);
+  if (Steps.size() != 2 || Steps[0].Body != Steps[1].Body)
+    return "it is not one combined loop";
+  Steps[0].Init->eraseFromParent();
+  dealOutOverGrid(Kernel, Steps[1], LoopScopeTy::Grid);
   Fused = &Outlined;
   return {};
 }

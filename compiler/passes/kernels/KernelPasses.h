@@ -16,6 +16,10 @@ namespace backhaul::plugin {
 /// whole grid. On success sets \p Fused to the function that holds it.
 ObstacleTy fuseLoops(const KernelTy &Kernel, llvm::Function *&Fused);
 
+/// Does the same for flang's form, in which \p Region has the distribute loop.
+ObstacleTy fuseInRegion(const KernelTy &Kernel, const ParallelTy &Region,
+                        llvm::Function *&Fused);
+
 /// In a kernel without parallel regions, makes each thread a team.
 ObstacleTy runTeamsAsThreads(const KernelTy &Kernel);
 

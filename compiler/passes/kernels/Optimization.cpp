@@ -56,6 +56,10 @@ static PlanTy rewriteOuterLoop(const KernelTy &Kernel) {
                                 dealOutTeamIterations(Kernel));
   } else if (Distributes) {
     succeeds(Kernel, "fuse the loops", fuseLoops(Kernel, Plan.Fused));
+  } else if (SmallVector<ParallelTy, 4> Regions = ParallelTy::findAll(F);
+             Regions.size() == 1 && Regions.front().distributes()) {
+    succeeds(Kernel, "fuse the loops",
+             fuseInRegion(Kernel, Regions.front(), Plan.Fused));
   }
   return Plan;
 }

@@ -88,6 +88,11 @@ SmallVector<ParallelTy, 4> ParallelTy::findAll(Function &F) {
   return matchAll<ParallelTy>(F);
 }
 
+bool ParallelTy::distributes() const {
+  return any_of(StaticLoopTy::findAll(getOutlined()),
+                std::mem_fn(&StaticLoopTy::isDistribute));
+}
+
 bool ParallelTy::takesAllThreads() const {
   using namespace PatternMatch;
   return PatternMatch::match(getCondition(), m_One()) &&

@@ -55,6 +55,11 @@ public:
     return ParallelTy{cast<llvm::CallBase>(V)};
   }
   static llvm::SmallVector<ParallelTy, 4> findAll(llvm::Function &F);
+  /// Returns the call that starts \p Outlined, if that is the code of one
+  /// region.
+  static std::optional<ParallelTy> findStartOf(llvm::Function &Outlined) {
+    return Outlined.hasOneUse() ? match(Outlined.user_back()) : std::nullopt;
+  }
 
   llvm::Value *getCondition() const { return Call->getArgOperand(2); }
   /// This is -1 without a num_threads clause.
@@ -67,6 +72,9 @@ public:
   unsigned getNumCaptures() const {
     return getOutlined().arg_size() - FirstCapture;
   }
+
+  /// Whether the region has a distribute loop, as flang's combined loops do.
+  bool distributes() const;
 
   /// Whether the region has neither an `if` nor a num_threads clause.
   bool takesAllThreads() const;
@@ -88,6 +96,10 @@ llvm::Argument *findCapturingParameter(llvm::StoreInst &Store);
 /// returns 1, clang's code then adds those to the original variables.
 class ReductionTy {
 public:
+  /// Flang may reduce across teams inside a parallel region. This operand of
+  /// such a call is the launch's environment.
+  static constexpr unsigned LaunchOperand = 1;
+
   static std::optional<ReductionTy> match(llvm::Value *V);
   static llvm::SmallVector<ReductionTy, 4> findAll(llvm::Function &F);
 

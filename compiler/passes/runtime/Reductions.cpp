@@ -82,19 +82,26 @@ static void lowerReduction(const ReductionTy &Reduction) {
   Record.copy(B, Own, Reduction.getList(), /*IntoRecord=*/true);
   StringRef Name = Reduction.IsAcrossTeams ? "__backhaul_reduce_across_teams"
                                            : "__backhaul_reduce_in_team";
-  Value *HasResult =
-      callRuntime(B, B.getInt1Ty(), Name,
-                  {Own, Record.create(B), B.getInt32(Record.getNumWords()),
-                   &Record.createCombiner(Reduction.getCombiner()),
-                   B.getInt32(getCallFlags(*Reduction.Call))});
+  SmallVector<Value *> Arguments = {
+      Own, Record.create(B), B.getInt32(Record.getNumWords()),
+      &Record.createCombiner(Reduction.getCombiner()),
+      B.getInt32(getCallFlags(*Reduction.Call))};
+  Function *Kernel = Reduction.Call->getFunction();
+  if (std::optional<ParallelTy> Region = ParallelTy::findStartOf(*Kernel);
+      Region && Reduction.IsAcrossTeams) {
+    Kernel = Region->Call->getFunction();
+    Name = "__backhaul_reduce_across_regions";
+    Arguments.push_back(
+        Reduction.Call->getArgOperand(ReductionTy::LaunchOperand));
+  }
+  Value *HasResult = callRuntime(B, B.getInt1Ty(), Name, Arguments);
   createIf(B, HasResult, [&] {
     Record.copy(B, Own, Reduction.getList(), /*IntoRecord=*/false);
   });
   if (Reduction.IsAcrossTeams) {
-    Function &Kernel = *Reduction.Call->getFunction();
-    KernelDescriptorTy Descriptor = getDescriptor(Kernel);
+    KernelDescriptorTy Descriptor = getDescriptor(*Kernel);
     Descriptor.ReductionRecordSize = getSize(*Own);
-    setDescriptor(Kernel, Descriptor);
+    setDescriptor(*Kernel, Descriptor);
   }
   eraseReduction(Reduction, B.CreateZExt(HasResult, B.getInt32Ty()));
 }
