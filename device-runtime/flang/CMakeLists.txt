@@ -9,15 +9,18 @@ set(folder ${PROJECT_BINARY_DIR}/${destination})
 set(source ${PROJECT_SOURCE_DIR}/reverse-offload/backhaul.f90)
 set(module ${folder}/include/backhaul.mod)
 set(library ${folder}/libbackhaul-fortran.a)
-add_library(backhaul-flang-fallback OBJECT HostFallback.cpp)
-target_link_libraries(backhaul-flang-fallback PRIVATE backhaul-flags)
-set(fallback $<TARGET_OBJECTS:backhaul-flang-fallback>)
+add_library(backhaul-flang-host OBJECT
+  HostFallback.cpp ${PROJECT_SOURCE_DIR}/reverse-offload/server/fortran/Statements.cpp)
+target_link_libraries(backhaul-flang-host PRIVATE backhaul-flags)
+# The linker takes each of these objects only if the program needs it.
+set_target_properties(backhaul-flang-host PROPERTIES UNITY_BUILD OFF)
+set(objects $<TARGET_OBJECTS:backhaul-flang-host>)
 add_custom_command(OUTPUT ${library} BYPRODUCTS ${module} backhaul.o
   COMMAND ${BACKHAUL_FLANG} -O2 -fPIC -fopenmp -module-dir ${folder}/include
           -c ${source} -o backhaul.o
-  COMMAND ${CMAKE_AR} crs ${library} backhaul.o ${fallback}
-  DEPENDS ${source} backhaul-flang-fallback ${fallback}
-  VERBATIM)
+  COMMAND ${CMAKE_AR} crs ${library} backhaul.o ${objects}
+  DEPENDS ${source} backhaul-flang-host ${objects}
+  COMMAND_EXPAND_LISTS VERBATIM)
 
 # The CPU device's runtime is an object file rather than an archive, so that the
 # linker always takes its definitions in place of libomp's.

@@ -28,6 +28,9 @@ elseif(BACKHAUL_NVPTX)
 endif()
 
 backhaul_add_device_bitcode(device-libc ${sources})
+if(BACKHAUL_FLANG AND BACKHAUL_LIBDEVICE)
+  add_subdirectory(fortran)
+endif()
 
 # The parts that the unit tests compare with glibc, for the CPU.
 add_library(backhaul-device-libc-cpu STATIC EXCLUDE_FROM_ALL
