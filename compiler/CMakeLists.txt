@@ -76,6 +76,14 @@ set(runtime_passes
   passes/runtime/Tasks.cpp
   passes/runtime/TeamVariables.cpp
   passes/runtime/Worksharing.cpp)
+set(fortran_passes
+  passes/fortran/CallbackLoops.cpp
+  passes/fortran/FlangReductions.cpp
+  passes/fortran/FlangTasks.cpp
+  passes/fortran/FortranLibrary.cpp
+  passes/fortran/Modes.cpp
+  passes/fortran/Records.cpp
+  passes/fortran/Translation.cpp)
 
 # Adds a target that is compiled as one unit, against the loop's release of LLVM.
 function(backhaul_add_plugin_part target)
@@ -87,11 +95,16 @@ endfunction()
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 set_source_files_properties(${runtime_passes} PROPERTIES UNITY_GROUP runtime)
+set_source_files_properties(${fortran_passes} PROPERTIES UNITY_GROUP fortran)
 
 foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(suffix ${BACKHAUL_CLANG${version}_SUFFIX})
   set(folder ${BACKHAUL_CLANG${version}_FOLDER})
   backhaul_add_plugin_part(backhaul-passes${suffix} OBJECT ${passes} ${runtime_passes})
+  if(BACKHAUL_FLANG AND version EQUAL BACKHAUL_FLANG_RELEASE)
+    target_sources(backhaul-passes${suffix} PRIVATE ${fortran_passes})
+    target_compile_definitions(backhaul-passes${suffix} PRIVATE BACKHAUL_SERVES_FLANG)
+  endif()
   set(objects $<TARGET_OBJECTS:backhaul-passes${suffix}>)
 
   # One library serves as both -fplugin= and -fpass-plugin=. It links neither clang

@@ -10,7 +10,7 @@ module backhaul
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: backhaul_function_t, backhaul_host_function_t
+  public :: backhaul_function_t, backhaul_host_function_t, backhaul_by_value_t
   public :: backhaul_register, backhaul_unregister, backhaul_synchronize
   public :: backhaul_call, backhaul_post
 
@@ -32,6 +32,14 @@ module backhaul
       type(c_ptr), value :: payload
       integer(c_size_t), value :: size
       type(c_ptr), value :: context
+    end subroutine
+
+    ! Only the procedures at the end of this file need this.
+    subroutine backhaul_by_value_t(function, payload, size) bind(C)
+      import
+      type(backhaul_function_t), value :: function
+      type(*) :: payload(*)
+      integer(c_size_t), value :: size
     end subroutine
   end interface
 
@@ -60,20 +68,23 @@ module backhaul
     end function
 
     ! In a target region: runs the procedure on a copy of the payload, a scalar
-    ! or an array of `size` bytes, and copies that back.
-    subroutine backhaul_call(function, payload, size) bind(C)
+    ! or an array of `size` bytes, and copies that back. Flang cannot pass a
+    ! structure by value on a GPU, so these two have entry points of their own.
+    subroutine backhaul_call(function, payload, size) &
+        bind(C, name='__backhaul_fortran_call')
       import
       !$omp declare target
-      type(backhaul_function_t), value :: function
+      type(backhaul_function_t), intent(in) :: function
       type(*), intent(inout) :: payload(*)
       integer(c_size_t), value :: size
     end subroutine
 
     ! Returns once the payload is on its way. Posts run in no particular order.
-    subroutine backhaul_post(function, payload, size) bind(C)
+    subroutine backhaul_post(function, payload, size) &
+        bind(C, name='__backhaul_fortran_post')
       import
       !$omp declare target
-      type(backhaul_function_t), value :: function
+      type(backhaul_function_t), intent(in) :: function
       type(*), intent(in) :: payload(*)
       integer(c_size_t), value :: size
     end subroutine
@@ -93,3 +104,32 @@ contains
   end function
 
 end module
+
+! A target region that runs on the host calls these two, which pass the structure
+! on to the routines of <backhaul.h>. On a device, the client does that.
+
+subroutine backhaul_call_on_host(function, payload, size) &
+    bind(C, name='__backhaul_fortran_call')
+  use, intrinsic :: iso_c_binding
+  use backhaul, only: backhaul_function_t, backhaul_by_value_t
+  implicit none
+  type(backhaul_function_t), intent(in) :: function
+  type(*), intent(inout) :: payload(*)
+  integer(c_size_t), value :: size
+  procedure(backhaul_by_value_t), bind(C, name='backhaul_call') :: in_c
+
+  call in_c(function, payload, size)
+end subroutine
+
+subroutine backhaul_post_on_host(function, payload, size) &
+    bind(C, name='__backhaul_fortran_post')
+  use, intrinsic :: iso_c_binding
+  use backhaul, only: backhaul_function_t, backhaul_by_value_t
+  implicit none
+  type(backhaul_function_t), intent(in) :: function
+  type(*), intent(in) :: payload(*)
+  integer(c_size_t), value :: size
+  procedure(backhaul_by_value_t), bind(C, name='backhaul_post') :: in_c
+
+  call in_c(function, payload, size)
+end subroutine

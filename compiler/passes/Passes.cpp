@@ -10,6 +10,7 @@
 #include "compiler/passes/Passes.h"
 
 #include "compiler/Versions.h"
+#include "compiler/passes/fortran/FortranPasses.h"
 #include "compiler/passes/kernels/Chains.h"
 #include "compiler/passes/kernels/Optimization.h"
 #include "compiler/passes/mends/MendPasses.h"
@@ -62,7 +63,14 @@ constexpr StepTy Steps[] = {
     {"register-static-variables", plain<registerStaticVariables>, Start},
     {"create-host-entries", plain<createHostEntries>, Start},
     {"describe-device-calls", plain<describeDeviceCalls>, Start},
+#ifdef BACKHAUL_SERVES_FLANG
+    {"translate-fortran", plain<translateFortran>, Start},
+#endif
     {"adopt-module", plain<adoptModule>, Start},
+#ifdef BACKHAUL_SERVES_FLANG
+    {"link-fortran-library", plain<linkFortranLibrary>, Start},
+    {"lower-fortran-math", lowerFortranMath, OptimizerEarly},
+#endif
     {"resume-module", plain<resumeModule>, LinkEarly},
     {"widen-kernels", plain<widenKernels>, Start},
     {"lower-cancellation", plain<lowerCancellation>, Start},

@@ -114,4 +114,17 @@ void backhaul_post(backhaul_function_t Function,
   __backhaul_function_call(Function.id, Payload, Size, /*IsPost=*/true);
 }
 
+// The Fortran module calls these two.
+
+void __backhaul_fortran_call(const backhaul_function_t *Function,
+                             BACKHAUL_NOESCAPE void *Payload, size_t Size) {
+  backhaul_call(*Function, Payload, Size);
+}
+
+void __backhaul_fortran_post(const backhaul_function_t *Function,
+                             BACKHAUL_NOESCAPE const void *Payload,
+                             size_t Size) {
+  backhaul_post(*Function, Payload, Size);
+}
+
 } // extern "C"

@@ -1,7 +1,6 @@
 ! Arrays that have descriptors: allocatables, pointers and dummy arguments,
 ! whole and in sections.
 !
-! UNSUPPORTED: gpu
 ! Flang 22 takes firstprivate on `target` only with this option.
 ! RUN: %flang -mmlir --enable-delayed-privatization-staging %s -o %t
 ! RUN: %t

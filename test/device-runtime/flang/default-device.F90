@@ -1,6 +1,5 @@
 ! `target data` ends on the device where it began.
 !
-! UNSUPPORTED: gpu
 ! RUN: %flang %s -o %t
 ! RUN: %t
 

@@ -1,7 +1,6 @@
 ! Derived types: whole, by component, nested, and with allocatable components.
 ! Module variables on the device.
 !
-! UNSUPPORTED: gpu
 ! RUN: %flang %s -o %t
 ! RUN: %t
 

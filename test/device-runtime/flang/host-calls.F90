@@ -1,6 +1,5 @@
 ! A target region calls the host through the module `backhaul`.
 !
-! UNSUPPORTED: gpu
 ! RUN: %flang %s -o %t
 ! RUN: %t
 

@@ -104,7 +104,11 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   backhaul_add_wrapper(backhaul-c++${suffix} clang++ plugin.cfg link.cfg CXX cpp)
 
   if(BACKHAUL_FLANG AND version EQUAL BACKHAUL_FLANG_RELEASE)
-    set(gpu_needs "Fortran code can use only the CPU device.")
+    configure_file(flang-fc1.sh ${PROJECT_BINARY_DIR}/${folder}/flang/flang COPYONLY)
+    configure_file(${PROJECT_SOURCE_DIR}/compiler/link/ptxas.sh
+      ${PROJECT_BINARY_DIR}/${folder}/flang/ptxas COPYONLY)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/flang DESTINATION ${folder}
+      USE_SOURCE_PERMISSIONS)
     backhaul_add_configuration(flang.cfg)
     backhaul_add_configuration(flang-link.cfg)
     backhaul_add_wrapper(backhaul-flang flang flang.cfg flang-link.cfg FC f90)
