@@ -77,13 +77,18 @@ set(runtime_passes
   passes/runtime/TeamVariables.cpp
   passes/runtime/Worksharing.cpp)
 set(fortran_passes
+  passes/fortran/AbsentArguments.cpp
   passes/fortran/CallbackLoops.cpp
   passes/fortran/FlangReductions.cpp
   passes/fortran/FlangTasks.cpp
   passes/fortran/FortranLibrary.cpp
+  passes/fortran/HostCode.cpp
+  passes/fortran/MapItems.cpp
   passes/fortran/Modes.cpp
   passes/fortran/Records.cpp
-  passes/fortran/Translation.cpp)
+  passes/fortran/Sections.cpp
+  passes/fortran/Translation.cpp
+  passes/fortran/ValueItems.cpp)
 
 # Adds a target that is compiled as one unit, against the loop's release of LLVM.
 function(backhaul_add_plugin_part target)

@@ -59,6 +59,9 @@ constexpr StepTy Steps[] = {
     {"call-wide-atomics", plain<callWideAtomics>, Start},
     {"expand-strided-items", plain<expandStridedItems>, Start},
     {"pass-task-copies", plain<passTaskCopies>, Start},
+#ifdef BACKHAUL_SERVES_FLANG
+    {"mend-fortran-host", plain<mendFortranHost>, Start},
+#endif
     {"mend-device-numbers", plain<mendDeviceNumbers>, Start},
     {"register-static-variables", plain<registerStaticVariables>, Start},
     {"create-host-entries", plain<createHostEntries>, Start},

@@ -13,6 +13,10 @@
 
 namespace backhaul::plugin {
 
+/// In the host's code, corrects the items that flang would map wrongly, or ends
+/// the compilation where flang's code for a construct cannot be made right.
+bool mendFortranHost(llvm::Module &M);
+
 /// Brings flang's code for a GPU into the form that clang emits, so that the
 /// device runtime and the kernel passes serve both languages. For the CPU
 /// device, it changes only ordered loops.
