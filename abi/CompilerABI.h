@@ -16,9 +16,11 @@
 
 namespace backhaul {
 
+/// The ELF sections that hold the offload entries, until clang 20 and after it.
+inline constexpr const char *EntrySections[] = {"omp_offloading_entries",
+                                                "llvm_offload_entries"};
+
 struct CompilerABITy {
-  /// The ELF section that holds the offload entries.
-  const char *EntrySection;
   /// Whether the entries are VersionedEntryTy rather than OffloadEntryTy.
   bool HasVersionedEntries;
   /// Which parameter of a kernel takes the LaunchEnvironmentTy, if any does,
@@ -36,7 +38,6 @@ struct CompilerABITy {
 };
 
 inline constexpr CompilerABITy Clang16ABI = {
-    .EntrySection = "omp_offloading_entries",
     .HasVersionedEntries = false,
     .LaunchEnvironmentIndex = std::nullopt,
     .ConfigurationSuffix = "_exec_mode",
@@ -45,7 +46,6 @@ inline constexpr CompilerABITy Clang16ABI = {
     .DeviceEnvironmentSize = offsetof(DeviceEnvironmentTy, ClockFrequency)};
 
 inline constexpr CompilerABITy Clang19ABI = {
-    .EntrySection = Clang16ABI.EntrySection,
     .HasVersionedEntries = false,
     .LaunchEnvironmentIndex = 0,
     .ConfigurationSuffix = "_kernel_environment",
@@ -55,7 +55,6 @@ inline constexpr CompilerABITy Clang19ABI = {
 
 inline constexpr CompilerABITy Clang22ABI = [] {
   CompilerABITy ABI = Clang19ABI;
-  ABI.EntrySection = "llvm_offload_entries";
   ABI.HasVersionedEntries = true;
   return ABI;
 }();

@@ -26,6 +26,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(BACKHAUL_WERROR "Treat warnings as errors" OFF)
+option(BACKHAUL_STANDALONE
+  "Build for machines that have only glibc and the driver, as utils/archive does" OFF)
 set(BACKHAUL_SANITIZE "" CACHE STRING "Value of -fsanitize= for the runtime and its tests")
 
 # The options of all targets. Include paths start at the top of the source tree.
@@ -36,10 +38,30 @@ target_compile_options(backhaul-flags INTERFACE
   -Wall -Wextra -ffunction-sections -fdata-sections $<$<BOOL:${BACKHAUL_WERROR}>:-Werror>)
 target_link_options(backhaul-flags INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
+# The programs and libraries that run outside a compiler link this.
+add_library(backhaul-self-contained INTERFACE)
+if(BACKHAUL_STANDALONE)
+  target_link_options(backhaul-self-contained INTERFACE -static-libstdc++)
+endif()
+
+# backhaul_link_llvm_statically(TARGET RELEASE COMPONENT...) makes TARGET independent of
+# the place where that release is installed.
+function(backhaul_link_llvm_statically target release)
+  execute_process(
+    COMMAND ${BACKHAUL_CLANG${release}_ROOT}/bin/llvm-config --link-static --libfiles ${ARGN}
+    OUTPUT_VARIABLE libraries COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(libraries UNIX_COMMAND "${libraries}")
+  target_link_libraries(${target} PRIVATE ${libraries} ${BACKHAUL_COMPRESSION_LIBRARIES}
+    Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+find_library(BACKHAUL_LIBZ libz.a REQUIRED)
+find_library(BACKHAUL_LIBZSTD libzstd.a REQUIRED)
+set(BACKHAUL_COMPRESSION_LIBRARIES ${BACKHAUL_LIBZ} ${BACKHAUL_LIBZSTD})
+
 # Adds the default release's headers. The clang plugins and the JIT link only
 # backhaul-flags, because each is built with the headers of its own release.
 add_library(backhaul-options INTERFACE)
-target_link_libraries(backhaul-options INTERFACE backhaul-flags)
+target_link_libraries(backhaul-options INTERFACE backhaul-flags backhaul-self-contained)
 target_include_directories(backhaul-options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 # Code that runs inside users' programs links this as well. The clang plugin

@@ -97,6 +97,16 @@ function(backhaul_add_plugin_part target)
   target_include_directories(${target} SYSTEM PRIVATE ${BACKHAUL_CLANG${version}_ROOT}/include)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP PREFIX "")
 endfunction()
+
+# Adds the library NAME.so to the folder of the loop's release.
+function(backhaul_add_plugin name)
+  set(target backhaul-${name}${suffix})
+  backhaul_add_plugin_part(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder})
+endfunction()
+
 set_source_files_properties(${frontend} PROPERTIES UNITY_GROUP frontend)
 set_source_files_properties(${passes} PROPERTIES UNITY_GROUP passes)
 set_source_files_properties(${runtime_passes} PROPERTIES UNITY_GROUP runtime)
@@ -114,17 +124,14 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
 
   # One library serves as both -fplugin= and -fpass-plugin=. It links neither clang
   # nor LLVM, because the compiler that loads it provides their symbols.
-  backhaul_add_plugin_part(backhaul-clang-plugin${suffix} MODULE ${frontend} ${objects})
-  set_target_properties(backhaul-clang-plugin${suffix} PROPERTIES
-    OUTPUT_NAME clang-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-  install(TARGETS backhaul-clang-plugin${suffix} LIBRARY DESTINATION ${folder})
+  backhaul_add_plugin(unguarded-plugin ${frontend} ${objects})
+  backhaul_add_plugin(clang-plugin ReleaseGuard.cpp)
+  target_compile_definitions(backhaul-clang-plugin${suffix} PRIVATE BACKHAUL_RELEASE=${version})
+  add_dependencies(backhaul-clang-plugin${suffix} backhaul-unguarded-plugin${suffix})
 
   # The device link, the JIT and opt lack clang's symbols, so they load a library of
   # the passes alone.
-  backhaul_add_plugin_part(backhaul-pass-plugin${suffix} MODULE ${objects})
-  set_target_properties(backhaul-pass-plugin${suffix} PROPERTIES
-    OUTPUT_NAME pass-plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-  install(TARGETS backhaul-pass-plugin${suffix} LIBRARY DESTINATION ${folder})
+  backhaul_add_plugin(pass-plugin ${objects})
 endforeach()
 
 add_subdirectory(jit)

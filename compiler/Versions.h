@@ -1,8 +1,7 @@
-//===- Versions.h - Where LLVM's releases differ -----------------*- C++
-//-*-===//
+//===- Versions.h - Where LLVM's releases differ ----------------*- C++ -*-===//
 //
 // The plugin is compiled once for each release, and uses these shims wherever
-// the releases' APIs differ. The first section documents them.
+// the releases' APIs differ.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,40 +14,46 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
-namespace backhaul::plugin {
-/// LLVM's default would count an array with a hundred accesses as captured.
-constexpr unsigned MaxUsesToExplore = 1 << 16;
-} // namespace backhaul::plugin
-
-#if LLVM_VERSION_MAJOR == 19
-
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
 #include "llvm/Passes/PassPlugin.h"
+#endif
 
 namespace backhaul::plugin {
 
 /// The section in which the host linker collects offload entries.
-constexpr char EntrySection[] = "omp_offloading_entries";
+constexpr const char *EntrySection = LLVM_VERSION_MAJOR >= 21
+                                         ? "llvm_offload_entries"
+                                         : "omp_offloading_entries";
 /// The device runtime's function that starts a parallel region.
-constexpr char DeviceParallel[] = "__kmpc_parallel_51";
+constexpr const char *DeviceParallel =
+    LLVM_VERSION_MAJOR >= 22 ? "__kmpc_parallel_60" : "__kmpc_parallel_51";
 /// Whether the NVPTX back end sometimes emits the kernels that run global
 /// constructors and destructors as plain functions.
-constexpr bool LosesConstructorKernels = true;
+constexpr bool LosesConstructorKernels = LLVM_VERSION_MAJOR == 19;
 
 /// Returns the initializer of an OpenMP offload entry.
 inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
                                     llvm::StringRef Name, uint64_t Size,
                                     uint32_t Flags, uint32_t Data) {
+#if LLVM_VERSION_MAJOR >= 20
+  return llvm::offloading::getOffloadingEntryInitializer(
+             M, llvm::object::OFK_OpenMP, Address, Name, Size, Flags, Data,
+             /*AuxAddr=*/nullptr)
+      .first;
+#else
   return llvm::offloading::getOffloadingEntryInitializer(M, Address, Name, Size,
                                                          Flags, Data)
       .first;
-}
-
-inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
-  return llvm::Attribute::get(Context, llvm::Attribute::NoCapture);
+#endif
 }
 
 /// Removes the bound on a kernel's threads from its PTX.
 inline void removeThreadLimit(llvm::Function &Kernel) {
+#if LLVM_VERSION_MAJOR >= 21
+  Kernel.removeFnAttr("nvvm.maxntid");
+#else
   llvm::NamedMDNode &Annotations =
       *Kernel.getParent()->getOrInsertNamedMetadata("nvvm.annotations");
   auto Old = llvm::to_vector(Annotations.operands());
@@ -58,109 +63,88 @@ inline void removeThreadLimit(llvm::Function &Kernel) {
             Node->getOperand(0)) != &Kernel ||
         !Node->getOperand(1).equalsStr("maxntidx"))
       Annotations.addOperand(Node);
+#endif
 }
 
+inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
+#if LLVM_VERSION_MAJOR >= 21
+  return llvm::Attribute::getWithCaptureInfo(Context,
+                                             llvm::CaptureInfo::none());
+#else
+  return llvm::Attribute::get(Context, llvm::Attribute::NoCapture);
+#endif
+}
+
+// These arguments make a capture of returning a pointer, and of storing it.
+// Since LLVM 21, a store always is one.
+#if LLVM_VERSION_MAJOR >= 21
+#define BACKHAUL_ALL_CAPTURES true
+#else
+#define BACKHAUL_ALL_CAPTURES true, true
+#endif
+
 inline bool mayBeCaptured(const llvm::Value &Pointer) {
-  return llvm::PointerMayBeCaptured(&Pointer, /*ReturnCaptures=*/true,
-                                    /*StoreCaptures=*/true, MaxUsesToExplore);
+  // LLVM's default would count an array with a hundred accesses as captured.
+  constexpr unsigned MaxUsesToExplore = 1 << 16;
+  return llvm::PointerMayBeCaptured(&Pointer, BACKHAUL_ALL_CAPTURES,
+                                    MaxUsesToExplore);
 }
 
 /// Whether \p Pointer may be captured before or by \p User.
 inline bool mayBeCapturedBy(const llvm::Value &Pointer,
                             const llvm::Instruction &User,
                             const llvm::DominatorTree &Dominators) {
-  return llvm::PointerMayBeCapturedBefore(&Pointer, /*ReturnCaptures=*/true,
-                                          /*StoreCaptures=*/true, &User,
-                                          &Dominators, /*IncludeI=*/true);
+  return llvm::PointerMayBeCapturedBefore(&Pointer, BACKHAUL_ALL_CAPTURES,
+                                          &User, &Dominators,
+                                          /*IncludeI=*/true);
 }
+
+#undef BACKHAUL_ALL_CAPTURES
 
 /// Returns the insertion point in the type that
 /// SplitBlockAndInsertSimpleForLoop takes.
-inline auto insertPointOf(llvm::IRBuilder<> &B) { return &*B.GetInsertPoint(); }
+inline auto insertPointOf(llvm::IRBuilder<> &B) {
+#if LLVM_VERSION_MAJOR >= 20
+  return B.GetInsertPoint();
+#else
+  return &*B.GetInsertPoint();
+#endif
+}
 
 /// Calls ASTContext::getVariableArrayType for a type without a source location.
 auto variableArrayType(auto &Context, auto... Arguments) {
-  return Context.getVariableArrayType(Arguments..., /*Brackets=*/{});
+  if constexpr (LLVM_VERSION_MAJOR >= 21)
+    return Context.getVariableArrayType(Arguments...);
+  else
+    return Context.getVariableArrayType(Arguments..., /*Brackets=*/{});
 }
+
+/// Whether a `to` or `from` clause can have an iterator.
+constexpr bool MotionsHaveIterators = LLVM_VERSION_MAJOR >= 22;
 
 /// Creates a `to` or `from` clause without an iterator.
 template <typename ClauseTy>
 ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
                              auto Roots, auto Components, auto Mappers,
                              auto... Modifiers) {
-  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
-                          Modifiers..., /*UDMQualifierLoc=*/{},
-                          /*MapperId=*/{});
-}
-
-bool hasIterator(const auto & /*MotionClause*/) { return false; }
-
-} // namespace backhaul::plugin
-
-#elif LLVM_VERSION_MAJOR == 22
-
-#include "llvm/Plugins/PassPlugin.h"
-
-namespace backhaul::plugin {
-
-constexpr char EntrySection[] = "llvm_offload_entries";
-constexpr char DeviceParallel[] = "__kmpc_parallel_60";
-constexpr bool LosesConstructorKernels = false;
-
-inline llvm::Constant *offloadEntry(llvm::Module &M, llvm::Constant *Address,
-                                    llvm::StringRef Name, uint64_t Size,
-                                    uint32_t Flags, uint32_t Data) {
-  return llvm::offloading::getOffloadingEntryInitializer(
-             M, llvm::object::OFK_OpenMP, Address, Name, Size, Flags, Data,
-             /*AuxAddr=*/nullptr)
-      .first;
-}
-
-inline llvm::Attribute noCapture(llvm::LLVMContext &Context) {
-  return llvm::Attribute::getWithCaptureInfo(Context,
-                                             llvm::CaptureInfo::none());
-}
-
-inline void removeThreadLimit(llvm::Function &Kernel) {
-  Kernel.removeFnAttr("nvvm.maxntid");
-}
-
-inline bool mayBeCaptured(const llvm::Value &Pointer) {
-  return llvm::PointerMayBeCaptured(&Pointer, /*ReturnCaptures=*/true,
-                                    MaxUsesToExplore);
-}
-
-inline bool mayBeCapturedBy(const llvm::Value &Pointer,
-                            const llvm::Instruction &User,
-                            const llvm::DominatorTree &Dominators) {
-  return llvm::PointerMayBeCapturedBefore(&Pointer, /*ReturnCaptures=*/true,
-                                          &User, &Dominators,
-                                          /*IncludeI=*/true);
-}
-
-inline auto insertPointOf(llvm::IRBuilder<> &B) { return B.GetInsertPoint(); }
-
-auto variableArrayType(auto &Context, auto... Arguments) {
-  return Context.getVariableArrayType(Arguments...);
-}
-
-template <typename ClauseTy>
-ClauseTy *createMotionClause(auto &Context, auto Locations, auto Items,
-                             auto Roots, auto Components, auto Mappers,
-                             auto... Modifiers) {
-  return ClauseTy::Create(Context, Locations, Items, Roots, Components, Mappers,
-                          /*IteratorModifier=*/nullptr, Modifiers...,
-                          /*UDMQualifierLoc=*/{}, /*MapperId=*/{});
+  auto Create = [&](auto... Iterator) {
+    return ClauseTy::Create(Context, Locations, Items, Roots, Components,
+                            Mappers, Iterator..., Modifiers...,
+                            /*UDMQualifierLoc=*/{}, /*MapperId=*/{});
+  };
+  if constexpr (MotionsHaveIterators)
+    return Create(nullptr);
+  else
+    return Create();
 }
 
 bool hasIterator(const auto &MotionClause) {
-  return MotionClause.getIteratorModifier();
+  if constexpr (MotionsHaveIterators)
+    return MotionClause.getIteratorModifier();
+  else
+    return false;
 }
 
 } // namespace backhaul::plugin
-
-#else
-#error "add the shims for this release of LLVM"
-#endif
 
 #endif // BACKHAUL_COMPILER_VERSIONS_H

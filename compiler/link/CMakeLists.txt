@@ -6,7 +6,6 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
   set(root ${BACKHAUL_CLANG${version}_ROOT})
   set(folder ${PROJECT_BINARY_DIR}/${BACKHAUL_CLANG${version}_FOLDER}/link)
   set(destination ${BACKHAUL_CLANG${version}_FOLDER}/link)
-  find_library(BACKHAUL_LIBLLVM${version} LLVM HINTS ${root}/lib REQUIRED NO_DEFAULT_PATH)
 
   add_executable(${target}
     Assembler.cpp
@@ -18,16 +17,14 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
     Runtimes.cpp
     Symbols.cpp
     Tools.cpp)
-  target_compile_definitions(${target} PRIVATE BACKHAUL_LLVM_BIN="${root}/bin")
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
-  target_link_libraries(${target} PRIVATE backhaul-flags ${BACKHAUL_LIBLLVM${version}})
+  target_link_libraries(${target} PRIVATE backhaul-flags backhaul-self-contained)
+  backhaul_link_llvm_statically(${target} ${version} object demangle)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0
     OUTPUT_NAME backhaul-link
-    RUNTIME_OUTPUT_DIRECTORY ${folder}
-    BUILD_WITH_INSTALL_RPATH ON
-    INSTALL_RPATH ${root}/lib)
+    RUNTIME_OUTPUT_DIRECTORY ${folder})
   # A link loads the passes, so whatever needs the compiler needs all three.
   add_dependencies(backhaul-clang-plugin${BACKHAUL_CLANG${version}_SUFFIX}
     ${target} backhaul-pass-plugin${BACKHAUL_CLANG${version}_SUFFIX})

@@ -10,7 +10,9 @@
 #include "compiler/link/Stages.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 
+#include <map>
 #include <set>
 
 using namespace llvm;
@@ -84,28 +86,41 @@ void loadPassesIntoLTO(ArgumentsTy &Arguments) {
 /// Clang passes each -mllvm option on to the link. The plugin's options are for
 /// compilations, and the link would reject them.
 void dropPluginOptions(ArgumentsTy &Arguments) {
+  // Clang 21 wraps both words in an option for the device's linker.
+  auto Unwrap = [](StringRef Argument) {
+    return Argument.consume_front("--device-linker=")
+               ? Argument.split('=').second
+               : Argument;
+  };
   for (size_t Index = Arguments.size(); Index-- > 1;)
-    if (Arguments[Index - 1] == "-mllvm" &&
-        StringRef(Arguments[Index]).ltrim('-').starts_with("backhaul-")) {
+    if (Unwrap(Arguments[Index - 1]) == "-mllvm" &&
+        Unwrap(Arguments[Index]).ltrim('-').starts_with("backhaul-")) {
       auto Option = Arguments.begin() + static_cast<ptrdiff_t>(--Index);
       Arguments.erase(Option, Option + 2);
     }
 }
 
 /// Unlike the GPU's linker, the CPU's accepts bitcode only if it is told to.
-void enableLTOForCPU(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
-  std::set<StringRef> Triples;
+/// GNU ld needs a plugin for that, which conda-forge's toolchains lack, so lld
+/// stands in. LLVM 20 would ask for the plugin even without bitcode.
+void chooseLTOForCPU(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
+  std::map<StringRef, bool> HasBitcode;
   for (const DeviceObjectTy &Object : Objects)
-    if (!WrapperRunsLTO && !Object.isForNVPTX() && Object.isBitcode() &&
-        Triples.insert(Object.triple()).second)
-      addForDeviceClang(Arguments, Object.triple(), "-flto");
+    if (!WrapperRunsLTO && !Object.isForNVPTX())
+      HasBitcode[Object.triple()] |= Object.isBitcode();
+  for (auto [Triple, NeedsLTO] : HasBitcode) {
+    addForDeviceClang(Arguments, Triple, NeedsLTO ? "-flto" : "-fno-lto");
+    if (NeedsLTO && !sys::fs::exists(getDriverFolder() + "/../lib/LLVMgold.so"))
+      addForDeviceClang(Arguments, Triple,
+                        "--ld-path=" + pathOfLLVMTool("ld.lld"));
+  }
 }
 
 /// Hides LLVM's device runtime, which clang always asks for, behind empty
-/// archives of the same names.
+/// archives of the same names. Since LLVM 21, it asks only in the GPU's link.
 void hideLLVMRuntime(ArgumentsTy &Arguments) {
   std::string Search = "-L" + pathOfOwnFile("empty");
-  if (WrapperRunsLTO)
+  if (LLVM_VERSION_MAJOR < 21)
     Arguments.insert(Arguments.begin(), Search);
   else
     addForGPULinker(Arguments, Search);
@@ -128,6 +143,7 @@ void addGPUStage(ArgumentsTy &Arguments) {
 } // namespace
 
 int linkProgram(ArgumentsTy Arguments) {
+  checkRelease();
   std::vector<DeviceObjectTy> Objects = findDeviceObjects(Arguments);
   if (!Check(checkRuntimes(Objects)))
     hideLLVMRuntime(Arguments);
@@ -136,7 +152,7 @@ int linkProgram(ArgumentsTy Arguments) {
   if (any_of(Objects, [](const DeviceObjectTy &O) { return O.isForNVPTX(); }))
     loadPassesIntoLTO(Arguments);
   dropPluginOptions(Arguments);
-  enableLTOForCPU(Arguments, Objects);
+  chooseLTOForCPU(Arguments, Objects);
   addGPUStage(Arguments);
   return runTool(pathOfLLVMTool("clang-linker-wrapper"), Arguments);
 }

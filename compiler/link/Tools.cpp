@@ -3,6 +3,7 @@
 #include "compiler/link/Tools.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -11,13 +12,40 @@
 #include "llvm/Support/Signals.h"
 
 #include <list>
+#include <unistd.h>
 
 using namespace llvm;
 
 namespace backhaul::link {
 
+// The driver is the parent of this process in both stages.
+std::string getDriverFolder() {
+  SmallString<128> Driver;
+  std::string Link = "/proc/" + std::to_string(getppid()) + "/exe";
+  if (std::error_code Problem = sys::fs::real_path(Link, Driver))
+    Check(createFileError(Link, Problem));
+  return sys::path::parent_path(Driver).str();
+}
+
 std::string pathOfLLVMTool(StringRef Name) {
-  return (BACKHAUL_LLVM_BIN "/" + Name).str();
+  std::string Folder = getDriverFolder();
+  std::string Path = (Folder + "/" + Name).str();
+  if (!sys::fs::can_execute(Path))
+    Check(createStringError("the compiler's folder '" + Folder + "' lacks " +
+                            Name + "; install it there"));
+  return Path;
+}
+
+void checkRelease() {
+  std::string Log = createTemporary("log");
+  runTool(pathOfLLVMTool("clang"), {"-dumpversion"}, Log);
+  std::string Own = std::to_string(LLVM_VERSION_MAJOR);
+  std::string Version = readFile(Log);
+  if (StringRef Release = StringRef(Version).split('.').first; Release != Own)
+    Check(createStringError(
+        "this configuration file of Backhaul's is for LLVM " + Own +
+        ", but the compiler is LLVM " + Release +
+        "; 'backhaul info' lists the releases that have one"));
 }
 
 std::string pathOfOwnFile(StringRef Name) {

@@ -16,8 +16,14 @@ using ArgumentsTy = std::vector<std::string>;
 /// Prints an error and ends the program, if it is given one.
 inline const llvm::ExitOnError Check("backhaul-link: error: ");
 
-/// Returns the path of a program of the LLVM release that this was built for.
+/// Returns the folder of the clang or flang that is linking.
+std::string getDriverFolder();
+
+/// Returns the path of a program in that folder.
 std::string pathOfLLVMTool(llvm::StringRef Name);
+
+/// Ends the program unless it was built for that compiler's release.
+void checkRelease();
 
 /// Returns the path of a file in the folder of the clang plugin.
 std::string pathOfOwnFile(llvm::StringRef Name);

@@ -195,6 +195,9 @@ def compiler_commands(
     if "tsan" in sanitizer_features(site):
         offload += tsan_flags(site)
     stock = [*offload, *clang.stock_flags, "-Wno-unknown-cuda-version"]
+    if clang.release == "20" and target == CPU_TARGET:
+        # It would ask for a linker plugin that conda-forge's toolchain lacks.
+        stock.append("-Wl,--device-compiler=-fno-lto")
     if target.startswith("--offload-arch"):
         stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
     lib = site.compilers / "lib" / "backhaul"

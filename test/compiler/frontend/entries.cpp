@@ -14,7 +14,7 @@
 // CHECK-DAG: @[[ENTRY:__backhaul_entry_[0-9A-F]+]].names = {{.*}}[ptr @[[ITEM]],
 // CHECK-DAG: @[[ENTRY]].region = linkonce_odr hidden constant {{.*}} ptr @[[ENTRY]], ptr @[[WHERE]], ptr @[[ENTRY]].names, i32 3, i32 2 }, comdat($[[ENTRY]])
 // CHECK-DAG: @[[NAME:.*]] = {{.*}}c"reverse_offload_needs_the_Backhaul_runtime\00"
-// CLANG22-DAG: = linkonce_odr hidden constant {{.*}} { i64 0, i16 1, i16 1, i32 1073741824, ptr @[[ENTRY]].region, ptr @[[NAME]], i64 40, i64 1, ptr null }, section "llvm_offload_entries", comdat($[[ENTRY]])
+// CLANG22-DAG: = linkonce_odr hidden constant {{.*}} { i64 0, i16 1, i16 1, i32 1073741824, ptr @[[ENTRY]].region, ptr @[[NAME]], i64 40, i64 1, ptr null }, section "{{llvm_offload|omp_offloading}}_entries", comdat($[[ENTRY]])
 // CLANG19-DAG: = linkonce_odr hidden constant {{.*}} { ptr @[[ENTRY]].region, ptr @[[NAME]], i64 40, i32 1073741824, i32 1 }, section "omp_offloading_entries", comdat($[[ENTRY]])
 //
 // NO-DEVICE-NOT: {{omp_offloading|llvm_offload}}_entries

@@ -86,12 +86,15 @@ static Error readSection(const ELF64LEFile &File,
       Binary.Bytes->getBuffer().substr(Section.sh_offset, Section.sh_size);
   if (*Name == ".llvm.offloading")
     return readImages(Contents, Binary);
-  // The entries in a file are not relocated yet, so only the name of their
-  // section identifies the ABI.
-  for (const CompilerABITy &ABI : {Clang19ABI, Clang22ABI})
-    if (*Name == ABI.EntrySection)
-      return readEntryTable(ABI, Contents, Binary);
-  return Error::success();
+  if (!llvm::is_contained(EntrySections, *Name))
+    return Error::success();
+  // The entries in a file are not relocated yet, so those of either layout may
+  // begin with a zero word. Only a versioned one goes on with a 1, where the
+  // other has the address of its name or another zero.
+  bool IsVersioned = Contents.starts_with({"\0\0\0\0\0\0\0\0\1\0", 10}) &&
+                     Contents.size() % sizeof(VersionedEntryTy) == 0;
+  return readEntryTable(IsVersioned ? Clang22ABI : Clang19ABI, Contents,
+                        Binary);
 }
 
 static Error readSections(BinaryTy &Binary) {

@@ -13,7 +13,10 @@ endfunction()
 
 # `variable` and `extension`, such as CC and c, appear in the wrapper's help text.
 function(backhaul_add_wrapper name driver compile_cfg link_cfg variable extension)
-  set(compiler ${BACKHAUL_CLANG${version}_ROOT}/bin/${driver})
+  set(compiler "")
+  if(NOT BACKHAUL_STANDALONE)
+    set(compiler ${BACKHAUL_CLANG${version}_ROOT}/bin/${driver})
+  endif()
   configure_file(compiler.sh.in ${BACKHAUL_BIN_DIR}/${name} @ONLY)
   install(PROGRAMS ${BACKHAUL_BIN_DIR}/${name} DESTINATION bin)
 endfunction()

@@ -4,6 +4,8 @@
 #ifndef BACKHAUL_UTILS_TOOLS_WRAPPERS_OMP_H
 #define BACKHAUL_UTILS_TOOLS_WRAPPERS_OMP_H
 
+#pragma GCC system_header
+
 #include_next <omp.h>
 
 /* Newer releases of LLVM, or the program itself, may define these as macros. */
