@@ -49,6 +49,7 @@ set(runtime_passes
   passes/kernels/Collapse.cpp
   passes/kernels/Combiners.cpp
   passes/kernels/CyclicLoops.cpp
+  passes/kernels/Dependences.cpp
   passes/kernels/Fusion.cpp
   passes/kernels/Guards.cpp
   passes/kernels/Lockstep.cpp

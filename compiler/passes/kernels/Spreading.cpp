@@ -6,14 +6,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "compiler/passes/kernels/Dependences.h"
 #include "compiler/passes/kernels/Guards.h"
 #include "compiler/passes/kernels/KernelPasses.h"
 #include "compiler/passes/runtime/AddressUses.h"
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -51,6 +50,7 @@ struct SimdLoopTy {
   Loop *Body;
   PHINode *Index;
   ICmpInst *Compare;
+  DependencesTy Dependences;
   bool Writes;
   SmallVector<AccumulatorTy, 2> Accumulators;
 };
@@ -114,50 +114,6 @@ static bool isSimdLoop(const Loop *Loop) {
          findOptionMDForLoop(Loop, "llvm.loop.parallel_accesses");
 }
 
-/// Returns the address of the array element that \p Address is a part of.
-static const Value *getElement(const Value *Address) {
-  auto *Part = dyn_cast<GEPOperator>(Address);
-  return Part && Part->getNumIndices() > 1 &&
-                 Part->getSourceElementType()->isStructTy() &&
-                 match(Part->getOperand(1), m_Zero())
-             ? getElement(Part->getPointerOperand())
-             : Address;
-}
-
-/// Whether the two are one value, or are computed in the same way.
-static bool areAlike(const Value *Left, const Value *Right,
-                     unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 8;
-  auto *A = dyn_cast<Instruction>(Left), *B = dyn_cast<Instruction>(Right);
-  if (Left == Right || !A || !B || Depth == MaxDepth)
-    return Left == Right;
-  return isa<GetElementPtrInst, BinaryOperator, CastInst, LoadInst>(A) &&
-         A->isSameOperationAs(B) && all_of(A->operands(), [&](const Use &U) {
-           return areAlike(U, B->getOperand(U.getOperandNo()), Depth + 1);
-         });
-}
-
-/// A `simd` loop must keep a dependence from an earlier statement to a later
-/// one, as in `A[I] = A[I + 1]`, but lanes do not wait for each other. So it
-/// may use only one element of an array that it stores to. Arrays with
-/// different base pointers are taken not to overlap in that way.
-static bool mayDependForwards(const Loop &Loop) {
-  SmallVector<const Value *> Used, Written;
-  for (BasicBlock *Block : Loop.blocks())
-    for (Instruction &I : *Block)
-      if (const Value *Address = getLoadStorePointerOperand(&I)) {
-        Used.push_back(getElement(Address));
-        if (isa<StoreInst>(I))
-          Written.push_back(Used.back());
-      }
-  for (const Value *Store : Written)
-    for (const Value *Other : Used)
-      if (!areAlike(Store, Other) &&
-          areAlike(getUnderlyingObject(Store), getUnderlyingObject(Other)))
-        return true;
-  return false;
-}
-
 std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
   auto *Test = dyn_cast<BranchInst>(Loop.getHeader()->getTerminator());
   if (!isSimdLoop(&Loop) || !Loop.isLoopSimplifyForm() ||
@@ -174,7 +130,10 @@ std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
              [&](User *Use) { return !Loop.contains(cast<Instruction>(Use)); }))
     return std::nullopt;
 
-  SimdLoopTy Simd = {&Loop, Index, Compare, false, {}};
+  std::optional<DependencesTy> Dependences = DependencesTy::find(Loop);
+  if (!Dependences)
+    return std::nullopt;
+  SimdLoopTy Simd = {&Loop, Index, Compare, *Dependences, false, {}};
   for (Instruction &I : *Loop.getHeader()) {
     auto *Phi = dyn_cast<PHINode>(&I);
     if (!Phi && (I.mayHaveSideEffects() || any_of(I.users(), [&](User *Use) {
@@ -205,8 +164,6 @@ std::optional<SimdLoopTy> SimdLoopTy::match(Loop &Loop) {
         return std::nullopt;
       Simd.Writes = true;
     }
-  if (mayDependForwards(Loop))
-    return std::nullopt;
   return Simd;
 }
 
@@ -254,9 +211,17 @@ void SimdLoopTy::spread() const {
                     IndexType);
   Value *Size = B.CreateTrunc(
       callRuntime(B, B.getInt64Ty(), LoopSizeName, Scope), IndexType);
+  Value *TakesPart = nullptr;
+  if (Value *MayMeet = Dependences.createTest(B, Total)) {
+    // The first lane then runs all iterations, in their order.
+    Size = B.CreateSelect(MayMeet, One, Size);
+    TakesPart = B.CreateICmpULT(Rank, Size);
+  }
   Value *Own = B.CreateAdd(
       B.CreateUDiv(B.CreateSub(B.CreateSub(Total, One), Rank), Size), One);
   Own = B.CreateSelect(B.CreateICmpULT(Rank, Total), Own, Zero);
+  if (TakesPart)
+    Own = B.CreateSelect(TakesPart, Own, Zero);
 
   B.SetInsertPoint(Index);
   PHINode *Left = B.CreatePHI(IndexType, 2);
@@ -289,52 +254,6 @@ void SimdLoopTy::spread() const {
   }
 }
 
-/// Estimates by how much \p V grows from one iteration of \p Simd to the next.
-/// Returns nothing if that is not a constant. Sets \p VariesWithOuter if \p V
-/// also depends on the iteration of \p Outer.
-static std::optional<int64_t> getStride(Value *V, const SimdLoopTy &Simd,
-                                        const Loop &Outer,
-                                        bool &VariesWithOuter) {
-  if (V == Simd.Index)
-    return 1;
-  if (Simd.Body->isLoopInvariant(V)) {
-    VariesWithOuter |= !Outer.isLoopInvariant(V);
-    return 0;
-  }
-  auto Of = [&](Value *Operand) {
-    return getStride(Operand, Simd, Outer, VariesWithOuter);
-  };
-  auto Combine = [](std::optional<int64_t> Sum, std::optional<int64_t> Term,
-                    int64_t Factor) {
-    int64_t Product = 0, Result = 0;
-    bool IsKnown = Sum && Term && !MulOverflow(*Term, Factor, Product) &&
-                   !AddOverflow(*Sum, Product, Result);
-    return IsKnown ? std::optional(Result) : std::nullopt;
-  };
-  Value *Left = nullptr, *Right = nullptr;
-  const APInt *Factor = nullptr;
-  if (isa<CastInst>(V))
-    return Of(cast<CastInst>(V)->getOperand(0));
-  if (match(V, m_Add(m_Value(Left), m_Value(Right))))
-    return Combine(Of(Left), Of(Right), 1);
-  if (match(V, m_Sub(m_Value(Left), m_Value(Right))))
-    return Combine(Of(Left), Of(Right), -1);
-  if (match(V, m_c_Mul(m_Value(Left), m_APInt(Factor))) &&
-      Factor->getBitWidth() <= 64)
-    return Combine(0, Of(Left), Factor->getSExtValue());
-  auto *Element = dyn_cast<GetElementPtrInst>(V);
-  if (!Element)
-    return std::nullopt;
-  std::optional<int64_t> Stride = Of(Element->getPointerOperand());
-  for (auto Step = gep_type_begin(Element); Step != gep_type_end(Element);
-       ++Step)
-    if (!Step.isStruct())
-      Stride =
-          Combine(Stride, Of(Step.getOperand()),
-                  Step.getSequentialElementStride(Element->getDataLayout()));
-  return Stride;
-}
-
 /// Whether more of the accesses in \p Simd would coalesce with neighbouring
 /// lanes on its iterations than on those of \p Outer.
 static bool gainsFromSpreading(const SimdLoopTy &Simd, const Loop &Outer) {
@@ -344,8 +263,11 @@ static bool gainsFromSpreading(const SimdLoopTy &Simd, const Loop &Outer) {
     for (Instruction &I : *Block) {
       Value *Address = getLoadStorePointerOperand(&I);
       bool VariesWithOuter = false;
+      auto Note = [&](Value *V) {
+        VariesWithOuter |= !Outer.isLoopInvariant(V);
+      };
       std::optional<int64_t> Stride =
-          Address ? getStride(Address, Simd, Outer, VariesWithOuter) : 0;
+          Address ? getStride(Address, *Simd.Body, Note) : 0;
       if (VariesWithOuter && Stride != 0)
         Gain +=
             Stride && -SectorSize <= *Stride && *Stride <= SectorSize ? 1 : -1;

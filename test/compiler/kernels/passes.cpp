@@ -85,6 +85,20 @@ SHAPE(findPeak) {
 // CHECK:   call {{.*}} @__backhaul_loop_rank(i32 3
 // CHECK:   call {{.*}} @__backhaul_group_barrier(
 
+// CHECK: define {{.*}}_simdThroughTwoPointers_l{{[0-9]+}}(
+// CHECK:   call {{.*}} @__backhaul_split_block(
+// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 2
+// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 3
+// CHECK:   ptrtoint
+// CHECK:   select i1 %{{.*}}, i32 1, i32 %
+
+// CHECK: define {{.*}}_simdBackwardsThroughTwoPointers_l{{[0-9]+}}(
+// CHECK:   call {{.*}} @__backhaul_split_block(
+// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 2
+// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 3
+// CHECK:   ptrtoint
+// CHECK:   select i1 %{{.*}}, i32 1, i32 %
+
 // CHECK: define {{.*}}_loopInUnevenRows_l{{[0-9]+}}(
 // CHECK:   call {{.*}} @__backhaul_split_block(
 // CHECK:   call {{.*}} @__backhaul_loop_rank(i32 2
@@ -177,6 +191,9 @@ SHAPE(findPeak) {
 // CHECK: define {{.*}}_simdShiftsLeft_l{{[0-9]+}}(
 // CHECK:   call {{.*}} @__backhaul_loop_rank(i32 1
 
+// CHECK: define {{.*}}_simdGathersFromOwnRow_l{{[0-9]+}}(
+// CHECK:   call {{.*}} @__backhaul_loop_rank(i32 1
+
 // CHECK: define {{.*}}_simdInOrder_l{{[0-9]+}}(
 // CHECK:   call {{.*}} @__backhaul_loop_rank(i32 1
 
@@ -216,6 +233,7 @@ SHAPE(findPeak) {
 // WHY: largeSequentialArray: leave generic mode, because it has a large array
 // WHY: orphanedDistribute: run teams as threads, because addRowNumbers(long*, int) has a distribute loop
 // WHY: scratchOnHeap: run teams as threads, because it calls malloc
+// WHY: simdGathersFromOwnRow: spread an inner loop over lanes, because no inner loop is both independent
 // WHY: simdShiftsLeft: spread an inner loop over lanes, because no inner loop is both independent
 // WHY: sumAfterDistribute: spread an inner loop over lanes, because it writes to memory outside its loop
 // WHY: teamsOfDifferentSizes: fuse the loops, because its teams may differ in size

@@ -34,6 +34,31 @@ SHAPE(simdStoresThenReads) {
   return Total;
 }
 
+// The source is the destination itself in some rows, and a few elements ahead
+// of it or in another array in others.
+SHAPE(simdThroughTwoPointers) {
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    const long *From = Row % 4 == 3 ? In : Out + (Row + 1) % 4 % 3;
+    OMP(simd)
+    for (int J = 0; J < Columns - 2; ++J)
+      Out[Row * Columns + J] = 3 * From[Row * Columns + J] + J;
+  }
+  return 0;
+}
+
+SHAPE(simdBackwardsThroughTwoPointers) {
+  const long *Behind = Out;
+  long *Ahead = Out + 1;
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    OMP(simd)
+    for (int J = Columns - 2; J >= 0; --J)
+      Ahead[Row * Columns + J] = 3 * Behind[Row * Columns + J] + J;
+  }
+  return 0;
+}
+
 SHAPE(loopInUnevenRows) {
   OMP(target teams loop)
   for (int Row = 0; Row < Rows; ++Row) {
@@ -286,6 +311,18 @@ SHAPE(simdShiftsLeft) {
     OMP(simd)
     for (int J = 0; J < Columns - 1; ++J)
       Out[Row * Columns + J] = Out[Row * Columns + J + 1] + J;
+  }
+  return 0;
+}
+
+SHAPE(simdGathersFromOwnRow) {
+  const long *From = Out;
+  OMP(target teams distribute parallel for)
+  for (int Row = 0; Row < Rows; ++Row) {
+    OMP(simd)
+    for (int J = 0; J < Columns - 2; ++J)
+      Out[Row * Columns + J] =
+          From[Row * Columns + J + In[Row * Columns + J] % 3] + J;
   }
   return 0;
 }
