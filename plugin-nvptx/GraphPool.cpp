@@ -141,11 +141,19 @@ Expected<bool> GraphPoolTy::tryLaunch(CUstream Stream,
       llvm::errorToBool(retarget(*Graph, &Placeholder)))
     return false;
   Graph->StackLimit = *StackLimit;
+  bool ChangesKernel =
+      Graph->Nodes.front().Launch.Function != Launches.front()->Function;
   // An update can fail: for example, a node cannot change to a kernel that
   // launches kernels. If the launch itself is invalid, the plain launch will
   // report that.
   if (llvm::errorToBool(retarget(*Graph, Launches)))
     return false;
+  // The node has then read the limit itself, and another thread may have
+  // changed the limit just before that.
+  if (ChangesKernel && findUsableStackLimit() != StackLimit) {
+    Graph->StackLimit.reset();
+    return false;
+  }
   FirstEnd = Graph->FirstEnd;
   if (Error Err =
           Context.check(CUDA_CALL(cuGraphLaunch, Graph->Executable, Stream)))

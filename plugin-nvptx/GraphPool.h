@@ -86,8 +86,9 @@ private:
     CUgraphExec Executable = nullptr;
     SmallVector<NodeTy, 2> Nodes;
     CUevent FirstEnd = nullptr;
-    /// The context's limit when the first node last changed its kernel.
-    size_t StackLimit = 0;
+    /// The context's limit when the first node last changed its kernel, if that
+    /// is known.
+    std::optional<size_t> StackLimit = 0;
     /// The module of the first node's kernel.
     std::atomic<CUmodule> Module = nullptr;
     CUstream LastStream = nullptr;

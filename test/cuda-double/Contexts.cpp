@@ -98,8 +98,10 @@ CUresult cuCtxSetLimit(CUlimit Limit, size_t Value) {
       return CUDA_ERROR_INVALID_VALUE;
     if (Value > options().MemoryMiB * MiB)
       return CUDA_ERROR_OUT_OF_MEMORY;
-    if (Limit == CU_LIMIT_STACK_SIZE)
+    if (Limit == CU_LIMIT_STACK_SIZE) {
       Call.Context->StackLimit = Value;
+      ContextTy::StackLimitSeen = 0;
+    }
     return Call.drain();
   });
 }
@@ -107,7 +109,9 @@ CUresult cuCtxSetLimit(CUlimit Limit, size_t Value) {
 // Only the stack limit is modelled.
 CUresult cuCtxGetLimit(size_t *Value, CUlimit Limit) {
   return serve(__func__, [&](CallTy &Call) {
-    *Value = Limit == CU_LIMIT_STACK_SIZE ? Call.Context->StackLimit : KiB;
+    *Value = KiB;
+    if (Limit == CU_LIMIT_STACK_SIZE)
+      *Value = ContextTy::StackLimitSeen = Call.Context->StackLimit;
     return CUDA_SUCCESS;
   });
 }

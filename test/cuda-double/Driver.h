@@ -130,6 +130,9 @@ struct ContextTy {
   unsigned NumDraining = 0;
   size_t UsedMemory = 0;
   size_t StackLimit = KiB;
+  /// The limit that the calling thread has read since it last set the limit or
+  /// launched a graph, or zero.
+  static inline thread_local size_t StackLimitSeen = 0;
   /// Held by the running kernel, if each kernel fills the device.
   std::mutex Multiprocessors;
   SmallVector<CUcontext, 2> Peers;

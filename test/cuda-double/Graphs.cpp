@@ -40,12 +40,16 @@ static CUresult readNode(CallTy &Call, const CUDA_KERNEL_NODE_PARAMS &Kernel,
 
 /// Whether NVIDIA's driver would run \p Node with outdated settings. The double
 /// fails such a launch, so that tests notice. An old, smaller stack limit is
-/// allowed for Backhaul's own kernels, which need no more than the default.
+/// allowed for Backhaul's own kernels, which need no more than the default. It
+/// is also allowed if another thread has raised the limit only after this one
+/// read it, since a plain launch could just as well have come first.
 static bool isStale(ContextTy &Context, const NodeTy &Node) {
+  bool WasJustRead =
+      Node.StackLimit == std::exchange(ContextTy::StackLimitSeen, 0);
   std::shared_ptr<FunctionTy> *Function = Context.Functions.find(Node.Function);
   return Function && (Node.ClusterWidth != (*Function)->ClusterWidth ||
                       Node.StackLimit > Context.StackLimit ||
-                      (Node.StackLimit < Context.StackLimit &&
+                      (Node.StackLimit < Context.StackLimit && !WasJustRead &&
                        !StringRef((*Function)->Name).starts_with("backhaul_")));
 }
 

@@ -4,6 +4,7 @@
 
 #include "test/unit/FakeDevice.h"
 
+#include <functional>
 #include <set>
 
 using namespace backhaul;
@@ -17,6 +18,7 @@ struct FakeGraphsTy {
   std::vector<CUfunction> Kernels;
   unsigned NumChanges = 0;
   bool RefusesChanges = false;
+  std::function<void()> DuringNextChange;
   uintptr_t LastGraph = 0;
   CUfunction LastKernel = nullptr;
 } Graphs;
@@ -46,6 +48,8 @@ void installFakeGraphs() {
       [](CUgraphExec Graph, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS *Node) {
         if (Graphs.RefusesChanges)
           return CUDA_ERROR_INVALID_VALUE;
+        if (auto Action = std::exchange(Graphs.DuringNextChange, nullptr))
+          Action();
         ++Graphs.NumChanges;
         Graphs.Kernels[toAddress(Graph) - 1] = Node->func;
         return CUDA_SUCCESS;
@@ -78,6 +82,14 @@ struct GraphPoolTest : FakeDeviceTestTy {
     return IsLaunched;
   }
 
+  void raiseStackLimit() {
+    Driver.cuCtxSetLimit = [](CUlimit, size_t) { return CUDA_SUCCESS; };
+    DeviceInfoTy Info;
+    Info.MemorySize = 1024 * MiB;
+    Info.NumMultiprocessors = Info.MaxThreadsPerMultiprocessor = 1;
+    llvm::cantFail(Stack.raise(4 * KiB, Info));
+  }
+
   ContextTy Context{Generic};
   StackLimitTy Stack{Context};
   GraphPoolTy Pool{Context, Stack};
@@ -96,13 +108,16 @@ TEST_F(GraphPoolTest, ChangesAGraphOnlyIfTheLaunchDiffers) {
 
 TEST_F(GraphPoolTest, AGraphTakesUpARaisedStackLimit) {
   EXPECT_TRUE(launch(1, Stream));
-  Driver.cuCtxSetLimit = [](CUlimit, size_t) { return CUDA_SUCCESS; };
-  DeviceInfoTy Info;
-  Info.MemorySize = 1024 * MiB;
-  Info.NumMultiprocessors = Info.MaxThreadsPerMultiprocessor = 1;
-  ASSERT_SUCCESS(Stack.raise(4 * KiB, Info));
+  raiseStackLimit();
   EXPECT_TRUE(launch(1, Stream) && launch(1, Stream));
   // The node has gone to the placeholder and back, once.
+  EXPECT_EQ(Graphs.NumChanges, 3U);
+}
+
+TEST_F(GraphPoolTest, DoesNotTrustANodeThatChangedWhileTheLimitDid) {
+  Graphs.DuringNextChange = [this] { raiseStackLimit(); };
+  EXPECT_FALSE(launch(1, Stream));
+  EXPECT_TRUE(launch(1, Stream));
   EXPECT_EQ(Graphs.NumChanges, 3U);
 }
 
