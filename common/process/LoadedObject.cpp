@@ -84,23 +84,32 @@ static FoundObjectTy describe(const dl_phdr_info &Object) {
   return Found;
 }
 
+/// Looks at each segment, because the kernel leaves gaps between those of the
+/// program and of the loader, and whole libraries may be loaded into them.
+static bool contains(const dl_phdr_info &Object, const void *Address) {
+  return llvm::any_of(
+      ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum), [&](const auto &Header) {
+        return Header.p_type == PT_LOAD &&
+               toAddress(Address) - Object.dlpi_addr - Header.p_vaddr <
+                   Header.p_memsz;
+      });
+}
+
 /// The result has a null Map if no object contains \p Address.
 static FoundObjectTy findObject(const void *Address) {
   FoundObjectTy Found = {};
   if (findObjectInGlibc)
     return findObjectInGlibc(Address, &Found) == 0 ? Found : FoundObjectTy{};
-  auto Contains = [&](const void *Pointer) {
-    return toAddress(Pointer) >= Found.Begin && toAddress(Pointer) < Found.End;
-  };
-  bool IsFound = anyObject([&](const dl_phdr_info &Object) {
-    Found = describe(Object);
-    if (!Contains(Address))
+  anyObject([&](const dl_phdr_info &Object) {
+    if (!contains(Object, Address))
       return false;
-    for (Found.Map = _r_debug.r_map; Found.Map && !Contains(Found.Map->l_ld);)
+    Found = describe(Object);
+    Found.Map = _r_debug.r_map;
+    while (Found.Map && !contains(Object, Found.Map->l_ld))
       Found.Map = Found.Map->l_next;
     return true;
   });
-  return IsFound ? Found : FoundObjectTy{};
+  return Found;
 }
 
 std::optional<LoadedObjectTy> LoadedObjectTy::containing(const void *Address) {
