@@ -24,6 +24,7 @@ endfunction()
 # defines the array <name>Fatbin. Its elements have 64 bits, because the driver needs a
 # fatbin to be aligned to 8 bytes.
 function(backhaul_embed_fatbin target source)
+  find_program(BACKHAUL_BIN2C bin2c HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
   backhaul_list_gpu_codes(codes)
   cmake_path(GET source STEM name)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
@@ -32,7 +33,7 @@ function(backhaul_embed_fatbin target source)
             -Wno-deprecated-gpu-targets -I${PROJECT_SOURCE_DIR}
             -MD -MF ${fatbin}.d -MT ${fatbin}.inc
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${fatbin}
-    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --static --type longlong --name ${name}Fatbin
+    COMMAND ${BACKHAUL_BIN2C} --const --static --type longlong --name ${name}Fatbin
             ${fatbin} > ${fatbin}.inc
     DEPENDS ${source}
     DEPFILE ${fatbin}.d

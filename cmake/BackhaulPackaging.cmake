@@ -1,5 +1,5 @@
-# Defines the CMake package, the pkg-config files and the Debian package. Installed
-# files refer to each other by relative paths, so an installation can be moved.
+# Defines the CMake package, the pkg-config files, the Debian package and the archive.
+# Installed files refer to each other by relative paths, so an installation can be moved.
 
 include(CMakePackageConfigHelpers)
 
@@ -21,7 +21,12 @@ install(DIRECTORY docs DESTINATION ${manual})
 # examples/CMakeLists.txt works only as a part of Backhaul's own build.
 install(DIRECTORY examples DESTINATION ${manual} REGEX "/examples/CMakeLists.txt$" EXCLUDE)
 
-set(CPACK_GENERATOR DEB)
+if(BACKHAUL_STANDALONE)
+  set(CPACK_GENERATOR TGZ)
+  cmake_path(GET PROJECT_BINARY_DIR PARENT_PATH CPACK_OUTPUT_FILE_PREFIX)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)

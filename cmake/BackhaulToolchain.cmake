@@ -37,11 +37,10 @@ target_include_directories(backhaul-flags INTERFACE
 target_compile_options(backhaul-flags INTERFACE
   -Wall -Wextra -ffunction-sections -fdata-sections $<$<BOOL:${BACKHAUL_WERROR}>:-Werror>)
 target_link_options(backhaul-flags INTERFACE LINKER:--gc-sections LINKER:--as-needed)
-
-# The programs and libraries that run outside a compiler link this.
-add_library(backhaul-self-contained INTERFACE)
 if(BACKHAUL_STANDALONE)
-  target_link_options(backhaul-self-contained INTERFACE -static-libstdc++)
+  # Libgcc stays shared, because a process can have only one unwinder, and glibc loads that one.
+  target_link_options(backhaul-flags INTERFACE -static-libstdc++)
+  target_compile_options(backhaul-flags INTERFACE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endif()
 
 # backhaul_link_llvm_statically(TARGET RELEASE COMPONENT...) makes TARGET independent of
@@ -61,7 +60,7 @@ set(BACKHAUL_COMPRESSION_LIBRARIES ${BACKHAUL_LIBZ} ${BACKHAUL_LIBZSTD})
 # Adds the default release's headers. The clang plugins and the JIT link only
 # backhaul-flags, because each is built with the headers of its own release.
 add_library(backhaul-options INTERFACE)
-target_link_libraries(backhaul-options INTERFACE backhaul-flags backhaul-self-contained)
+target_link_libraries(backhaul-options INTERFACE backhaul-flags)
 target_include_directories(backhaul-options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 # Code that runs inside users' programs links this as well. The clang plugin

@@ -6,7 +6,7 @@ set(BACKHAUL_TEST_COMPILERS ${PROJECT_BINARY_DIR} CACHE PATH
   "The build tree that compiles test programs; a sanitized build can borrow a plain one")
 
 set(BACKHAUL_TEST_GLIBC "" CACHE PATH
-  "The folder of another glibc, under whose own loader the test programs run")
+  "A folder with another glibc, libgcc and libstdc++, under whose loader the tests run")
 
 # The MPI tests pass options that only Open MPI has.
 find_program(BACKHAUL_MPIRUN mpirun.openmpi)

@@ -1,9 +1,12 @@
 # shellcheck shell=bash
-# What utils/demo and utils/check share: installing packages, and building.
+# What the scripts in this folder share: installing packages, and building.
 
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=${BACKHAUL_BUILD_DIR:-$source_dir/build}
 [[ $build_dir == /* ]] || build_dir=$PWD/$build_dir
+conda_dir=$build_dir/conda
+# shellcheck disable=SC2034 # The scripts that read this file use it.
+archive_dir=$build_dir/archive
 
 # Debian 12's names for what Backhaul itself is built with.
 # shellcheck disable=SC2034 # The scripts that read this file use it.
@@ -85,6 +88,18 @@ unpack_packages() {
   done
   rm -rf "$downloads"
   ((status == 0)) && echo "$*" >"$folder/packages"
+}
+
+# install_conda_clang RELEASE PACKAGE...: installs these from conda-forge into
+# $conda_dir/RELEASE, with that release's libomp and with glibc 2.28 to link against.
+install_conda_clang() {
+  local folder=$conda_dir/$1 packages=("${@:2}" "llvm-openmp=$1" sysroot_linux-64=2.28)
+  [[ $(cat "$folder/packages" 2>/dev/null) != "${packages[*]}" ]] || return 0
+  say "Fetching into $folder: ${packages[*]}"
+  rm -rf "$folder"
+  micromamba create --quiet --yes --root-prefix "$conda_dir/cache" --prefix "$folder" \
+    --override-channels --channel conda-forge "${packages[@]}" &&
+    echo "${packages[*]}" >"$folder/packages"
 }
 
 # configure FOLDER OPTION...

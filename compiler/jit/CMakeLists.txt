@@ -7,7 +7,7 @@ set(root ${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_ROOT})
 add_library(backhaul-jit SHARED JIT.cpp
   $<TARGET_OBJECTS:backhaul-passes${BACKHAUL_CLANG${BACKHAUL_JIT_RELEASE}_SUFFIX}>)
 target_include_directories(backhaul-jit SYSTEM PRIVATE ${root}/include)
-target_link_libraries(backhaul-jit PRIVATE backhaul-flags backhaul-self-contained)
+target_link_libraries(backhaul-jit PRIVATE backhaul-flags)
 if(BACKHAUL_STANDALONE)
   backhaul_link_llvm_statically(backhaul-jit ${BACKHAUL_JIT_RELEASE} nvptx passes irreader)
   target_link_options(backhaul-jit PRIVATE LINKER:--exclude-libs,ALL)

@@ -18,7 +18,7 @@ foreach(version IN LISTS BACKHAUL_CLANG_VERSIONS)
     Symbols.cpp
     Tools.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
-  target_link_libraries(${target} PRIVATE backhaul-flags backhaul-self-contained)
+  target_link_libraries(${target} PRIVATE backhaul-flags)
   backhaul_link_llvm_statically(${target} ${version} object demangle)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ON

@@ -28,6 +28,7 @@ SAMPLE = (
     "api/openmp/mapping/mappers.c",
     "api/openmp/mapping/pointer-attachment.c",
     "releases/",
+    "reverse-offload/language/clauses.c",
 )
 
 # Tests inherit the environment variables whose names start with one of these.
@@ -54,8 +55,8 @@ class Device:
 class Clang:
     """One release of clang, with and without Backhaul's wrappers."""
 
-    # The folder with its programs.
     release: str
+    # The folder with its programs.
     bin: Path
     # What plain clang needs to find <omp.h> and stock libomptarget.
     stock_flags: tuple[str, ...]
@@ -72,7 +73,9 @@ def find_clang(site: Site, release: str) -> Clang:
     bin, lib = site.compilers / "bin", site.compilers / "lib" / "backhaul"
     if not release:
         cc, cxx = (bin / "backhaul-cc",), (bin / "backhaul-c++",)
-        return Clang(site.default_release, site.llvm_bin, (), cc, cxx, lib)
+        # Conda-forge's clang does not tell its programs where libomp is.
+        run_path = (f"-Wl,-rpath,{site.llvm_lib}",) if site.glibc else ()
+        return Clang(site.default_release, site.llvm_bin, run_path, cc, cxx, lib)
     row = site.clangs[release]
     folder = lib / f"llvm-{release}"
     include = f"-isystem{row.omp_include}"
@@ -143,6 +146,7 @@ def find_features(site: Site, name: str, for_pack: bool) -> frozenset[str]:
         "cuda": not is_cpu(name),
         "toolchain": not for_pack and site.compilers == site.build,
         "nvcc": bool(site.nvcc),
+        "archive": bool(site.glibc),
         "root": os.geteuid() == 0,
         "mpi": bool(site.mpirun),
         "clang16": bool(site.clang16 and site.llvm16_lib),
@@ -175,11 +179,11 @@ def tsan_flags(site: Site) -> list[str]:
 
 def glibc_flags(site: Site) -> list[str]:
     """Makes a program load all parts of another glibc, with that glibc's loader."""
-    parts = ("libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1")
+    parts = "libc.so.6 libdl.so.2 libgcc_s.so.1 libm.so.6 libpthread.so.0 librt.so.1"
     return [
         f"-Wl,--dynamic-linker={site.glibc}/ld-linux-x86-64.so.2,-rpath,{site.glibc}",
         "-Wl,--push-state,--no-as-needed,"
-        + ",".join(f"{site.glibc}/{p}" for p in parts),
+        + ",".join(f"{site.glibc}/{p}" for p in parts.split()),
         "-Wl,--pop-state",
         "-Wno-unused-command-line-argument",
     ]
@@ -189,6 +193,8 @@ def compiler_commands(
     site: Site, clang: Clang, target: str, arch: str
 ) -> dict[str, str]:
     common = ["-O2", f"-I{site.source}/test/include"]
+    lib = site.compilers / "lib" / "backhaul"
+    nvcc = (f"-arch={arch}", *common, f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
     if site.glibc:
         common += glibc_flags(site)
     offload = ["-fopenmp", target, *common]
@@ -200,8 +206,6 @@ def compiler_commands(
         stock.append("-Wl,--device-compiler=-fno-lto")
     if target.startswith("--offload-arch"):
         stock.append(f"--libomptarget-nvptx-bc-path={site.llvm_lib}")
-    lib = site.compilers / "lib" / "backhaul"
-    nvcc = (f"-arch={arch}", f"-I{lib}/include", f"-L{lib}", "-lbackhaul")
     flang = site.compilers / "bin/backhaul-flang"
     return {
         "%cc": words(*clang.cc, *offload),
@@ -212,7 +216,7 @@ def compiler_commands(
         "%host-cxx": words(clang.bin / "clang++", *common, *clang.stock_flags),
         **{f"%cc-{r}": words(*find_clang(site, r).cc, *offload) for r in site.clangs},
         "%flang": words(flang, "-fopenmp", "-fopenmp-version=52", target, *common),
-        "%nvcc": words(site.nvcc, *common, *nvcc, f"-Xlinker=-rpath={lib}"),
+        "%nvcc": words(site.nvcc, *nvcc, f"-Xlinker=-rpath={lib}"),
     }
 
 
@@ -261,7 +265,9 @@ def make_environment(site: Site, name: str) -> dict[str, str]:
     """Builds a test's environment from PATH and the caller's runtime settings."""
     environment = {k: v for k, v in os.environ.items() if k.startswith(KEPT_VARIABLES)}
     environment |= MPI_ENVIRONMENT | {"OMP_TARGET_OFFLOAD": "mandatory"}
-    environment["PATH"] = f"{site.llvm_bin}:{os.environ['PATH']}"
+    # The wrappers of an archive look for their compilers in PATH.
+    others = [clang.bin for clang in site.clangs.values() if clang.bin]
+    environment["PATH"] = ":".join([str(site.llvm_bin), os.environ["PATH"], *others])
 
     libraries = [str(site.cuda_double)] if name == "double" else []
     if site.packed or site.build != site.compilers:

@@ -119,8 +119,10 @@ void TaskGraphTy::retire(TaskNodeTy &Task) {
 
 std::vector<TaskNodeRefTy> TaskGraphTy::listPending() {
   std::lock_guard Guard(Lock);
-  auto Pointers = llvm::make_pointer_range(Pending);
-  return {Pointers.begin(), Pointers.end()};
+  std::vector<TaskNodeRefTy> Nodes;
+  for (TaskNodeTy &Node : Pending)
+    Nodes.emplace_back(&Node);
+  return Nodes;
 }
 
 } // namespace backhaul::omptarget

@@ -1,5 +1,6 @@
 // Each clause and implicit rule, on data that only the device has.
 //
+// REQUIRES: wrappers
 // RUN: %cc %s -Wall -Wextra -Werror -o %t
 // RUN: %t
 // RUN: %cc %s -O0 -g -o %t.O0

@@ -5,7 +5,6 @@
 #include "utils/tools/backhaul/Installation.h"
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace backhaul {
 
@@ -26,16 +25,10 @@ static void printParts() {
   printPart(Fortran);
 }
 
-static void printTool(StringRef Name, StringRef Path) {
-  printLine("  {0,-22}{1}{2}", Name, Path,
-            llvm::sys::fs::exists(Path) ? "" : " (not on this machine)");
-}
-
 static void printToolchain() {
-  printLine("\nBuilt with");
-  printTool("clang " LLVM_VERSION_STRING, BACKHAUL_CLANG);
+  printLine("\nBuilt with\n  clang " LLVM_VERSION_STRING);
 #ifdef BACKHAUL_CUDA_VERSION
-  printTool("CUDA " BACKHAUL_CUDA_VERSION, BACKHAUL_CUDA_BIN);
+  printLine("  CUDA " BACKHAUL_CUDA_VERSION);
 #else
   printLine("  no CUDA Toolkit, so for the CPU device alone");
 #endif

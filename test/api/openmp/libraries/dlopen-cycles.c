@@ -56,7 +56,11 @@ static struct Usage useAndMeasure(const char *Path, int Cycles) {
   // The runtime may put an unload off until the device's next use.
   EXPECT(runsOnDevice());
   long DeviceBytes = MeasuresDevice ? -(long)freeDeviceBytes() : 0;
+#if __GLIBC_PREREQ(2, 33)
   struct mallinfo2 Heap = mallinfo2();
+#else
+  struct mallinfo Heap = mallinfo();
+#endif
   return (struct Usage){Heap.uordblks + Heap.hblkhd, countMappings(),
                         countFiles(), DeviceBytes};
 }
