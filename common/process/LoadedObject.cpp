@@ -220,6 +220,8 @@ bool LoadedObjectTy::needs(function_ref<bool(StringRef Name)> Matches) const {
   return false;
 }
 
+// The slot is null for a copy of a variable, and for a pointer in the object's
+// own data, which the program may have changed.
 void LoadedObjectTy::forEachImport(
     function_ref<void(StringRef Name, void **Slot)> Visit) const {
   auto Table = [&](int64_t Tag, int64_t SizeTag) {
@@ -234,9 +236,11 @@ void LoadedObjectTy::forEachImport(
            Table(DT_JMPREL, DT_PLTRELSZ),
            Table(DT_RELA, DT_RELASZ).drop_front(readDynamic(DT_RELACOUNT)))) {
     unsigned Type = ELF64_R_TYPE(Relocation.r_info);
-    if (Type == R_X86_64_JUMP_SLOT || Type == R_X86_64_GLOB_DAT)
+    bool IsSlot = Type == R_X86_64_JUMP_SLOT || Type == R_X86_64_GLOB_DAT;
+    if (IsSlot || Type == R_X86_64_COPY || Type == R_X86_64_64)
       Visit(Names + Symbols[ELF64_R_SYM(Relocation.r_info)].st_name,
-            static_cast<void **>(locate(Relocation.r_offset)));
+            IsSlot ? static_cast<void **>(locate(Relocation.r_offset))
+                   : nullptr);
   }
 }
 
@@ -251,7 +255,7 @@ LoadedObjectTy::redirectImports(ArrayRef<RedirectionTy> Redirections) const {
   SmallVector<std::pair<void **, void *>> Changes;
   forEachImport([&](StringRef Name, void **Slot) {
     for (const RedirectionTy &Redirection : Redirections)
-      if (Name == Redirection.Name && *Slot != Redirection.Replacement)
+      if (Slot && Name == Redirection.Name && *Slot != Redirection.Replacement)
         Changes.emplace_back(Slot, Redirection.Replacement);
   });
   for (auto [Slot, Replacement] : Changes)

@@ -57,8 +57,7 @@ public:
   /// Whether the object was linked with a library whose SONAME \p Matches.
   bool needs(function_ref<bool(StringRef Name)> Matches) const;
 
-  /// Whether the object imports, through its GOT or PLT, a symbol whose name
-  /// \p Matches.
+  /// Whether the object imports a symbol whose name \p Matches.
   bool imports(function_ref<bool(StringRef Name)> Matches) const;
 
   struct RedirectionTy {

@@ -45,6 +45,12 @@
 // RUN: %cc -DUSES=sigprocmask %s -o %t.mask
 // RUN: %t.mask %{check} LATE
 //
+// A pointer in static data counts, as does a variable that the loader copies.
+// RUN: %cc -DUSES=fork -DIN_DATA %s -o %t.table
+// RUN: %t.table %{check} LATE
+// RUN: %cc -DUSES=__environ -fno-pic -no-pie %s -o %t.copy
+// RUN: %t.copy %{check} LATE
+//
 // A library's imports count too.
 // RUN: %host-cc -DUSES=dlopen -DONLY_USE -fPIC -shared %s -o %t.so
 // RUN: env LD_PRELOAD=%t.so %t %{check} LATE
@@ -70,7 +76,11 @@
 #include <omp.h>
 #endif
 
+#ifdef IN_DATA
+void *Imported = (void *)USES;
+#else
 void *importFunction(void) { return (void *)USES; }
+#endif
 #endif
 
 #ifndef ONLY_USE
