@@ -29,6 +29,8 @@ struct KernelDescriptorTy {
     RunsTeamsAsThreads = 16,
     /// Each block ends by adding arrays to the originals.
     ReducesArrays = 32,
+    /// A pass could not rewrite the kernel. This is only for reports.
+    WasLeftAlone = 64,
   };
 
   bool has(FlagTy Flag) const { return Flags & Flag; }

@@ -53,9 +53,10 @@ static KernelFactsTy::BuildTy readBuild(const ImageSymbolsTy &Symbols,
   if (Bytes.size() < sizeof(Descriptor))
     return KernelFactsTy::BuildTy::Stock;
   std::memcpy(&Descriptor, Bytes.data(), sizeof(Descriptor));
-  return Descriptor.has(KernelDescriptorTy::HidesGeometry)
+  return Descriptor.has(KernelDescriptorTy::HidesGeometry) &&
+                 !Descriptor.has(KernelDescriptorTy::WasLeftAlone)
              ? KernelFactsTy::BuildTy::Optimized
-             : KernelFactsTy::BuildTy::FixedGrid;
+             : KernelFactsTy::BuildTy::LeftAlone;
 }
 
 /// Adds up the sizes of the stores and loads in \p Code that \p Attributes mark

@@ -17,9 +17,9 @@ struct KernelFactsTy {
     NotOpenMP,
     /// The kernel uses LLVM's device runtime.
     Stock,
-    /// The wrappers have built the kernel, but it keeps LLVM's grid, and its
-    /// threads cannot be regrouped.
-    FixedGrid,
+    /// The wrappers have built the kernel, but it keeps LLVM's grid, or a pass
+    /// could not rewrite it.
+    LeftAlone,
     Optimized,
   };
 

@@ -63,9 +63,10 @@ SmallVector<FindingTy> KernelTableTy::getFindings() const {
   FindingTy Stock = {
       "These kernels were built without Backhaul's passes. Rebuild them with\n"
       "backhaul-cc or backhaul-c++."};
-  FindingTy FixedGrid = {
-      "Backhaul could not choose the grid or regroup the threads of these\n"
-      "kernels. They were built with -O0, or can reach a routine such as\n"
+  FindingTy LeftAlone = {
+      "Backhaul could not choose the grid of these kernels, or could not\n"
+      "rewrite one of their loops. Common causes are -O0 and a routine such "
+      "as\n"
       "omp_get_thread_num. Compile with -O2 -Rpass-missed=backhaul to see\n"
       "which loops the passes leave alone."};
 
@@ -86,10 +87,10 @@ SmallVector<FindingTy> KernelTableTy::getFindings() const {
       Generic.Places.push_back(Place);
     if (Launch.Facts.Build == BuildTy::Stock)
       Stock.Places.push_back(Place);
-    if (Launch.Facts.Build == BuildTy::FixedGrid)
-      FixedGrid.Places.push_back(Place);
+    if (Launch.Facts.Build == BuildTy::LeftAlone)
+      LeftAlone.Places.push_back(Place);
   }
-  return {OneTeam, Generic, Stock, FixedGrid};
+  return {OneTeam, Generic, Stock, LeftAlone};
 }
 
 } // namespace backhaul::profile

@@ -17,6 +17,7 @@ static bool succeeds(const KernelTy &Kernel, StringRef Goal,
                      const ObstacleTy &Obstacle) {
   if (Obstacle.empty())
     return true;
+  addKernelFlags(Kernel.getFunction(), KernelDescriptorTy::WasLeftAlone);
   OptimizationRemarkMissed Remark("backhaul-kernels", "LeftAlone", Kernel.Init);
   Remark << "cannot " << Goal << " in kernel " << Kernel.getFunction().getName()
          << ", because " << Obstacle;

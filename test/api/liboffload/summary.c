@@ -38,7 +38,7 @@
 // RUN: %if double %{ sed -n '/advice/,$p' %t.log > %t.advice && ! grep relax %t.advice %}
 // RUN: %if double %{ for prefix in ONE GENERIC STOCK FIXED; do \
 // RUN:   FileCheck %s --check-prefix=$prefix < %t.advice || exit; done %}
-// RUN: %if double %{ grep ':7 at ' %t.advice | count 4 %}
+// RUN: %if double %{ grep ':7 at ' %t.advice | count 5 %}
 // MODES-DAG:    2 8x1024 - - 50% SPMD Grid::relax:7
 // MODES-DAG:    1 2x32 - - 1% Generic generic:7
 // ONE:          have one team
@@ -53,7 +53,8 @@
 // STOCK-NEXT:   stock:7 at
 // FIXED:        could not choose the grid
 // FIXED:        leave alone
-// FIXED-NEXT:   observer:7 at
+// FIXED-DAG:    observer:7 at
+// FIXED-DAG:    chunked:7 at
 
 #include "Inputs/Fixture.h"
 
@@ -98,6 +99,7 @@ static void regions(void) {
   launchRegion("stock", 2, 32);
   launchRegion("generic", 2, 32);
   launchRegion("observer", 2, 32);
+  launchRegion("chunked", 2, 32);
   launchRegion("serial", 1, 32);
   launchRegion("_ZN4Grid5relaxEv", 8, 1024);
   launchRegion("_ZN4Grid5relaxEv", 1, 32);

@@ -63,7 +63,7 @@ void counts(int *Bins, int N) {
     ++Bins[I % 32];
 }
 
-// CHECK-DAG: _observes_l{{.*}}_descriptor = {{.*}} [i32 1, i32 0, i32 0]
+// CHECK-DAG: _observes_l{{.*}}_descriptor = {{.*}} [i32 1, i32 64, i32 0]
 // WHY-DAG: remark: cannot run teams as threads in kernel {{.*}}_observes_l{{.*}}, because it calls omp_get_team_num
 void observes(double *A, int N) {
 #pragma omp target teams distribute
@@ -79,7 +79,7 @@ void allocates(void **Blocks, int N) {
     Blocks[I] = malloc(1000);
 }
 
-// CHECK-DAG: _countsFloats_l{{.*}}_descriptor = {{.*}} [i32 1, i32 2, i32 80]
+// CHECK-DAG: _countsFloats_l{{.*}}_descriptor = {{.*}} [i32 1, i32 66, i32 80]
 // WHY-DAG: remark: cannot reduce arrays in shared memory in kernel {{.*}}_countsFloats_l{{.*}}, because it reduces something other than integer arrays
 void countsFloats(float *Bins, int N) {
 #pragma omp target teams distribute parallel for reduction(+ : Bins[ : 20])
