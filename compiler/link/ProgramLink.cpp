@@ -11,6 +11,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 #include <set>
@@ -100,6 +101,13 @@ void dropPluginOptions(ArgumentsTy &Arguments) {
     }
 }
 
+/// A toolchain's GNU ld may have its sysroot built in, but lld must be told.
+void linkWithLLD(ArgumentsTy &Arguments, StringRef Triple) {
+  for (const std::string &Sysroot : valuesOf(Arguments, "--sysroot="))
+    addForDeviceClang(Arguments, Triple, "--sysroot=" + Sysroot);
+  addForDeviceClang(Arguments, Triple, "--ld-path=" + pathOfLLVMTool("ld.lld"));
+}
+
 /// Unlike the GPU's linker, the CPU's accepts bitcode only if it is told to.
 /// GNU ld needs a plugin for that, which conda-forge's toolchains lack, so lld
 /// stands in. LLVM 20 would ask for the plugin even without bitcode.
@@ -111,9 +119,32 @@ void chooseLTOForCPU(ArgumentsTy &Arguments, ArrayRef<DeviceObjectTy> Objects) {
   for (auto [Triple, NeedsLTO] : HasBitcode) {
     addForDeviceClang(Arguments, Triple, NeedsLTO ? "-flto" : "-fno-lto");
     if (NeedsLTO && !sys::fs::exists(getDriverFolder() + "/../lib/LLVMgold.so"))
-      addForDeviceClang(Arguments, Triple,
-                        "--ld-path=" + pathOfLLVMTool("ld.lld"));
+      linkWithLLD(Arguments, Triple);
   }
+}
+
+/// A process has one copy of a sanitizer's runtime, which is in the program. So
+/// a CPU image must leave its symbols undefined. clang-linker-wrapper would add
+/// the program's archives to the image, but does not look into linker scripts.
+void keepSanitizersInProgram(ArgumentsTy &Arguments,
+                             ArrayRef<DeviceObjectTy> Objects) {
+  const DeviceObjectTy *ForCPU =
+      find_if_not(Objects, std::mem_fn(&DeviceObjectTy::isForNVPTX));
+  if (ForCPU == Objects.end())
+    return;
+  bool IsSanitized = false;
+  for (std::string &Argument : Arguments) {
+    StringRef Name = sys::path::filename(Argument);
+    if (!Name.starts_with("libclang_rt.") || !Name.contains("san") ||
+        !Name.ends_with(".a"))
+      continue;
+    IsSanitized = true;
+    std::string Script = createTemporary("ld");
+    writeFile(Script, "INPUT(\"" + Argument + "\")\n");
+    Argument = Script;
+  }
+  if (IsSanitized)
+    addForDeviceClang(Arguments, ForCPU->triple(), "-Wl,-z,undefs");
 }
 
 /// Hides LLVM's device runtime, which clang always asks for, behind empty
@@ -153,6 +184,7 @@ int linkProgram(ArgumentsTy Arguments) {
     loadPassesIntoLTO(Arguments);
   dropPluginOptions(Arguments);
   chooseLTOForCPU(Arguments, Objects);
+  keepSanitizersInProgram(Arguments, Objects);
   addGPUStage(Arguments);
   return runTool(pathOfLLVMTool("clang-linker-wrapper"), Arguments);
 }

@@ -27,6 +27,7 @@ SAMPLE = (
     "api/openmp/mapping/arguments.cpp",
     "api/openmp/mapping/mappers.c",
     "api/openmp/mapping/pointer-attachment.c",
+    "compiler/link/archives.c",
     "releases/",
     "reverse-offload/language/clauses.c",
 )

@@ -2,13 +2,16 @@
 // even by one element and with another array of the same size beside it.
 //
 // REQUIRES: cpu, toolchain
-// UNSUPPORTED: by-other-clang, asan, tsan
+// Debian's clang 22 is installed without the sanitizer's runtime.
+// REQUIRES: wrappers
+// UNSUPPORTED: by-clang22, asan, tsan
 //
-// Left to itself, clang 19 links the sanitizer's runtime into the image too.
-// DEFINE: %{folder} = $(dirname $(clang -print-file-name=libclang_rt.asan-x86_64.so))
-// DEFINE: %{asan} = -g -fsanitize=address -fno-sanitize-link-runtime \
-// DEFINE:   %{folder}/libclang_rt.asan-x86_64.so -Wl,-rpath,%{folder}
-// RUN: %wrapper-cc -fopenmp %target-flags -I%source/test/include %{asan} %s -o %t
+// DEFINE: %{flags} = -fopenmp %target-flags -I%source/test/include -g -fsanitize=address
+// RUN: %wrapper-cc %{flags} -shared -fPIC %s -o %t.so
+// RUN: %wrapper-cxx %{flags} %t.so -o %t.shared
+// RUN: not %t.shared overrunsMapping 2>&1 | FileCheck %s --check-prefix=HEAP
+//
+// RUN: %wrapper-cc %{flags} %s -o %t
 // RUN: %t staysInside 2>&1 | count 0
 // RUN: not %t overrunsMapping 2>&1 | FileCheck %s --check-prefix=HEAP
 // RUN: not %t overrunsAllocation 2>&1 | FileCheck %s --check-prefix=HEAP

@@ -1,8 +1,8 @@
 // Other ways to run the compiler.
 //
 // REQUIRES: toolchain, cpu
-// Clang 21 cannot precompile a header while it offloads.
-// UNSUPPORTED: by-clang21
+// Conda-forge's configuration keeps these from precompiling a header.
+// UNSUPPORTED: by-clang20, by-clang21
 // DEFINE: %{cxx} = %wrapper-cxx -fopenmp
 //
 // RUN: %cxx -fsyntax-only -Wall -Wextra -Wpedantic -Werror %s

@@ -1,5 +1,6 @@
 // A program whose objects all come from archives keeps its device image.
 //
+// REQUIRES: wrappers
 // RUN: %cc -DLIBRARY -c %s -o %t.cube.o
 // RUN: %cc -c %s -o %t.main.o
 // RUN: ar rcsD libcube.a %t.cube.o && ar rcsD libmain.a %t.main.o

@@ -1,8 +1,8 @@
 // The mends hold in templates and lambdas, however the compiler is run.
 //
 // REQUIRES: toolchain, cpu
-// Clang 21 cannot precompile a header while it offloads.
-// UNSUPPORTED: by-clang21
+// Conda-forge's configuration keeps these from precompiling a header.
+// UNSUPPORTED: by-clang20, by-clang21
 // DEFINE: %{cxx} = %wrapper-cxx -fopenmp %target-flags -I%source/test/include
 // RUN: %{cxx} -O2 -fopenmp-offload-mandatory %s -o %t.mandatory
 // RUN: %t.mandatory
