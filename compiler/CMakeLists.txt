@@ -88,6 +88,7 @@ set(fortran_passes
   passes/fortran/Modes.cpp
   passes/fortran/Records.cpp
   passes/fortran/Sections.cpp
+  passes/fortran/Temporaries.cpp
   passes/fortran/Translation.cpp
   passes/fortran/ValueItems.cpp)
 

@@ -19,7 +19,7 @@ bool mendFortranHost(llvm::Module &M);
 
 /// Brings flang's code for a GPU into the form that clang emits, so that the
 /// device runtime and the kernel passes serve both languages. For the CPU
-/// device, it changes only ordered loops.
+/// device, it changes only ordered loops and temporaries.
 bool translateFortran(llvm::Module &M);
 
 /// Links in the device's version of flang's runtime library.

@@ -64,6 +64,8 @@ static bool maySynchronize(Instruction &I) {
                                                "__kmpc_for_static_",
                                                "__kmpc_nvptx_",
                                                "_FortranA",
+                                               "__backhaul_fortran_malloc",
+                                               "__backhaul_fortran_free",
                                                "omp_get_",
                                                "llvm."};
   auto *Call = dyn_cast<CallBase>(&I);
@@ -74,30 +76,17 @@ static bool maySynchronize(Instruction &I) {
                      !startsWithAny(Callee->getName(), Harmless));
 }
 
-/// Whether the region does nothing with \p Variable but store to it.
-static bool isOnlyAssigned(AllocaInst &Variable) {
-  return all_of(Variable.users(), [](User *Use) {
-    auto *Capture = dyn_cast<StoreInst>(Use);
-    Argument *Address = Capture ? findCapturingParameter(*Capture) : nullptr;
-    return !Address || all_of(Address->users(), [&](User *Inner) {
-      auto *Store = dyn_cast<StoreInst>(Inner);
-      return Store && Store->getValueOperand() != Address;
-    });
-  });
-}
-
-/// The threads need not share a variable whose new value no other thread can
-/// rely on. A `simd` loop writes its last index to such a variable, and many
-/// programs use them for temporaries without calling them private.
+/// In a region without synchronisation, no thread can rely on what another one
+/// writes. So the threads need not share any variable that the region is the
+/// last to use. Many programs have such variables without calling them private.
 static void keepVariablesPrivate(const ParallelTy &Region) {
-  bool MayHandOn = any_of(findReachable(Region.getOutlined()), [](Function *F) {
-    return any_of(instructions(*F), maySynchronize);
-  });
+  for (Function *F : findReachable(Region.getOutlined()))
+    if (any_of(instructions(*F), maySynchronize))
+      return;
   for (AllocaInst *Variable : findAll<AllocaInst>(*Region.Call->getFunction()))
-    if (AddressUsesTy Uses(*Variable);
-        Uses.IsWritten && Uses.Reducers.empty() &&
-        (!MayHandOn || isOnlyAssigned(*Variable)) &&
-        !mayReadAfter(*Variable, Region))
+    if (AddressUsesTy Uses(*Variable); Uses.IsWritten &&
+                                       Uses.Reducers.empty() &&
+                                       !mayReadAfter(*Variable, Region))
       addTag(*Variable, PrivateTag);
 }
 

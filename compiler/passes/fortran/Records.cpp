@@ -30,6 +30,42 @@ static SmallDenseMap<int64_t, StoreInst *> findFields(Value &Record,
   return Fields;
 }
 
+/// Returns the body of the construct that gets \p Record. On a device, a
+/// parallel region gets it in an array.
+static Function *findBody(Value &Record) {
+  for (User *Use : Record.users()) {
+    if (auto *Store = dyn_cast<StoreInst>(Use);
+        Store && Store->getValueOperand() == &Record)
+      return findBody(*getUnderlyingObject(Store->getPointerOperand()));
+    for (Value *Operand : Use->operand_values())
+      if (auto *Body = dyn_cast<Function>(Operand);
+          Body && Body->getName().contains("..omp_par"))
+        return Body;
+  }
+  return nullptr;
+}
+
+LoadInst *findFieldLoad(StoreInst &Store) {
+  auto Split = [&](Value *Field) {
+    int64_t Offset = 0;
+    Value *Record =
+        GetPointerBaseWithConstantOffset(Field, Offset, Store.getDataLayout());
+    return std::pair(Record, Offset);
+  };
+  auto [Record, Offset] = Split(Store.getPointerOperand());
+  auto *Variable = dyn_cast<AllocaInst>(Record);
+  Function *Body = Variable && Variable->getName().starts_with("structArg")
+                       ? findBody(*Record)
+                       : nullptr;
+  if (!Body || Body->arg_empty())
+    return nullptr;
+  std::pair<Value *, int64_t> Field(std::prev(Body->arg_end()), Offset);
+  for (LoadInst *Load : findAll<LoadInst>(*Body))
+    if (Split(Load->getPointerOperand()) == Field)
+      return Load;
+  return nullptr;
+}
+
 /// Moves the body of \p Old into a function that has the first \p NumKept of
 /// its parameters, and then \p Added. The caller erases \p Old.
 static Function &changeParameters(Function &Old, unsigned NumKept,

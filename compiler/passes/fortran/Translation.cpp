@@ -145,6 +145,8 @@ bool backhaul::plugin::translateFortran(Module &M) {
   using namespace fortran;
   if (!isFromFlang(M) || !M.getModuleFlag("openmp-device") || usesRuntime(M))
     return false;
+  for (CallBase *Init : callsOf(M, "__kmpc_target_init"))
+    privatizeTemporaries(*Init->getFunction());
   if (!isFlangGPUModule(M)) {
     serializeOrderedLoops(M);
     return true;

@@ -33,6 +33,14 @@ void inlineOutlined(llvm::Function &Outlined,
                     llvm::ArrayRef<llvm::Value *> Arguments,
                     llvm::CallBase &Place);
 
+/// If \p Store fills a field of the record for a construct's body, returns the
+/// load with which the body reads that field.
+llvm::LoadInst *findFieldLoad(llvm::StoreInst &Store);
+
+/// Gives each thread its own copy of the variables that loops use as
+/// temporaries.
+void privatizeTemporaries(llvm::Function &Kernel);
+
 /// Inlines the bodies of `teams` and `distribute` constructs.
 void joinConstructs(llvm::Module &M);
 

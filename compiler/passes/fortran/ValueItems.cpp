@@ -17,36 +17,15 @@ using namespace llvm::PatternMatch;
 
 namespace backhaul::plugin::fortran {
 
-/// Returns the loads with which the body of a construct reads the field of its
-/// record that \p Store fills.
-static SmallVector<LoadInst *> findFieldLoads(StoreInst &Store) {
-  auto Split = [&](Value *Field) {
-    int64_t Offset = 0;
-    Value *Record =
-        GetPointerBaseWithConstantOffset(Field, Offset, Store.getDataLayout());
-    return std::pair(Record, Offset);
-  };
-  auto [Record, Offset] = Split(Store.getPointerOperand());
-  SmallVector<LoadInst *> Loads;
-  for (User *Call : Record->users())
-    for (Value *Operand : Call->operand_values())
-      if (auto *Body = dyn_cast<Function>(Operand);
-          Body && Body->getName().contains("..omp_par"))
-        for (LoadInst *Load : findAll<LoadInst>(*Body))
-          if (Split(Load->getPointerOperand()) ==
-              std::pair<Value *, int64_t>(std::prev(Body->arg_end()), Offset))
-            Loads.push_back(Load);
-  return Loads;
-}
-
 /// Whether \p IsWanted holds for a use of \p Address, here or in the body of a
 /// construct.
 static bool hasUse(Value &Address, bool (*IsWanted)(Use &)) {
   return any_of(Address.uses(), [&](Use &U) {
     auto *Store = dyn_cast<StoreInst>(U.getUser());
-    if (Store && U.getOperandNo() != StoreInst::getPointerOperandIndex())
-      return any_of(findFieldLoads(*Store),
-                    [&](LoadInst *Load) { return hasUse(*Load, IsWanted); });
+    if (Store && U.getOperandNo() != StoreInst::getPointerOperandIndex()) {
+      LoadInst *Field = findFieldLoad(*Store);
+      return Field && hasUse(*Field, IsWanted);
+    }
     return isa<GetElementPtrInst>(U.getUser()) ? hasUse(*U.getUser(), IsWanted)
                                                : IsWanted(U);
   });

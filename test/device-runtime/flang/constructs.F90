@@ -40,6 +40,13 @@ contains
     integer, intent(in) :: value
     variable = value
   end subroutine
+
+  subroutine count_step(steps)
+    !$omp declare target
+    integer, intent(inout) :: steps
+    !$omp atomic
+    steps = steps + 1
+  end subroutine
 end module
 
 program constructs
@@ -63,6 +70,7 @@ program constructs
   call other_constructs
   call tasks_and_order
   call team_counter
+  call inner_index
 
 contains
   include 'Inputs/expect.inc'
@@ -323,5 +331,20 @@ contains
       tickets(ticket) = tickets(ticket) + 1
     end do
     EXPECT(all(tickets == 1))
+  end subroutine
+
+  ! Flang leaves the index of the inner loop shared.
+  subroutine inner_index
+    integer :: a(20, 300), steps(1), i, j
+    a = 0
+    steps = 0
+    !$omp target teams loop
+    do j = 1, 300
+      do i = 1, 20
+        call count_step(steps(1))
+        a(i, j) = a(i, j) + i
+      end do
+    end do
+    EXPECT(all(a == spread([(i, i = 1, 20)], 2, 300)) .and. steps(1) == size(a))
   end subroutine
 end program

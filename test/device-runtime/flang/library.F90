@@ -4,7 +4,7 @@
 !
 ! REQUIRES: gpu
 ! UNSUPPORTED: by-clang22
-! RUN: %flang -O0 %s -o %t.0
+! RUN: %flang -O0 -Wl,--register-budget=off,--ptxas-arg=-O0 %s -o %t.0
 ! RUN: %t.0
 ! RUN: %flang %s -o %t
 ! RUN: %t
