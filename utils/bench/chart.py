@@ -1,11 +1,11 @@
-"""Draws speed-ups as a self-contained SVG bar chart."""
+"""Draws ratios as a self-contained SVG bar chart."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-LABEL_WIDTH, PLOT_WIDTH, RIGHT_MARGIN = 400, 380, 60
+PLOT_WIDTH, RIGHT_MARGIN = 380, 60
 TOP, ROW_HEIGHT = 48, 18
 
 # The chart has its own background, so it looks the same on light and dark pages.
@@ -20,21 +20,22 @@ class Bar:
     title: str
     ratio: float
     label: str
+    is_good: bool
 
 
 def text(x: float, y: float, anchor: str, words: str) -> str:
     return f'<text x="{x:.0f}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
-def draw(heading: str, bars: Sequence[Bar]) -> str:
-    """Bars start at 1x on a logarithmic axis, so that a loss points left."""
+def draw(heading: str, bars: Sequence[Bar], label_width: int = 400) -> str:
+    """Bars start at 1x on a logarithmic axis, so that a lower ratio points left."""
     low = math.floor(math.log2(min([1, *(bar.ratio for bar in bars)])))
     high = math.ceil(math.log2(max([2, *(bar.ratio for bar in bars)])))
-    width = LABEL_WIDTH + PLOT_WIDTH + RIGHT_MARGIN
+    width = label_width + PLOT_WIDTH + RIGHT_MARGIN
     bottom = TOP + ROW_HEIGHT * len(bars)
 
     def position(ratio: float) -> float:
-        return LABEL_WIDTH + PLOT_WIDTH * (math.log2(ratio) - low) / (high - low)
+        return label_width + PLOT_WIDTH * (math.log2(ratio) - low) / (high - low)
 
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" '
@@ -55,9 +56,9 @@ def draw(heading: str, bars: Sequence[Bar]) -> str:
     for index, bar in enumerate(bars):
         y = TOP + ROW_HEIGHT * index
         left, right = sorted((position(1), position(bar.ratio)))
-        kind = "faster" if bar.ratio >= 1 else "slower"
+        kind = "faster" if bar.is_good else "slower"
         parts += [
-            text(LABEL_WIDTH - 8, y + 13, "end", bar.title),
+            text(label_width - 8, y + 13, "end", bar.title),
             f'<rect class="{kind}" x="{left:.1f}" y="{y + 3}" '
             f'width="{right - left:.1f}" height="12"/>',
             text(right + 4, y + 13, "start", bar.label),

@@ -388,7 +388,7 @@ def format_ratio(ratio: float | None) -> str:
 
 def format_chart(rows: list[Row], jobs: list[Job]) -> str:
     bars = [
-        chart.Bar(row.title.replace("`", ""), ratio, format_ratio(ratio))
+        chart.Bar(row.title.replace("`", ""), ratio, format_ratio(ratio), ratio >= 1)
         for row in rows
         if (ratio := speed_up(row, jobs))
     ]
