@@ -11,7 +11,9 @@
 // RUN: %t constructAndDestroy %t.image
 // RUN: %t fillUnaligned
 // RUN: %t freeInUse %t.image
-// RUN: %t freeWithoutWaiting
+// Under AddressSanitizer, the CPU device has no pool.
+// RUN: %if !(cpu && asan) %{ %t reuseOnceIdle %t.image %}
+// RUN: %if !(cpu && asan) %{ %t freeWithoutWaiting %}
 // RUN: %if cuda %{ %t crossDevices %}
 // RUN: %t crash %t.image
 // RUN: %if double %{ for Code in 226 721 810 911; do \
@@ -151,8 +153,8 @@ static void fillUnaligned(void) {
   EXPECT(strcmp(Memory, "-abcdabcd-wxyzwxyz--") == 0);
 }
 
-/// A pool would give the same memory out again at once.
-static void freeInUse(void) {
+/// Frees memory that a running kernel has yet to read, and returns its address.
+static void *freeUnderKernel(void) {
   ol_symbol_handle_t Copy =
       getKernel(loadOn(Device, ImagePath), "copyWhenTold");
   long *Go = allocateWords(2), *To = Go + 1, *From = allocateWords(1);
@@ -164,8 +166,16 @@ static void freeInUse(void) {
   raiseFlag(Go);
   OK(olSyncQueue(Queue));
   EXPECT_EQ(*To, 7);
+  return From;
+}
+
+/// A pool would give the same memory out again at once.
+static void freeInUse(void) { freeUnderKernel(); }
+
+static void reuseOnceIdle(void) {
+  void *Freed = freeUnderKernel();
   OK(olMemFree(allocateWords(1)));
-  EXPECT(allocateWords(1) == From);
+  EXPECT(allocateWords(1) == Freed);
 }
 
 /// Memory comes back even if the program never waits for its queue.
@@ -247,8 +257,9 @@ int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[1], SCENARIO(refuse), SCENARIO(refusePTX),
                SCENARIO(compileBitcode), SCENARIO(constructAndDestroy),
                SCENARIO(fillUnaligned), SCENARIO(freeInUse),
-               SCENARIO(freeWithoutWaiting), SCENARIO(reclaimWhenFull),
-               SCENARIO(crossDevices), SCENARIO(crash), SCENARIO(loseDevice),
-               SCENARIO(trace), SCENARIO(allocateNothing));
+               SCENARIO(reuseOnceIdle), SCENARIO(freeWithoutWaiting),
+               SCENARIO(reclaimWhenFull), SCENARIO(crossDevices),
+               SCENARIO(crash), SCENARIO(loseDevice), SCENARIO(trace),
+               SCENARIO(allocateNothing));
   OK(olShutDown());
 }

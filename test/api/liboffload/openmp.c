@@ -2,7 +2,7 @@
 // starts it.
 //
 // UNSUPPORTED: by-other-clang
-// RUN: %cc %s %liboffload -o %t
+// RUN: %cc %s %liboffload %if cpu && asan %{ -DNO_POOL %} -o %t
 // RUN: env LIBOMPTARGET_DEBUG=1 %t openmp 2>&1 | FileCheck %s
 // RUN: env LIBOMPTARGET_DEBUG=1 %t liboffload 2>&1 | FileCheck %s
 //
@@ -46,10 +46,12 @@ int main(int Argc, char **Argv) {
   doubleInPlace(Allocated);
   EXPECT_EQ(readWord(Allocated), 2);
 
-  // They share one pool.
+  // They share one pool, but under AddressSanitizer the CPU device has none.
   OK(olMemFree(Allocated));
   long *Again = omp_target_alloc(8, 0);
+#ifndef NO_POOL
   EXPECT(Again == Allocated);
+#endif
 
   // The device outlives the session.
   writeWord(Again, 21);
