@@ -27,6 +27,7 @@ struct ImportsTy {
   OnceTy Binding;
   void *Handle = nullptr;
   unique_function<void()> Destructors;
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define IMPORT(Name) void *Name = nullptr;
 #include "api/openmp/LibompImports.def"
 };
