@@ -4,6 +4,8 @@
 // REQUIRES: cpu
 // RUN: %cc %s -o %t
 // RUN: %if !asan && !tsan %{ %t needsNoOtherThread %}
+// RUN: %if !asan && !tsan %{ %t runsTasksOnTheirWorker %}
+// RUN: %t letsTasksMeet
 // RUN: env OMP_NUM_THREADS=3 %t hasOwnState
 // RUN: env OMP_NUM_THREADS=3 KMP_GTID_MODE=2 %t hasOwnState
 // RUN: env OMP_NUM_THREADS=3 OMP_PROC_BIND=true %t hasOwnState
@@ -17,6 +19,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -38,6 +41,36 @@ static void needsNoOtherThread(void) {
   }
   for (int Round = 0; Round < 3; ++Round)
     EXPECT(Threads[Round] == __builtin_thread_pointer());
+}
+
+static void runsTasksOnTheirWorker(void) {
+  char Names[3][16] = {0};
+  for (int Round = 0; Round < 3; ++Round) {
+#pragma omp target nowait depend(inout : Names) map(Names)
+    syscall(SYS_prctl, PR_GET_NAME, Names[Round]);
+  }
+#pragma omp taskwait
+  for (int Round = 0; Round < 3; ++Round)
+    EXPECT(strcmp(Names[Round], "backhaul-task") == 0);
+}
+
+/// Each kernel waits for all the others, which are more than there are workers.
+static void letsTasksMeet(void) {
+  enum { NumKernels = 24 };
+  int NumArrived = 0;
+#pragma omp target data map(NumArrived)
+  {
+    for (int Kernel = 0; Kernel < NumKernels; ++Kernel) {
+#pragma omp target nowait map(alloc : NumArrived)
+      {
+        __atomic_add_fetch(&NumArrived, 1, __ATOMIC_RELAXED);
+        while (__atomic_load_n(&NumArrived, __ATOMIC_RELAXED) < NumKernels)
+          syscall(SYS_sched_yield);
+      }
+    }
+#pragma omp taskwait
+  }
+  EXPECT_EQ(NumArrived, NumKernels);
 }
 
 static void checkDeviceState(void) {
@@ -145,6 +178,7 @@ static void hasLargerStack(void) { useStackFromSmallThreads(30 << 20); }
 
 int main(int Argc, char **Argv) {
   RUN_SCENARIO(Argv[Argc - 1], SCENARIO(needsNoOtherThread),
+               SCENARIO(runsTasksOnTheirWorker), SCENARIO(letsTasksMeet),
                SCENARIO(hasOwnState), SCENARIO(leavesHostTasksAlone),
                SCENARIO(leavesAffinityAlone), SCENARIO(hasOwnStack),
                SCENARIO(hasLargerStack));

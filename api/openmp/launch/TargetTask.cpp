@@ -17,6 +17,8 @@ static_assert(MaxDeferred < GenericDeviceTy::NumReservedStreams);
 namespace {
 struct TasksTy {
   TaskGraphTy Graph;
+  /// The task whose worker runs its kernel inline, or null.
+  std::atomic<const TargetTaskTy *> InlineTask = nullptr;
   // Each worker registers with libomp before it takes a task. A thread's first
   // call of libomp takes a lock that libomp may hold while it waits for tasks,
   // so registering within a task could deadlock. A worker that starts during
@@ -47,8 +49,8 @@ void fulfill(void *Event) {
 TaskGraphTy &getTaskGraph() { return getTasks().front().Graph; }
 TaskWorkersTy &getTaskWorkers() { return getTasks().front().Workers; }
 
-/// The Region of the task whose body this thread is running.
-static thread_local std::unique_ptr<TargetRegionTy> *RegionPlace = nullptr;
+/// The task whose body this thread is running, until it has launched a region.
+static thread_local TargetTaskTy *LaunchingTask = nullptr;
 
 TargetTaskTy::TargetTaskTy(TaskTy &Record, TaskTy::RoutineTy Body)
     : Record(Record), Body(Body),
@@ -59,10 +61,20 @@ std::unique_ptr<TargetRegionTy> *
 TargetTaskTy::findPlaceFor(const TargetRegionTy &Region) {
   if (Region.needsLauncher() || Region.getDevice().NumDeferred >= MaxDeferred)
     return nullptr;
-  return std::exchange(RegionPlace, nullptr);
+  TargetTaskTy *Task = std::exchange(LaunchingTask, nullptr);
+  if (!Task)
+    return nullptr;
+  // A worker that runs a CPU kernel itself saves two hand-overs between
+  // threads. Only one does so at a time, so that long kernels, or kernels that
+  // wait for each other, cannot use up the workers.
+  const TargetTaskTy *None = nullptr;
+  if (Region.getDevice().getGeneric().runsKernelsInline() &&
+      getTasks().front().InlineTask.compare_exchange_strong(None, Task))
+    return nullptr;
+  return &Task->Region;
 }
 
-void TargetTaskTy::leaveOwnConstruct() { RegionPlace = nullptr; }
+void TargetTaskTy::leaveOwnConstruct() { LaunchingTask = nullptr; }
 
 void TargetTaskTy::allowStart() {
   if (!IsStartAllowed.exchange(true))
@@ -77,9 +89,11 @@ void TargetTaskTy::startIfUnblocked() {
 void TargetTaskTy::start() {
   if (TaskTy::RoutineTy Run = Body.exchange(nullptr)) {
     omp_set_default_device(DefaultDevice);
-    RegionPlace = &Region;
+    LaunchingTask = this;
     Run(__kmpc_global_thread_num(nullptr), &Record);
-    RegionPlace = nullptr;
+    LaunchingTask = nullptr;
+    const TargetTaskTy *Self = this;
+    getTasks().front().InlineTask.compare_exchange_strong(Self, nullptr);
   } else {
     Destructors = nullptr;
   }
