@@ -23,6 +23,12 @@ done
 # wrong code and succeeds.
 { messages=$("${flang:?the driver gave no -resource-dir}" "$@" 2>&1 >&3); } 3>&1
 status=$?
+# Flang also compiles each GPU loop for the host, as a fallback, and warns about each
+# `simd` loop there that it cannot vectorize. It has no option that turns this off.
+case " $* " in *' --offload-targets='*nvptx64*)
+  messages=$(printf '%s\n' "$messages" | grep -v 'warning: .*: loop not vectorized: ')
+  ;;
+esac
 [ -n "$messages" ] || exit $status
 printf '%s\n' "$messages" >&2
 if [ $status = 0 ] && printf '%s\n' "$messages" | grep -q '^error: loc('; then
