@@ -75,6 +75,15 @@ static void alignDescriptorCopies(Function &F) {
       }
 }
 
+/// Flang gives array constants no alignment. The optimizer then counts on 16
+/// bytes for a large one, but the NVPTX back end aligns it only as its elements
+/// need, so a vector load from it would fault.
+static void alignGlobals(Module &M) {
+  for (GlobalVariable &Global : M.globals())
+    if (!Global.isDeclaration() && !Global.getAlign())
+      Global.setAlignment(M.getDataLayout().getPreferredAlign(&Global));
+}
+
 static void removeDeadCode(Function &F) {
   SmallVector<WeakTrackingVH> All(make_pointer_range(instructions(F)));
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(All);
@@ -162,6 +171,7 @@ bool backhaul::plugin::translateFortran(Module &M) {
   // The device runtime ignores thread numbers.
   for (CallBase *Call : callsOf(M, "__kmpc_global_thread_num"))
     replaceCall(*Call, ConstantInt::get(Call->getType(), 0));
+  alignGlobals(M);
   renameExternalRoutines(M);
   renameLocks(M);
   useDeviceHeap(M);
