@@ -45,6 +45,19 @@ void HostKernelTy::run(const LaunchGeometryTy &Geometry,
       &Call);
 }
 
+static OpenMPUseTy findOpenMPUse(const LoadedObjectTy &Image) {
+  auto IsOpenMP = [](StringRef Name) {
+    return Name.contains("omp_") || Name.contains("kmp");
+  };
+  auto GoesBeyondTeams = [&](StringRef Name) {
+    return IsOpenMP(Name) && (Name.contains("task") || Name.contains("alloc") ||
+                              Name.contains("cancel"));
+  };
+  if (Image.imports(GoesBeyondTeams))
+    return OpenMPUseTy::Any;
+  return Image.imports(IsOpenMP) ? OpenMPUseTy::Teams : OpenMPUseTy::None;
+}
+
 Expected<std::unique_ptr<DeviceImageTy>>
 HostImageTy::load(const ImageTy &Image, ImageSymbolsTy Symbols,
                   FaultSignalTy &Signal) {
@@ -55,9 +68,7 @@ HostImageTy::load(const ImageTy &Image, ImageSymbolsTy Symbols,
   if (Error Err = Loaded->open({Copy.data(), Copy.size()}))
     return Err;
   watchImage(Loaded->getObject(), Signal);
-  Loaded->UsesOpenMP = Loaded->getObject().imports([](StringRef Name) {
-    return Name.contains("omp_") || Name.contains("kmp");
-  });
+  Loaded->OpenMPUse = findOpenMPUse(Loaded->getObject());
   return Loaded;
 }
 
@@ -140,9 +151,9 @@ HostImageTy::getKernel(StringRef Name) {
   // kernels need RunLeague.
   const ImageSymbolTy *RunLeague = findSymbol("__backhaul_run_league");
   if (!RunLeague || !findSymbol((Name + "_kernel_environment").str()))
-    return std::make_unique<HostKernelTy>(Function->Address, UsesOpenMP);
+    return std::make_unique<HostKernelTy>(Function->Address, OpenMPUse);
   return std::make_unique<HostKernelTy>(
-      Function->Address, UsesOpenMP,
+      Function->Address, OpenMPUse,
       reinterpret_cast<HostKernelTy::RunLeagueTy>(
           getObject().locate(RunLeague->Address)));
 }

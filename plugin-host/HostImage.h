@@ -9,6 +9,15 @@
 
 namespace backhaul::host {
 
+/// How much of the OpenMP runtime's per-thread state an image's code can reach.
+enum class OpenMPUseTy : uint8_t {
+  None,
+  /// The code starts teams, and reads or sets control variables.
+  Teams,
+  /// It also uses tasks, allocators or cancellation.
+  Any,
+};
+
 /// A function of an x86-64 image, called through libffi.
 class HostKernelTy final : public GenericKernelTy {
 public:
@@ -16,13 +25,13 @@ public:
   using RunLeagueTy = void (*)(uint32_t NumTeams, uint32_t ThreadLimit,
                                void (*RunKernel)(void *Context), void *Context);
 
-  explicit HostKernelTy(void *Function, bool MayUseOpenMP = true,
+  explicit HostKernelTy(void *Function,
+                        OpenMPUseTy OpenMPUse = OpenMPUseTy::Any,
                         RunLeagueTy RunLeague = nullptr)
       : GenericKernelTy(/*MaxThreads=*/1), Function(Function),
-        MayUseOpenMP(MayUseOpenMP), RunLeague(RunLeague) {}
+        OpenMPUse(OpenMPUse), RunLeague(RunLeague) {}
 
-  /// False if the kernel's image calls nothing in libomp.
-  bool mayUseOpenMP() const { return MayUseOpenMP; }
+  OpenMPUseTy getOpenMPUse() const { return OpenMPUse; }
 
   /// Splits \p Parameters into pointer-sized words, one for each argument.
   static SmallVector<void *> toWords(StringRef Parameters);
@@ -32,7 +41,7 @@ public:
 
 private:
   void *Function;
-  bool MayUseOpenMP;
+  OpenMPUseTy OpenMPUse;
   /// Null if the kernel asks libomp for its teams by itself, as clang's do.
   RunLeagueTy RunLeague;
 };
@@ -71,7 +80,7 @@ private:
   /// scarce, so that debuggers can read the image.
   int File = -1;
   void *Handle = nullptr;
-  bool UsesOpenMP = false;
+  OpenMPUseTy OpenMPUse = OpenMPUseTy::None;
   FunctionArrayTy Constructors;
   FunctionArrayTy Destructors;
 };

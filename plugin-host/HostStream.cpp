@@ -129,26 +129,37 @@ Error HostStreamTy::runInlineIfPossible() {
       !isIdle() || process::getPhase() != process::PhaseTy::Running ||
       process::hasDriverShutDown())
     return Error::success();
-  bool NeedsState = Held->Kernel->mayUseOpenMP();
-  if (Error Err = NeedsState ? borrowThreadState() : Error::success())
-    return Err;
   if (!Stack)
     Stack = KernelStackTy::create();
-  if (!Stack || (NeedsState && !SwapThreadState))
+  if (!Stack)
     return Error::success();
 
+  OpenMPUseTy Use = Held->Kernel->getOpenMPUse();
+  if (Use == OpenMPUseTy::None) {
+    runInline();
+    return Error::success();
+  }
+  if (Use == OpenMPUseTy::Teams &&
+      Device.getInlineHooks().RunWithOwnState([this] { runInline(); }))
+    return Error::success();
+  if (Error Err = borrowThreadState())
+    return Err;
+  if (SwapThreadState) {
+    SwapThreadState();
+    runInline();
+    SwapThreadState();
+  }
+  return Error::success();
+}
+
+void HostStreamTy::runInline() {
   LaunchTy Launch = std::move(*Held);
   Held.reset();
   IsRunningInline.store(true, std::memory_order_relaxed);
   watchThread(Device.getFaultSignal());
-  if (NeedsState)
-    SwapThreadState();
   Stack->call(Launch);
-  if (NeedsState)
-    SwapThreadState();
   forgetThread();
   IsRunningInline.store(false, std::memory_order_relaxed);
-  return Error::success();
 }
 
 Error HostStreamTy::synchronize() {

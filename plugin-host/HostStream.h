@@ -7,8 +7,8 @@
 //
 // - If that call waits for the kernel anyway, and the launch allows it, its
 //   thread runs the kernel inline. It does so on a stack of the stream's. If
-//   the kernel may use OpenMP, it also borrows the OpenMP state of the stream's
-//   thread, which is idle meanwhile.
+//   the kernel could notice that thread's OpenMP state, it also borrows the
+//   state of the stream's thread, which is idle meanwhile.
 // - Any other call hands the kernel to the stream's thread.
 //
 // Copies wait for the work before them, and then run on the calling thread.
@@ -77,6 +77,7 @@ private:
   Error awaitJobs();
   Error borrowThreadState();
   Error runInlineIfPossible();
+  void runInline();
 
   HostDeviceTy &Device;
   bool HasThread = false;

@@ -27,6 +27,7 @@ target_link_libraries(backhaul-omptarget-core PUBLIC backhaul-openmp backhaul-pr
 add_library(backhaul-omptarget OBJECT
   Device.cpp
   Failure.cpp
+  InitialTask.cpp
   LibompThread.cpp
   Runtime.cpp
   entry/Admission.cpp

@@ -3,6 +3,7 @@
 #include "api/openmp/Device.h"
 
 #include "api/openmp/Failure.h"
+#include "api/openmp/InitialTask.h"
 #include "api/openmp/LibompThread.h"
 #include "api/openmp/libraries/ThreadHooks.h"
 #include "api/openmp/mapping/MappingTrace.h"
@@ -35,8 +36,8 @@ Error DeviceTy::startAndAnnounce() {
   });
   // A tool may keep state of its own for each of libomp's threads.
   if (!ompt::hasTool())
-    Generic.allowInlineKernels(
-        {lendLibompThread, [this](Error Err) { fail(std::move(Err)); }});
+    Generic.allowInlineKernels({runUnderInitialTask, lendLibompThread,
+                                [this](Error Err) { fail(std::move(Err)); }});
   ompt::reportDeviceStart(Number, Generic.getInfo().Architecture.c_str(), this);
   IsAnnounced.store(true, std::memory_order_release);
   return Error::success();

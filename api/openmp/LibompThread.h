@@ -15,6 +15,11 @@
 
 namespace backhaul::omptarget {
 
+/// Whether libomp reads a thread's number from thread-local storage. Under
+/// KMP_GTID_MODE=1 or 2 it does not, and may go by the thread's stack instead.
+/// Call this on one of the runtime's own threads.
+bool isLibompThreadInStorage();
+
 /// Returns a function that swaps libomp's state for its caller with that for
 /// this thread, which must never end. The result is null if libomp tells
 /// threads apart by other means, or binds them to places.

@@ -70,6 +70,9 @@ struct InlineHooksTy {
   /// second call swaps it back.
   using SwapTy = unique_function<void()>;
 
+  /// Runs a kernel with the calling thread's own state, if that makes no
+  /// difference to a kernel that only starts teams. Returns whether it did.
+  bool (*RunWithOwnState)(function_ref<void()> Kernel) = nullptr;
   /// Called on a stream's thread. The result gives another thread the state
   /// that a kernel would find here. It is null if that is not possible.
   SwapTy (*LendThreadState)() = nullptr;

@@ -1,9 +1,9 @@
 //===- Libomp.h - The host's OpenMP runtime ---------------------*- C++ -*-===//
 //
-// Declares the libomp types and entry points that Backhaul uses. All are ones
-// that clang's generated code uses too, except for __kmp_invoke_microtask,
-// which libomp also exports. The runtime does not link libomp, so each function
-// that it calls must also be listed in api/openmp/LibompImports.def.
+// Declares the libomp types and entry points that Backhaul uses. Most are ones
+// that clang's generated code uses too, and libomp exports all of them. The
+// runtime does not link libomp, so each function that it calls must also be
+// listed in api/openmp/LibompImports.def.
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,13 +64,17 @@ void __kmpc_fork_call(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
 void __kmpc_fork_teams(const IdentTy *, int32_t NumArguments, MicrotaskTy, ...);
 int __kmp_invoke_microtask(MicrotaskTy, int Thread, int ThreadInTeam,
                            int NumArguments, void **Arguments, void **Frame);
+uint64_t __kmpc_get_parent_taskid();
 int __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const IdentTy *);
 void __kmpc_barrier(const IdentTy *, int32_t Thread);
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
+bool __kmpc_omp_has_task_team(int32_t Thread);
 TaskTy *__kmpc_omp_task_alloc(const IdentTy *, int32_t Thread, int32_t Flags,
                               size_t TaskSize, size_t SharedsSize,
                               TaskTy::RoutineTy);
+void __kmpc_omp_task_begin_if0(const IdentTy *, int32_t Thread, TaskTy *);
+void __kmpc_omp_task_complete_if0(const IdentTy *, int32_t Thread, TaskTy *);
 void *__kmpc_task_allow_completion_event(const IdentTy *, int32_t Thread,
                                          TaskTy *);
 int32_t __kmpc_omp_taskyield(const IdentTy *, int32_t Thread, int32_t Part);

@@ -10,6 +10,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/// The x86-64 ABI's function for finding thread-local storage. \p Index holds a
+/// module and an offset.
+extern "C" void *__tls_get_addr(const size_t *Index);
+
 namespace backhaul {
 
 /// Calls dl_iterate_phdr until \p Matches returns true, and returns whether it
@@ -175,6 +179,24 @@ StringRef LoadedObjectTy::getFileName() const {
 
 void *LoadedObjectTy::locate(uint64_t FileAddress) const {
   return toPointer(Map->l_addr + FileAddress);
+}
+
+MutableArrayRef<char> ThreadStorageTy::locate() const {
+  const size_t Index[] = {Module, 0};
+  return {Size ? static_cast<char *>(__tls_get_addr(Index)) : nullptr, Size};
+}
+
+ThreadStorageTy LoadedObjectTy::getThreadStorage() const {
+  ThreadStorageTy Storage;
+  anyObject([&](const dl_phdr_info &Object) {
+    if (!contains(Object, Map->l_ld))
+      return false;
+    for (const auto &Header : ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum))
+      if (Header.p_type == PT_TLS)
+        Storage = {Object.dlpi_tls_modid, Header.p_memsz};
+    return true;
+  });
+  return Storage;
 }
 
 static ElfW(Dyn) * findDynamic(const link_map *Map, ElfW(Sxword) Tag) {

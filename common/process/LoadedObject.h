@@ -13,6 +13,15 @@ struct link_map;
 
 namespace backhaul {
 
+/// Describes the thread-local storage of one loaded object.
+struct ThreadStorageTy {
+  /// Returns the calling thread's copy.
+  MutableArrayRef<char> locate() const;
+
+  size_t Module = 0;
+  size_t Size = 0;
+};
+
 /// A view of an executable or shared library that the dynamic loader has
 /// mapped. No member takes the lock that the loader holds while it runs
 /// constructors and destructors, so all are safe while another thread is in
@@ -48,6 +57,9 @@ public:
 
   /// Where the file's virtual address \p FileAddress lies in memory.
   void *locate(uint64_t FileAddress) const;
+
+  /// The size is zero if the object has no thread-local variables.
+  ThreadStorageTy getThreadStorage() const;
 
   /// Equal for all views of one object.
   const void *getKey() const { return Map; }

@@ -19,11 +19,16 @@
 namespace backhaul {
 namespace {
 
-struct ProcessCPUsTy {
-  ProcessCPUsTy() { sched_getaffinity(0, sizeof(Sets), Sets); }
+/// An affinity mask. It starts out as that of the thread that creates it.
+struct AffinityTy {
+  AffinityTy() { sched_getaffinity(0, sizeof(Sets), Sets); }
+  void apply() const { sched_setaffinity(0, sizeof(Sets), Sets); }
+
   /// Room for the most CPUs that Linux supports.
   cpu_set_t Sets[8] = {};
 };
+
+struct ProcessCPUsTy : AffinityTy {};
 
 /// Saves the affinity mask at load time, before the program can make libomp
 /// bind a thread.
@@ -69,8 +74,7 @@ void exitAfterLastThread() {
     llvm::consumeError(startThread("backhaul-exit", exitAfterLastThread));
   };
   static pthread_key_t Key;
-  if (llvm::get_threadid() == static_cast<uint64_t>(getpid()) &&
-      pthread_key_create(&Key, OnThreadExit) == 0)
+  if (isMainThread() && pthread_key_create(&Key, OnThreadExit) == 0)
     pthread_setspecific(Key, &Key);
   pthread_atfork(nullptr, nullptr, [] { NumOwnThreads = 0; });
 }
@@ -82,8 +86,7 @@ struct StartTy {
 
 void *runThread(void *Argument) {
   std::unique_ptr<StartTy> Start(static_cast<StartTy *>(Argument));
-  const auto &Sets = immortal<ProcessCPUsTy>().Sets;
-  sched_setaffinity(0, sizeof(Sets), Sets);
+  immortal<ProcessCPUsTy>().apply();
   pthread_setname_np(pthread_self(), Start->Name);
   ++NumOwnThreads;
   Start->Body();
@@ -99,6 +102,18 @@ unsigned getNumProcessCPUs() {
   return Count;
 }
 
+bool isMainThread() {
+  static thread_local const bool IsMain =
+      llvm::get_threadid() == static_cast<uint64_t>(getpid());
+  return IsMain;
+}
+
+void keepingAffinity(function_ref<void()> Work) {
+  AffinityTy Before;
+  Work();
+  Before.apply();
+}
+
 size_t getUserStackSize() {
   pthread_attr_t Attributes;
   size_t Default = 0;
@@ -108,24 +123,38 @@ size_t getUserStackSize() {
   return std::max({Default, MinStackSize, settings().HostStackSize});
 }
 
-Error startThread(const char *Name, unique_function<void()> Body) {
+static Expected<pthread_t> createThread(const char *Name, int DetachState,
+                                        unique_function<void()> Body) {
   pthread_attr_t Attributes;
   size_t StackSize = getUserStackSize();
   pthread_attr_init(&Attributes);
   pthread_attr_setstacksize(&Attributes, StackSize);
-  pthread_attr_setdetachstate(&Attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setdetachstate(&Attributes, DetachState);
 
   auto *Start = new StartTy{Name, std::move(Body)};
   pthread_t Thread;
   int Code = pthread_create(&Thread, &Attributes, runThread, Start);
   pthread_attr_destroy(&Attributes);
   if (Code == 0)
-    return Error::success();
+    return Thread;
   delete Start;
   return makeError(
       "cannot start the thread '{0}' with a stack of {1} MiB: {2}; "
       "check 'ulimit -u' and OMP_STACKSIZE",
       Name, StackSize / MiB, std::strerror(Code));
+}
+
+Error startThread(const char *Name, unique_function<void()> Body) {
+  return createThread(Name, PTHREAD_CREATE_DETACHED, std::move(Body))
+      .takeError();
+}
+
+Error runOnNewThread(const char *Name, function_ref<void()> Body) {
+  Expected<pthread_t> Thread =
+      createThread(Name, PTHREAD_CREATE_JOINABLE, Body);
+  if (Thread)
+    pthread_join(*Thread, nullptr);
+  return Thread.takeError();
 }
 
 } // namespace backhaul
