@@ -17,6 +17,7 @@ set(frontend
   frontend/Mappers.cpp
   frontend/mends/Assignments.cpp
   frontend/mends/Disguises.cpp
+  frontend/mends/FinalValues.cpp
   frontend/mends/Lastprivate.cpp
   frontend/mends/LatestValue.cpp
   frontend/mends/Mender.cpp

@@ -9,6 +9,7 @@
 #define BACKHAUL_COMPILER_FRONTEND_CLAUSES_H
 
 #include "compiler/frontend/CodeBuilder.h"
+#include "compiler/frontend/Syntax.h"
 
 #include "clang/AST/StmtOpenMP.h"
 
@@ -27,6 +28,19 @@ void appendClause(clang::ASTContext &Context,
 template <typename ClauseTy>
 ClauseTy *findClause(clang::OMPExecutableDirective &Directive) {
   return const_cast<ClauseTy *>(Directive.getSingleClause<ClauseTy>());
+}
+
+/// Whether a clause of one of these kinds has \p Variable as a list item.
+template <typename... ClauseTys>
+bool isListedIn(const clang::OMPExecutableDirective &Directive,
+                const clang::VarDecl *Variable) {
+  auto Lists = [&](const auto *Clause) {
+    return llvm::any_of(Clause->getVarRefs(), [&](const clang::Expr *Item) {
+      return variableUsedBy(const_cast<clang::Expr *>(Item)) ==
+             Variable->getCanonicalDecl();
+    });
+  };
+  return (llvm::any_of(Directive.getClausesOfKind<ClauseTys>(), Lists) || ...);
 }
 
 /// Wraps the device number of \p Directive in a call of

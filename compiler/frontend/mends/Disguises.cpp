@@ -30,34 +30,8 @@ static bool hasMotionClause(Tokens Clauses) {
   });
 }
 
-static bool isInMapClause(Tokens Clauses, StringRef Variable) {
-  return llvm::any_of(splitPhrases(Clauses), [&](const Phrase &Clause) {
-    return Clause.name() == "map" &&
-           llvm::any_of(
-               split(split(Clause.arguments(), tok::colon).back(), tok::comma),
-               [&](Tokens Item) {
-                 return !Item.empty() && wordOf(Item.front()) == Variable;
-               });
-  });
-}
-
-static void writeLastprivateMaps(TokenWriter &Out, Tokens Clauses) {
-  for (const Phrase &Clause : splitPhrases(Clauses)) {
-    auto Parts = split(Clause.arguments(), tok::colon);
-    if (Clause.name() != "lastprivate" || Parts.size() != 2)
-      continue;
-    for (Tokens Item : split(Parts[1], tok::comma)) {
-      if (Item.empty() || isInMapClause(Clauses, soleWordOf(Item)))
-        continue;
-      Out.writeSpelled("map(");
-      Out << Item << ")";
-    }
-  }
-}
-
 void backhaul::plugin::writeDisguised(TokenWriter &Out, Tokens Directive,
                                       DirectiveContext &Context) {
-  Tokens AfterTarget;
   for (StringRef Previous; !Directive.empty();) {
     Tokens Group = takeGroup(Directive);
     bool IsArguments = Group.front().is(tok::l_paren);
@@ -76,8 +50,5 @@ void backhaul::plugin::writeDisguised(TokenWriter &Out, Tokens Directive,
         hasMotionClause(Directive) && Context.declareDecoy())
       Out.writeSpelled(Twine("to(") + DecoyVariable + ")");
     Previous = soleWordOf(Group);
-    if (Previous == "target")
-      AfterTarget = Directive;
   }
-  writeLastprivateMaps(Out, AfterTarget);
 }

@@ -17,9 +17,6 @@ namespace backhaul::plugin {
 ///  - A `target update` gets a first clause for DecoyVariable. Clang rejects a
 ///    declare-target variable that is static or has hidden visibility, but
 ///    checks only the first clause.
-///  - A combined `target` maps the items of `lastprivate(conditional:)`, as
-///    OpenMP requires. Clang would make them firstprivate, and so lose their
-///    new values.
 void writeDisguised(TokenWriter &Out, Tokens Directive,
                     DirectiveContext &Context);
 

@@ -21,7 +21,6 @@
 #include "compiler/frontend/mends/LatestValue.h"
 #include "compiler/frontend/mends/Mends.h"
 
-#include "clang/AST/DeclOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -74,14 +73,6 @@ std::optional<Refusal> checkClause(CodeBuilder &B,
   };
   if (Clause.getPostUpdateExpr())
     return Refuse(Clause.getBeginLoc(), "is not supported for a bit-field");
-  // The kernel gets only a copy of the artificial variable that represents a
-  // member, so the new value would be lost.
-  if (isTargetRegion(&Directive) &&
-      llvm::any_of(Clause.children(), [](Stmt *Item) {
-        return isa_and_nonnull<OMPCapturedExprDecl>(variableUsedBy(Item));
-      }))
-    return Refuse(Clause.getBeginLoc(),
-                  "of a member needs 'target' as a directive of its own");
   if (B.Context.getLangOpts().isCompilingModule())
     return Refuse(Clause.getBeginLoc(), "is not supported in a module");
   for (const Expr *Item : std::as_const(Clause).getVarRefs())

@@ -61,6 +61,8 @@ Stmt *Mender::mend(OMPExecutableDirective &Directive, const MendSite &Site) {
     removeDecoy(*Update, Site);
     return CallsRuntime ? mendStridedUpdate(*Update, Site) : Update;
   }
+  if (isTargetRegion(&Directive))
+    mendFinalValues(Directive, Site);
   if (CallsRuntime && isTargetRegion(&Directive))
     mendTaskCopies(Directive, Site);
   return mendLastprivate(Directive, Site);

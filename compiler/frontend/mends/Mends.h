@@ -21,6 +21,10 @@ clang::Stmt *mendStridedUpdate(clang::OMPTargetUpdateDirective &Update,
 void mendTaskCopies(clang::OMPExecutableDirective &Target,
                     const MendSite &Site);
 
+/// Makes a combined `target` construct map its lastprivate and linear scalars.
+void mendFinalValues(clang::OMPExecutableDirective &Target,
+                     const MendSite &Site);
+
 /// Replaces clang's code for `lastprivate(conditional:)`.
 clang::Stmt *mendLastprivate(clang::OMPExecutableDirective &Directive,
                              const MendSite &Site);

@@ -37,10 +37,12 @@ void backhaul::plugin::mendTaskCopies(OMPExecutableDirective &Target,
   // Without `nowait`, the original stays as it is until the task has run.
   if (!Target.hasClausesOfKind<OMPNowaitClause>())
     return;
+  // A variable that is lastprivate too is mapped, and needs its original.
   SmallVector<Expr *> Operands;
   for (auto [Index, Capture] : llvm::enumerate(
            Target.getCapturedStmt(llvm::omp::OMPD_target)->captures()))
-    if (Capture.capturesVariable())
+    if (Capture.capturesVariable() &&
+        !isListedIn<OMPLastprivateClause>(Target, Capture.getCapturedVar()))
       if (auto *Found = llvm::find(Copied, Capture.getCapturedVar());
           Found != Copied.end())
         Operands.append({B.number(Index), B.number(Found - Copied.begin())});

@@ -43,16 +43,13 @@ void conditionals(int X) {
 }
 
 struct Flags {
-  int Bits : 4, Member;
+  int Bits : 4;
 
   void search() {
 #pragma omp target
 #pragma omp simd lastprivate(conditional: Bits) // expected-error {{not supported for a bit-field}}
     for (int I = 0; I < 4; ++I)
       Bits = I;
-#pragma omp target simd lastprivate(conditional: Member) // expected-error {{needs 'target' as a directive of its own}}
-    for (int I = 0; I < 4; ++I)
-      Member = I;
   }
 };
 
