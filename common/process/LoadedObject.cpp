@@ -88,15 +88,20 @@ static FoundObjectTy describe(const dl_phdr_info &Object) {
   return Found;
 }
 
+/// Returns the object's segment of this \p Type around \p Address, or null.
+static const ElfW(Phdr) * findSegment(const dl_phdr_info &Object,
+                                      ElfW(Word) Type, const void *Address) {
+  for (const auto &Header : ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum))
+    if (Header.p_type == Type &&
+        toAddress(Address) - Object.dlpi_addr - Header.p_vaddr < Header.p_memsz)
+      return &Header;
+  return nullptr;
+}
+
 /// Looks at each segment, because the kernel leaves gaps between those of the
 /// program and of the loader, and whole libraries may be loaded into them.
 static bool contains(const dl_phdr_info &Object, const void *Address) {
-  return llvm::any_of(
-      ArrayRef(Object.dlpi_phdr, Object.dlpi_phnum), [&](const auto &Header) {
-        return Header.p_type == PT_LOAD &&
-               toAddress(Address) - Object.dlpi_addr - Header.p_vaddr <
-                   Header.p_memsz;
-      });
+  return findSegment(Object, PT_LOAD, Address);
 }
 
 /// The result has a null Map if no object contains \p Address.
@@ -125,6 +130,20 @@ std::optional<LoadedObjectTy> LoadedObjectTy::containing(const void *Address) {
 std::pair<uintptr_t, uintptr_t> LoadedObjectTy::getExtent(const void *Address) {
   FoundObjectTy Found = findObject(Address);
   return {Found.Begin, Found.End};
+}
+
+bool LoadedObjectTy::isReadOnly(const void *Address) {
+  // This rules out the heap and the stacks without taking a lock.
+  if (findObjectInGlibc && !containing(Address))
+    return false;
+  bool IsReadOnly = false;
+  anyObject([&](const dl_phdr_info &Object) {
+    const auto *Segment = findSegment(Object, PT_LOAD, Address);
+    IsReadOnly = Segment && (!(Segment->p_flags & PF_W) ||
+                             findSegment(Object, PT_GNU_RELRO, Address));
+    return Segment;
+  });
+  return IsReadOnly;
 }
 
 uint64_t LoadedObjectTy::countLoads() {

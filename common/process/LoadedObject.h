@@ -40,6 +40,9 @@ public:
   /// range.
   static std::pair<uintptr_t, uintptr_t> getExtent(const void *Address);
 
+  /// Whether \p Address lies among the read-only data of an object.
+  static bool isReadOnly(const void *Address);
+
   /// How many objects have been loaded so far, closed ones included.
   static uint64_t countLoads();
 

@@ -3,6 +3,7 @@
 #include "api/openmp/mapping/Transfers.h"
 
 #include "api/openmp/tools/Observation.h"
+#include "common/process/LoadedObject.h"
 #include "common/support/Trace.h"
 
 #include <cstring>
@@ -79,6 +80,11 @@ Error TransfersTy::writePointer(uintptr_t DeviceAddress, uintptr_t Value) {
 void TransfersTy::download(MappingTy &Mapping, uintptr_t Begin, size_t Size,
                            const void *Prefetched) {
   clip(Mapping, Begin, Size);
+  // Compilers map constants `tofrom` like any other variable.
+  if (LoadedObjectTy::isReadOnly(toPointer(Begin))) {
+    BACKHAUL_DEBUG("Not copying to the constant at {0:x}", toPointer(Begin));
+    return;
+  }
   void *From = toPointer(Begin + Mapping.getShift());
   BACKHAUL_TRACE(
       Transfer, DeviceNumber,

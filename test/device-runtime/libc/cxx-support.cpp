@@ -30,9 +30,7 @@ struct alignas(256) SquareTy final : ShapeTy {
 
 static void allocate() {
   int NumRight = 0;
-  // Without the clause, std::nothrow would be copied back to read-only memory.
-#pragma omp target teams distribute parallel for reduction(+ : NumRight)       \
-    map(to : std::nothrow)
+#pragma omp target teams distribute parallel for reduction(+ : NumRight)
   for (int I = 0; I < 100; ++I) {
     ShapeTy *One = new SquareTy;
     auto *Many = new (std::nothrow) SquareTy[I + 1];
