@@ -34,15 +34,16 @@ void HostKernelTy::call(MutableArrayRef<void *> Arguments) const {
 
 void HostKernelTy::run(const LaunchGeometryTy &Geometry,
                        MutableArrayRef<void *> Arguments) const {
-  if (!RunLeague) {
-    call(Arguments);
-    return;
-  }
   auto Call = [&] { call(Arguments); };
-  RunLeague(
-      Geometry.CPUTeams, Geometry.CPUThreadLimit,
-      [](void *Context) { (*static_cast<decltype(Call) *>(Context))(); },
-      &Call);
+  if (RunLeague)
+    RunLeague(
+        Geometry.CPUTeams, Geometry.CPUThreadLimit,
+        [](void *Context) { (*static_cast<decltype(Call) *>(Context))(); },
+        &Call);
+  else if (Geometry.CPUCallWithLimit && OpenMPUse != OpenMPUseTy::None)
+    Geometry.CPUCallWithLimit(Geometry.CPUThreadLimit, Call);
+  else
+    Call();
 }
 
 static OpenMPUseTy findOpenMPUse(const LoadedObjectTy &Image) {

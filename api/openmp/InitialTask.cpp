@@ -79,7 +79,8 @@ static bool mustHostKeepItsWorkers() {
 bool runUnderInitialTask(function_ref<void()> Kernel) {
   if (!isMainThread())
     return false;
-  int32_t Thread = __kmpc_global_thread_num(nullptr);
+  // This registers the thread with libomp, which the next call does not do.
+  __kmpc_global_thread_num(nullptr);
   // Every task has a parent, except for the one that a thread runs outside all
   // constructs.
   if (__kmpc_get_parent_taskid() || mustHostKeepItsWorkers())
@@ -88,16 +89,14 @@ bool runUnderInitialTask(function_ref<void()> Kernel) {
   if (!Initial || ControlsTy::ofThisTask() != *Initial)
     return false;
 
-  // A kernel that changes a control variable changes only this task's copy.
-  TaskTy *Task = __kmpc_omp_task_alloc(nullptr, Thread, TaskTy::TiedFlag,
-                                       sizeof(TaskTy), 0, nullptr);
-  __kmpc_omp_task_begin_if0(nullptr, Thread, Task);
-  // Without a task team, the host has no unfinished task that a barrier in the
-  // kernel could disturb.
-  bool IsAlone = !__kmpc_omp_has_task_team(Thread);
-  if (IsAlone)
-    Kernel();
-  __kmpc_omp_task_complete_if0(nullptr, Thread, Task);
+  bool IsAlone = false;
+  runInOwnTask([&](int32_t Thread) {
+    // Without a task team, the host has no unfinished task that a barrier in
+    // the kernel could disturb.
+    IsAlone = !__kmpc_omp_has_task_team(Thread);
+    if (IsAlone)
+      Kernel();
+  });
   return IsAlone;
 }
 

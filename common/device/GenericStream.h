@@ -20,6 +20,9 @@ struct LaunchGeometryTy {
   /// and the most threads that each may start (zero for no limit).
   uint32_t CPUTeams = 1;
   uint32_t CPUThreadLimit = 0;
+  /// Calls a CPU kernel under CPUThreadLimit. It is null if the kernel needs no
+  /// help with that.
+  void (*CPUCallWithLimit)(uint32_t Limit, function_ref<void()> Call) = nullptr;
   /// Whether a CPU kernel may run on the thread that waits for it. Its fault
   /// then ends the process, instead of being returned as an error.
   bool CPUMayRunInline = false;

@@ -67,6 +67,7 @@ int __kmp_invoke_microtask(MicrotaskTy, int Thread, int ThreadInTeam,
 uint64_t __kmpc_get_parent_taskid();
 int __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const IdentTy *);
+void __kmpc_set_thread_limit(const IdentTy *, int32_t Thread, int32_t Limit);
 void __kmpc_barrier(const IdentTy *, int32_t Thread);
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);
 bool __kmpc_omp_has_task_team(int32_t Thread);
@@ -89,6 +90,17 @@ void __kmpc_omp_wait_deps(const IdentTy *, int32_t Thread,
 
 inline OffloadPolicyTy getOffloadPolicy() {
   return static_cast<OffloadPolicyTy>(__kmpc_get_target_offload());
+}
+
+/// Calls \p Work, with libomp's number for this thread, in an undeferred task.
+/// The task has its own copy of the control variables.
+inline void runInOwnTask(function_ref<void(int32_t Thread)> Work) {
+  int32_t Thread = __kmpc_global_thread_num(nullptr);
+  TaskTy *Task = __kmpc_omp_task_alloc(nullptr, Thread, TaskTy::TiedFlag,
+                                       sizeof(TaskTy), 0, nullptr);
+  __kmpc_omp_task_begin_if0(nullptr, Thread, Task);
+  Work(Thread);
+  __kmpc_omp_task_complete_if0(nullptr, Thread, Task);
 }
 
 /// Returns the libomp that the runtime calls. The first call chooses it, under

@@ -5,6 +5,9 @@
 #include "abi/RegionChains.h"
 #include "api/openmp/launch/LaunchGeometry.h"
 #include "common/device/GenericPlugin.h"
+#include "common/process/Libomp.h"
+
+#include <omp.h>
 
 namespace backhaul::omptarget {
 
@@ -46,6 +49,23 @@ Error TargetRegionTy::allocateReductionBuffer(
       .moveInto(ReductionBuffer);
 }
 
+/// For a CPU kernel without teams, clang applies `thread_limit` only to the
+/// launching task, whose state the kernel does not see.
+static void passThreadLimit(const KernelArgumentsTy &Request,
+                            LaunchGeometryTy &Geometry) {
+  // libomp would apply the limit to the number of teams too.
+  bool HasOneTeam = Request.Teams[0] == 1 || Request.Teams[0] == -1;
+  if (!HasOneTeam || !Request.Threads[0] || omp_get_thread_limit() == INT_MAX)
+    return;
+  Geometry.CPUThreadLimit = Request.Threads[0];
+  Geometry.CPUCallWithLimit = [](uint32_t Limit, function_ref<void()> Call) {
+    runInOwnTask([&](int32_t Thread) {
+      __kmpc_set_thread_limit(nullptr, Thread, static_cast<int32_t>(Limit));
+      Call();
+    });
+  };
+}
+
 Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
   ObservationTy::ScopeTy Scope(Observation.get());
   const RegionKernelTy &Code = *Kernel.Kernel;
@@ -53,6 +73,8 @@ Error TargetRegionTy::allocate(const KernelArgumentsTy &Request) {
       Request, Code.Configuration, Code.Code->getMaxThreads(),
       Device.getGeneric().getInfo(), settings(), Code.getTraits());
   Geometry.CPUMayRunInline = true;
+  if (Device.getGeneric().getPlugin().isHost())
+    passThreadLimit(Request, Geometry);
   Error Err = allocateReductionBuffer(Request);
   for (MapItemTy &Item : Data.Items)
     if (!Err && Item.Role == RoleTy::Private)
