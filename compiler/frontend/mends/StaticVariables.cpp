@@ -66,6 +66,10 @@ void moveToFileScope(ASTContext &Context, VarDecl &Variable,
     return cast<NamedDecl>(Earlier)->getName() == Name;
   }))
     Name += '_';
+  // At file scope, C would take a variable without an initializer for a
+  // tentative definition, which clang does not emit on request.
+  if (!Variable.hasInit())
+    Variable.setInit(new (Context) ImplicitValueInitExpr(Variable.getType()));
   Variable.setDeclName(&Context.Idents.get(Name));
   Variable.setDeclContext(Context.getTranslationUnitDecl());
   LinkageCache::clear(Variable);

@@ -61,6 +61,21 @@ static void staticLocal(int Step) {
   EXPECT(Total[1] == 4 && deviceCopyOf(&Total[1]) == Step + 11);
 }
 
+static int countCalls(void) {
+  static int NumCalls, Unused[3];
+#pragma omp declare target to(NumCalls, Unused)
+  return ++NumCalls + Unused[1];
+}
+#pragma omp declare target to(countCalls)
+
+static void staticLocalWithoutValue(void) {
+  int OnDevice = 0;
+#pragma omp target map(OnDevice)
+  OnDevice = countCalls() + countCalls();
+  EXPECT_EQ(OnDevice, 1 + 2);
+  EXPECT_EQ(countCalls(), 1);
+}
+
 void exerciseSecond(void);
 
 #ifdef SECOND
@@ -76,6 +91,7 @@ void exerciseSecond(void) {
 int main(void) {
   exercise(100);
   staticLocal(10);
+  staticLocalWithoutValue();
   exerciseSecond();
   EXPECT_EQ(deviceCopyOf(&Counter), 510);
 }
