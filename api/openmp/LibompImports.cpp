@@ -60,6 +60,8 @@ Error ImportsTy::bind() {
   auto Libomp = LoadedObjectTy::ofHandle(Handle);
   // A libomp that was built without OMPT has no tool to connect to.
   ompt_libomp_connect = reinterpret_cast<void *>(+[] {});
+  // Before release 18, libomp has no thread limit for a single task.
+  __kmpc_set_thread_limit = reinterpret_cast<void *>(+[] {});
 #define IMPORT(Name)                                                           \
   if (void *Function = dlsym(Handle, #Name))                                   \
     (Name) = Function;                                                         \

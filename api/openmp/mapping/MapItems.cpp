@@ -66,6 +66,12 @@ static RoleTy classify(const MapItemTy &Item) {
 
 void DecoderTy::addListItem(MapItemTy Item, MapperTy Mapper) {
   Item.Role = classify(Item);
+  // The start of `target data` has replaced this base with a device address,
+  // which the host cannot read through.
+  if (Construct == ConstructTy::ExitData && Item.has(OMP_MAP_RETURN_PARAM)) {
+    Item.Base = Item.Begin;
+    Item.Type &= ~OMP_MAP_PTR_AND_OBJ;
+  }
   if (Mapper && Item.Role == RoleTy::Mapped && !Item.has(AttachFlag)) {
     MapperItem = Item;
     NumComponents = 0;
@@ -145,7 +151,10 @@ void DecoderTy::add(MapItemTy Item) {
       Item.Pointer = Pointer;
     // Clang writes map(p, p[:n]) as this one item, so the pointer is mapped
     // too. A kernel gets its value as an argument, and needs no such copy.
+    // With use_device_ptr, the construct's end could not find the pointer
+    // again.
     if (Item.Pointer && !Item.has(OMP_MAP_MEMBER_OF) &&
+        !Item.has(OMP_MAP_RETURN_PARAM) &&
         (Construct == ConstructTy::EnterData ||
          Construct == ConstructTy::ExitData))
       Items.push_back(
