@@ -39,6 +39,25 @@ static void unmapGuarded(const RangeTy &Range) {
              llvm::alignTo(Range.Size, PageSize) + PageSize);
 }
 
+static unsigned NumWorking = 0;
+
+static void updateAccess(const RangeTy &Range) {
+  if (Range.Kind == RangeKindTy::Device)
+    mprotect(toPointer(llvm::alignDown(Range.Begin, PageSize)),
+             llvm::alignTo(Range.Size, PageSize),
+             NumWorking ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
+void cuda_double::beginWork() {
+  if (NumWorking++ == 0)
+    llvm::for_each(llvm::make_second_range(ranges()), updateAccess);
+}
+
+void cuda_double::endWork() {
+  if (--NumWorking == 0)
+    llvm::for_each(llvm::make_second_range(ranges()), updateAccess);
+}
+
 static void account(const RangeTy &Range, int64_t Sign) {
   int64_t Change = Sign * static_cast<int64_t>(Range.Size);
   if (Range.Kind == RangeKindTy::Device) {
@@ -54,6 +73,7 @@ static void account(const RangeTy &Range, int64_t Sign) {
 void cuda_double::addRange(const RangeTy &Range) {
   ranges().emplace(Range.Begin, Range);
   account(Range, 1);
+  updateAccess(Range);
 }
 
 void cuda_double::removeRange(CUdeviceptr Begin) {

@@ -30,6 +30,12 @@ void addRange(const RangeTy &Range);
 void removeRange(CUdeviceptr Begin);
 void removeRangesOf(const ContextTy &Context);
 
+/// These two bracket each piece of a stream's work. While no stream is working,
+/// device memory is inaccessible, so that host code which touches it crashes as
+/// it would beside a real GPU.
+void beginWork();
+void endWork();
+
 /// Null for pageable host memory.
 const RangeTy *findRange(CUdeviceptr Address);
 

@@ -3,6 +3,7 @@
 #include "test/cuda-double/Streams.h"
 
 #include "common/support/Threads.h"
+#include "test/cuda-double/Memory.h"
 
 #include <thread>
 
@@ -17,11 +18,13 @@ static void runWork(StreamTy &Stream) {
     Stream.HasWork.wait(
         Guard, [&] { return !Stream.Queue.empty() && !Context.getError(); });
     WorkTy &Work = Stream.Queue.front();
+    beginWork();
     Guard.unlock();
     std::this_thread::sleep_for(
         std::chrono::microseconds(options().DelayMicroseconds));
     CUresult Result = Work();
     Guard.lock();
+    endWork();
     Context.ruin(Result);
     Stream.Queue.pop_front();
     ++Stream.NumDone;
