@@ -81,6 +81,8 @@ set(runtime_passes
 set(fortran_passes
   passes/fortran/AbsentArguments.cpp
   passes/fortran/CallbackLoops.cpp
+  passes/fortran/Characters.cpp
+  passes/fortran/DeviceAddresses.cpp
   passes/fortran/FlangReductions.cpp
   passes/fortran/FlangTasks.cpp
   passes/fortran/FortranLibrary.cpp

@@ -34,11 +34,18 @@ bool backhaul::plugin::mendFortranHost(Module &M) {
   M.getOrInsertNamedMetadata(Mark);
   if (M.getFunction("__tgt_target_kernel"))
     refuseCopyPrivate(M);
-  for (Function &F : M)
-    for (const MapItemTy &Item : findMapItems(F)) {
+  for (Function &F : M) {
+    SmallVector<MapItemTy> Items = findMapItems(F);
+    for (const MapItemTy &Item : Items) {
       checkValueItem(Item);
       mendSection(Item);
-      mendAbsentArgument(Item);
+      mendCharacterLength(Item);
     }
+    for (CallBase *Call : findAll<CallBase>(F))
+      if (getCalleeName(Call) == "__tgt_target_data_begin_mapper")
+        mendDeviceAddresses(*Call, Items);
+    // This comes last, because it hides the items' addresses behind selects.
+    for_each(Items, mendAbsentArgument);
+  }
   return true;
 }

@@ -34,6 +34,14 @@ llvm::SmallVector<MapItemTy> findMapItems(llvm::Function &F);
 /// Corrects where an array section starts, or else ends the compilation.
 void mendSection(const MapItemTy &Item);
 
+/// Maps all of a character scalar whose length is deferred.
+void mendCharacterLength(const MapItemTy &Item);
+
+/// Gives the region of the `target data` construct that \p Start begins usable
+/// descriptors for its use_device_addr clause. \p Items are its function's.
+void mendDeviceAddresses(llvm::CallBase &Start,
+                         llvm::ArrayRef<MapItemTy> Items);
+
 /// Makes the item of an optional argument empty if that is absent.
 void mendAbsentArgument(const MapItemTy &Item);
 

@@ -1,5 +1,5 @@
-! Flang alone would map the wrong elements of these sections, and crash on these
-! absent arguments.
+! Flang alone would map the wrong elements of these sections, crash on these absent
+! arguments, and map only the first character of these texts.
 !
 ! UNSUPPORTED: by-clang22
 ! RUN: %flang %s -o %t
@@ -92,6 +92,24 @@ contains
     EXPECT(add_present(is_offloaded, ones, fixed=hundreds) == 101)
     EXPECT(add_present(is_offloaded, dynamic=tens, scalar=thousand) == 1010)
   end subroutine
+
+  subroutine deferred_lengths()
+    type labelled
+      character(:), allocatable :: label
+    end type
+    type(labelled) :: item
+    character(:), allocatable :: text
+    character(:, kind=4), allocatable :: wide
+    text = 'a long text'
+    wide = 4_'wide'
+    item%label = 'label'
+    !$omp target map(text, wide, item%label)
+    text(3:6) = item%label(2:5)
+    wide(4:4) = wide(2:2)
+    item%label(5:5) = text(11:11)
+    !$omp end target
+    EXPECT(text == 'a abel text' .and. wide == 4_'widi' .and. item%label == 'labet')
+  end subroutine
 end module
 
 program maps
@@ -99,4 +117,5 @@ program maps
   call sections(2, 3)
   call optional_arguments(.true.)
   call optional_arguments(.false.)
+  call deferred_lengths()
 end program
