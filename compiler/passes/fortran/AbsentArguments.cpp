@@ -57,6 +57,18 @@ static void nullOperandIf(IRBuilder<> &B, Value *Condition, Use &Operand) {
                            Constant::getNullValue(Operand->getType()), Operand);
 }
 
+/// Flang reads the bounds of a pointer array from a copy of its descriptor,
+/// which it makes even if the argument is absent. That copy then does nothing.
+static void guardCopiesOf(Argument &Optional) {
+  for (User *Use : make_early_inc_range(Optional.users()))
+    if (auto *Copy = dyn_cast<MemCpyInst>(Use);
+        Copy && Copy->getRawSource() == &Optional) {
+      IRBuilder<> B(Copy);
+      Copy->setSource(B.CreateSelect(B.CreateIsNull(&Optional),
+                                     Copy->getRawDest(), &Optional));
+    }
+}
+
 void mendAbsentArgument(const MapItemTy &Item) {
   Value *Object = getUnderlyingObject(Item.getBase());
   auto *Descriptor = dyn_cast<AllocaInst>(Object);
@@ -65,6 +77,8 @@ void mendAbsentArgument(const MapItemTy &Item) {
   Value *Sizes = Optional ? findWritableSizes(Item) : nullptr;
   if (!Sizes)
     return;
+  if (Descriptor)
+    guardCopiesOf(*Optional);
   IRBuilder<> B(Item.Base);
   Value *IsAbsent = B.CreateIsNull(Optional);
   // The runtime reads the descriptor through the base of its elements' item.

@@ -34,7 +34,7 @@ llvm::SmallVector<MapItemTy> findMapItems(llvm::Function &F);
 /// Corrects where an array section starts, or else ends the compilation.
 void mendSection(const MapItemTy &Item);
 
-/// Maps all of a character scalar whose length is deferred.
+/// Maps the whole of each character element whose length is not a constant.
 void mendCharacterLength(const MapItemTy &Item);
 
 /// Gives the region of the `target data` construct that \p Start begins usable

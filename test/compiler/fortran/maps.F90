@@ -79,6 +79,20 @@ contains
     !$omp end target data
   end function
 
+  integer function second_or_zero(values) result(found)
+    integer, optional, pointer, intent(in) :: values(:)
+    found = 0
+    !$omp target map(to: values) map(found)
+    if (present(values)) found = values(2)
+    !$omp end target
+  end function
+
+  subroutine optional_pointer()
+    integer, target :: values(2)
+    values = [5, 6]
+    EXPECT(second_or_zero(values) == 6 .and. second_or_zero() == 0)
+  end subroutine
+
   subroutine optional_arguments(is_offloaded)
     logical, intent(in) :: is_offloaded
     integer, allocatable :: tens(:)
@@ -110,6 +124,27 @@ contains
     !$omp end target
     EXPECT(text == 'a abel text' .and. wide == 4_'widi' .and. item%label == 'labet')
   end subroutine
+
+  subroutine copy_word(words)
+    character(*), intent(inout) :: words(:)
+    !$omp target map(words(2:3))
+    words(3) = words(2)
+    !$omp end target
+  end subroutine
+
+  subroutine arrays_of_texts()
+    character(:), allocatable :: words(:)
+    words = ['first', 'other', 'third', 'final']
+    !$omp target data map(to: words)
+    !$omp target
+    words(:) = words(4)
+    !$omp end target
+    !$omp target update from(words(2:2))
+    !$omp end target data
+    EXPECT(all(words == ['first', 'final', 'third', 'final']))
+    call copy_word(words)
+    EXPECT(all(words == ['first', 'final', 'final', 'final']))
+  end subroutine
 end module
 
 program maps
@@ -117,5 +152,7 @@ program maps
   call sections(2, 3)
   call optional_arguments(.true.)
   call optional_arguments(.false.)
+  call optional_pointer()
   call deferred_lengths()
+  call arrays_of_texts()
 end program
