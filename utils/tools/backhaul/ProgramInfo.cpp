@@ -105,9 +105,9 @@ ImageSurveyTy::FitTy ImageSurveyTy::printImage(StringRef Bytes,
                       : matchDevices(*Image, Binary))
               .moveInto(Devices);
   bool Fits = !Err;
+  std::string Reason = llvm::toString(std::move(Err));
   printLine("  {0} image, {1} bytes: {2}", Architecture, Bytes.size(),
-            Fits ? "fits " + Devices
-                 : "does not fit: " + llvm::toString(std::move(Err)));
+            Fits ? "fits " + Devices : "does not fit: " + Reason);
   if (Image)
     printKernels(*Image);
   if (!Fits)
