@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <sys/mman.h>
+#include <utility>
 
 using namespace backhaul;
 using namespace backhaul::cuda_double;
@@ -40,22 +41,34 @@ static void unmapGuarded(const RangeTy &Range) {
 }
 
 static unsigned NumWorking = 0;
+static bool IsHidden = true;
 
 static void updateAccess(const RangeTy &Range) {
   if (Range.Kind == RangeKindTy::Device)
     mprotect(toPointer(llvm::alignDown(Range.Begin, PageSize)),
              llvm::alignTo(Range.Size, PageSize),
-             NumWorking ? PROT_READ | PROT_WRITE : PROT_NONE);
+             IsHidden ? PROT_NONE : PROT_READ | PROT_WRITE);
+}
+
+static void setHidden(bool Hide) {
+  if (std::exchange(IsHidden, Hide) != Hide)
+    llvm::for_each(llvm::make_second_range(ranges()), updateAccess);
 }
 
 void cuda_double::beginWork() {
-  if (NumWorking++ == 0)
-    llvm::for_each(llvm::make_second_range(ranges()), updateAccess);
+  ++NumWorking;
+  setHidden(false);
 }
 
 void cuda_double::endWork() {
-  if (--NumWorking == 0)
-    llvm::for_each(llvm::make_second_range(ranges()), updateAccess);
+  if (--NumWorking)
+    return;
+  // A long test would spend most of its time in mprotect, so its later pauses
+  // are sampled. The period is prime so as not to keep step with a loop.
+  constexpr uint64_t FirstPauses = 500, Period = 31;
+  static uint64_t NumPauses = 0;
+  ++NumPauses;
+  setHidden(NumPauses <= FirstPauses || NumPauses % Period == 0);
 }
 
 static void account(const RangeTy &Range, int64_t Sign) {

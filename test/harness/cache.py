@@ -25,6 +25,9 @@ REQUEST_VARIABLE = "TEST_COMPILE_REQUEST"
 # Lists the outputs that a test has compiled so far, with their digests.
 JOURNAL = ".compiled.json"
 
+# Stands for Backhaul's part of the toolchain among the inputs of a compilation.
+TOOLCHAIN = "<toolchain>"
+
 
 class Request(TypedDict):
     cache: str
@@ -32,8 +35,8 @@ class Request(TypedDict):
     folder: str
     # Folders whose paths differ in a pack, each with its placeholder.
     roots: list[list[str]]
-    # Files that every compilation depends on.
-    toolchain: list[str]
+    # One digest of the files that every compilation depends on.
+    toolchain: str
     # Commands that modify a linked program in place for the device under test.
     adapters: list[list[str]]
     # Whether this is a pack, where there is no compiler to fall back on.
@@ -82,6 +85,8 @@ class Entry:
 
     def digest(self, file: str) -> str:
         """For an earlier output, returns its digest from before the adapters ran."""
+        if file == TOOLCHAIN:
+            return self.request["toolchain"]
         return self.journal.get(file) or digest(file)
 
     def is_current(self) -> bool:
@@ -90,7 +95,7 @@ class Entry:
 
     def compile(self) -> int:
         named = [file for file in self.command if os.path.isfile(file)]
-        files = {*named, *self.journal, *self.request["toolchain"]} - {self.output}
+        files = {*named, *self.journal, TOOLCHAIN} - {self.output}
         inputs = {file: self.digest(file) for file in files}
         with tempfile.NamedTemporaryFile("r") as headers:
             listing = {"CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": headers.name}

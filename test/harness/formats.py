@@ -1,6 +1,8 @@
 """The lit test formats: RUN lines once for each device, and GoogleTest cases."""
 
 import copy
+import functools
+import hashlib
 import json
 import os
 import re
@@ -143,6 +145,15 @@ def uses_stock_clang(test: Any) -> bool:
     return "%stock-c" in Path(test.getSourcePath()).read_text()
 
 
+@functools.cache
+def toolchain_digest(build: Path) -> str:
+    """Covers tens of megabytes, which is too much to read for each compile line."""
+    patterns = ("*-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod", "*.[ao]", "*-link")
+    files = sorted(f for p in patterns for f in (build / "lib/backhaul").rglob(p))
+    digests = "".join(cache.digest(str(file)) for file in files)
+    return hashlib.sha256(digests.encode()).hexdigest()
+
+
 class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
     """Runs each test's RUN lines with bash, in an empty folder of its own."""
 
@@ -160,13 +171,11 @@ class RunLineFormat(lit.formats.FileBasedTest):  # type: ignore[misc]
 
     def compile_request(self, test: DeviceTest) -> cache.Request:
         site = self.options.site
-        lib = site.compilers / "lib" / "backhaul"
-        patterns = ("*-plugin.so", "*.bc", "*.cfg", "*.h", "*.mod", "*.[ao]", "*-link")
         return cache.Request(
             cache=str(site.cache),
             folder=str(test.folder()),
             roots=site.roots,
-            toolchain=[str(file) for p in patterns for file in lib.rglob(p)],
+            toolchain=toolchain_digest(site.compilers),
             adapters=test.device.adapters,
             packed=site.packed,
             pack_into=str(self.options.pack_into or ""),

@@ -6,15 +6,19 @@
 // RUN: %host-cc %s -o %t
 // RUN: %host-cc -fopenmp %s -o %t.openmp
 // RUN: for Offloader in task thread taskOfThread threadAfterLoad team; do \
-// RUN:   OFFLOADER=$Offloader %t %t.so && OFFLOADER=$Offloader %t.openmp %t.so || exit 1; \
+// RUN:   export OFFLOADER=$Offloader; %t %t.so 100 && %t.openmp %t.so 100 || exit 1; \
 // RUN: done
+//
+// This chain is long enough to overflow the stack, were it followed there.
+// RUN: env OFFLOADER=task %t %t.so 40000
+// RUN: env OFFLOADER=thread %t.openmp %t.so 40000
 
 #include "Inputs/Library.h"
 
 #include <unistd.h>
 
 int main(int Argc, char **Argv) {
-  EXPECT_EQ(Argc, 2);
+  EXPECT_EQ(Argc, 3);
   int Count = 0;
 #pragma omp parallel num_threads(2) shared(Count)
 #pragma omp masked
@@ -26,7 +30,8 @@ int main(int Argc, char **Argv) {
     }
     void *Library = openLibrary(Argv[1]);
     EXPECT(callLibrary(Library, "hasOffloaded"));
-    ((void (*)(int *))findInLibrary(Library, "startCounting"))(&Count);
+    void (*StartCounting)(int *, int) = findInLibrary(Library, "startCounting");
+    StartCounting(&Count, toInt(Argv[2]));
     EXPECT_EQ(dlclose(Library), 0);
     EXPECT_EQ(Count, 120);
   }

@@ -43,9 +43,8 @@ __attribute__((constructor)) static void construct() {
 
 extern "C" int hasOffloaded() { return HasOffloaded; }
 
-/// The chain is long enough to overflow the stack, were it followed there.
-extern "C" void startCounting(int *Count) {
-  for (int I = 0; I < 40000; ++I) {
+extern "C" void startCounting(int *Count, int NumUpdates) {
+  for (int I = 0; I < NumUpdates; ++I) {
 #pragma omp target update nowait to(Count[0 : 1]) depend(inout : *Count)
   }
   for (int I = 0; I < 20; ++I) {
