@@ -37,7 +37,10 @@ add_library(backhaul-program STATIC
   program/JIT.cpp
   program/Program.cpp)
 target_link_libraries(backhaul-program PUBLIC backhaul-common PRIVATE LLVMBitstreamReader)
-add_dependencies(backhaul-program backhaul-jit-worker)
+# A sanitized build may borrow the JIT; see test/CMakeLists.txt.
+if(NOT BACKHAUL_SANITIZE)
+  add_dependencies(backhaul-program backhaul-jit-worker)
+endif()
 
 # LLVM's names for ELF structures clash with those of <link.h>.
 set_source_files_properties(program/Image.cpp program/KernelCatalog.cpp program/StackNeed.cpp

@@ -82,6 +82,9 @@ function(backhaul_depend_on_folder dependent folder)
   endforeach()
 endfunction()
 
+# Most of the time for these files would go into reading the same headers again.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_subdirectory(cuda-double)
 add_subdirectory(unit)
 
@@ -89,6 +92,15 @@ add_subdirectory(unit)
 add_custom_target(runtime-tests)
 add_dependencies(runtime-tests backhaul-libraries backhaul)
 backhaul_depend_on_folder(runtime-tests ${CMAKE_CURRENT_SOURCE_DIR})
+# The JIT is a compiler in a process of its own, and is never sanitized, so it is borrowed too.
+if(BACKHAUL_SANITIZE AND NOT BACKHAUL_TEST_COMPILERS STREQUAL PROJECT_BINARY_DIR)
+  foreach(file backhaul-jit libbackhaul-jit.so)
+    file(CREATE_LINK ${BACKHAUL_TEST_COMPILERS}/lib/backhaul/${file} ${BACKHAUL_LIB_DIR}/${file}
+      SYMBOLIC)
+  endforeach()
+else()
+  add_dependencies(runtime-tests backhaul-jit-worker)
+endif()
 
 add_custom_target(check COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-tests USES_TERMINAL VERBATIM)
 backhaul_depend_on_folder(check ${PROJECT_SOURCE_DIR})

@@ -5,7 +5,7 @@
 //
 // RUN: %cc %s -o %t
 // RUN: %cc -DWITH_CUDA %s -o %t.cuda
-// RUN: export Steps=%if gpu %{1500%} %else %{120%}
+// RUN: export Steps=%if gpu %{1500%} %else %{%if asan || tsan %{50%} %else %{120%}%}
 // RUN: export Programs="%t %if cuda %{ %t.cuda %}"
 // DEFINE: %{run} = sh -ec 'for P in $Programs; do $P $0 $Steps; done'
 // RUN: %{run} 1
