@@ -78,14 +78,15 @@ Error LoadedLibraryTy::connectServer(ServerStarterTy StartServer) {
 // The tool reads the image, so the library must stay mapped. A pin could
 // deadlock: the tool may wait for the loader's lock, and dlclose holds that
 // lock while it waits for pins. So take a dlopen reference instead, unless this
-// thread already holds the loader's lock.
+// thread already holds the loader's lock. The reference postpones another
+// thread's dlclose, so it is taken only for a tool that does read images.
 void LoadedLibraryTy::reportLoad() {
   if (!ompt::hasTool())
     return;
   std::string Path;
   if (LibraryTy::PinTy Pin = Library->pin())
     if (auto Object = LoadedObjectTy::containing(HostImage.data());
-        Object && !process::holdsLoaderLock())
+        Object && ompt::readsImages() && !process::holdsLoaderLock())
       Path = Object->getPath();
   void *Handle =
       Path.empty() ? nullptr : dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);

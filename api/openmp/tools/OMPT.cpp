@@ -121,6 +121,8 @@ uint64_t reportLoad(int Device, StringRef Image) {
   return Module;
 }
 
+bool readsImages() { return CALLBACK(device_load); }
+
 void reportUnload(int Device, uint64_t Module) {
   if (auto Callback = CALLBACK(device_unload); Callback && Module)
     Callback(Device, Module);

@@ -60,6 +60,9 @@ bool watchesData();
 /// Returns the module id to pass to reportUnload().
 uint64_t reportLoad(int Device, StringRef Image);
 
+/// Whether reportLoad() shows the image to the tool.
+bool readsImages();
+
 // The following functions do nothing if there is no tool.
 
 void reportDeviceStart(int Device, const char *Type, void *Handle);
