@@ -69,6 +69,9 @@ void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
 /// placeholder's async handle set, libomp requeues the placeholder instead of
 /// completing it.
 int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
+  // The lock of libomp's queue orders the visits, but ThreadSanitizer cannot
+  // see that lock.
+  TsanHappensAfter(Record);
   PlaceholderTy &Placeholder = getPlaceholder(Record);
   TargetTaskTy &Task = *Placeholder.Task;
   void *&Handle = *__kmpc_omp_get_target_async_handle_ptr(Thread);
@@ -76,6 +79,7 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
   if (Handle) {
     if (!Task.isDone()) {
       yieldFrom(Thread, Placeholder);
+      TsanHappensBefore(Record);
       return 0;
     }
     Handle = nullptr;
@@ -90,6 +94,7 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
     // would run its successor from there, and so recurse through a whole chain.
     if (canLibompResumeTasks()) {
       Handle = &Task;
+      TsanHappensBefore(Record);
       return 0;
     }
     waitUntil([&] { return Task.isDone(); });
