@@ -84,10 +84,11 @@ void LoadedLibraryTy::reportLoad() {
   if (!ompt::hasTool())
     return;
   std::string Path;
-  if (LibraryTy::PinTy Pin = Library->pin())
-    if (auto Object = LoadedObjectTy::containing(HostImage.data());
-        Object && ompt::readsImages() && !process::holdsLoaderLock())
-      Path = Object->getPath();
+  if (ompt::readsImages())
+    if (LibraryTy::PinTy Pin = Library->pin())
+      if (auto Object = LoadedObjectTy::containing(HostImage.data());
+          Object && !process::holdsLoaderLock())
+        Path = Object->getPath();
   void *Handle =
       Path.empty() ? nullptr : dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (!Library->isClosed())
