@@ -64,6 +64,8 @@ struct StreamTy {
   std::deque<WorkTy> Queue;
   uint64_t NumQueued = 0;
   uint64_t NumDone = 0;
+  /// The value of NumQueued after the last brief kernel that found room.
+  uint64_t LastBriefKernel = 0;
   std::condition_variable HasWork;
 };
 

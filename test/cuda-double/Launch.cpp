@@ -139,10 +139,12 @@ CUresult cuda_double::launch(CallTy &Call, NodeTy Node) {
   if (options().Logs)
     printLine(formatText("launching {0} as {1} blocks of {2} threads",
                          Function->Name, Launch.NumBlocks, Launch.NumThreads));
-  return submitKernel(Call, Config.hStream,
-                      [Function, Launch = std::move(Launch)]() mutable {
-                        return Function->Run(Launch);
-                      });
+  return submitKernel(
+      Call, Config.hStream,
+      [Function, Launch = std::move(Launch)]() mutable {
+        return Function->Run(Launch);
+      },
+      Function->Name == SegmentKernelName);
 }
 
 // An x86-64 image does not say how large each parameter is, so they have to

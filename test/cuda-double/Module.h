@@ -52,6 +52,9 @@ class CallTy;
 bool readParameters(void **Extra, std::string &Parameters);
 CUresult launch(CallTy &Call, NodeTy Node);
 
+inline constexpr llvm::StringLiteral SegmentKernelName =
+    "backhaul_copy_segments";
+
 // Host versions of Backhaul's own kernels.
 CUresult copySegments(LaunchTy &Launch);
 CUresult helpBulkCopies(LaunchTy &Launch);

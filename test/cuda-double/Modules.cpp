@@ -184,7 +184,7 @@ static KernelTy makeListKernel(DeviceGlobalTy Global, void **(&Bounds)[2],
 
 static KernelTy findKernel(ModuleTy &Module, StringRef Name) {
   if (!Module.Image) {
-    if (Name == "backhaul_copy_segments")
+    if (Name == SegmentKernelName)
       return copySegments;
     return Name == "backhaul_help_bulk_copies" ? helpBulkCopies : KernelTy();
   }

@@ -25,6 +25,7 @@ struct OptionsTy {
   /// DELAY_US: a pause before each piece of work on a stream.
   uint64_t DelayMicroseconds = 0;
   /// FULL: each kernel fills its device, so that others have to wait for it.
+  /// Only then can the runtime see a gather start late.
   uint64_t DoKernelsFillDevice = 0;
   /// READS_EARLY: an upload reads its pageable source before the call returns.
   /// NVIDIA's driver does that, and LLVM's runtime relies on it.

@@ -47,6 +47,16 @@ static CUresult query(CallTy &, MarkTy Mark) {
   return Mark.isReached() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
+/// A GPU that has room runs a brief kernel within microseconds of the event
+/// before it, and the runtime takes a longer gap for a full GPU. A stream's
+/// thread can be held up for any time, so the query waits for such a kernel.
+static CUresult queryEvent(CallTy &Call, MarkTy Mark) {
+  if (Mark.Stream && Mark.isReached() &&
+      Mark.Stream->LastBriefKernel == Mark.Count + 1)
+    return synchronize(Call, {Mark.Stream, Mark.Count + 1});
+  return query(Call, Mark);
+}
+
 CUresult cuda_double::submit(CallTy &Call, CUstream Handle, WorkTy Work,
                              WaitTy Wait) {
   StreamTy *Stream = findStream(*Call.Context, Handle);
@@ -64,14 +74,19 @@ CUresult cuda_double::submit(CallTy &Call, CUstream Handle, WorkTy Work,
                             : synchronize(Call, MarkTy::endOf(*Stream));
 }
 
-CUresult cuda_double::submitKernel(CallTy &Call, CUstream Handle, WorkTy Work) {
-  if (!options().DoKernelsFillDevice)
-    return submit(Call, Handle, std::move(Work));
-  return submit(Call, Handle,
-                [Context = Call.Context, Work = std::move(Work)]() mutable {
-                  std::lock_guard Guard(Context->Multiprocessors);
-                  return Work();
-                });
+CUresult cuda_double::submitKernel(CallTy &Call, CUstream Handle, WorkTy Work,
+                                   bool IsBrief) {
+  if (options().DoKernelsFillDevice)
+    return submit(Call, Handle,
+                  [Context = Call.Context, Work = std::move(Work)]() mutable {
+                    std::lock_guard Guard(Context->Multiprocessors);
+                    return Work();
+                  });
+  if (CUresult Result = submit(Call, Handle, std::move(Work)))
+    return Result;
+  if (StreamTy *Stream = IsBrief ? findStream(*Call.Context, Handle) : nullptr)
+    Stream->LastBriefKernel = Stream->NumQueued;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuda_double::record(CallTy &Call, CUevent Handle, CUstream Stream) {
@@ -181,7 +196,7 @@ CUresult cuLaunchHostFunc(CUstream Stream, CUhostFn Function, void *Argument) {
 }
 
 CUresult cuEventQuery(CUevent Handle) {
-  return serveMark(__func__, Handle, query);
+  return serveMark(__func__, Handle, queryEvent);
 }
 
 // The runtime calls the first version, which cuda.h may hide behind a macro.

@@ -14,8 +14,9 @@ enum class WaitTy : bool { No, UntilDone };
 CUresult submit(CallTy &Call, CUstream Handle, WorkTy Work,
                 WaitTy Wait = WaitTy::No);
 
-/// As submit(), for work that needs a multiprocessor.
-CUresult submitKernel(CallTy &Call, CUstream Handle, WorkTy Work);
+/// As submit(), for work that needs a multiprocessor. A kernel that \p IsBrief
+/// never waits for anything once it runs.
+CUresult submitKernel(CallTy &Call, CUstream Handle, WorkTy Work, bool IsBrief);
 
 CUresult record(CallTy &Call, CUevent Handle, CUstream Stream);
 

@@ -9,7 +9,7 @@
 // RUN: export Programs="%t %if cuda %{ %t.cuda %}"
 // DEFINE: %{run} = sh -ec 'for P in $Programs; do $P $0 $Steps; done'
 // RUN: %{run} 1
-// RUN: env CUDA_DOUBLE_DELAY_US=100 %{run} 2
+// RUN: env CUDA_DOUBLE_DELAY_US=100 CUDA_DOUBLE_FULL=1 %{run} 2
 // RUN: env BACKHAUL_LAUNCH_GRAPHS=0 %{run} 3
 // RUN: env BACKHAUL_COPY_KERNEL=0 %{run} 4
 // RUN: env BACKHAUL_HOLD_UPLOADS=0 %{run} 5

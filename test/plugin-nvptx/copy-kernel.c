@@ -5,10 +5,12 @@
 // REQUIRES: cuda
 // RUN: %cc %s -o %t
 // RUN: env CUDA_DOUBLE_DELAY_US=300 %t deepCopy
+// RUN: env CUDA_DOUBLE_DELAY_US=2000 CUDA_DOUBLE_FULL=1 %t deepCopy
 // RUN: env CUDA_DOUBLE_FULL=1 %t besideFullGPU %if gpu %{ 4000 %} %else %{ 1 %}
 //
 // The sanitizers' libraries look like code that could use the driver.
-// DEFINE: %{report} = env CUDA_DOUBLE_REPORT=1 %t deepCopy 2>&1 | FileCheck %s
+// DEFINE: %{report} = env CUDA_DOUBLE_REPORT=1 CUDA_DOUBLE_DELAY_US=2000 \
+// DEFINE:   %t deepCopy 2>&1 | FileCheck %s
 // RUN: %if double && !asan && !tsan %{ %{report} %}
 // CHECK: backhaul_copy_segments = {{[0-9][0-9]?$}}
 // CHECK-NOT: cuMemcpy{{.*}} = {{[0-9][0-9]}}

@@ -44,18 +44,12 @@ static int64_t countSlowCalls(void) {
          tally("cuEventCreate") + tally("cuModuleGetFunction");
 }
 
-static bool isSteady(void) {
+static void steadyLoop(void) {
+  useEverySize();
   int64_t Before = countSlowCalls();
   for (int Round = 0; Round < 5; ++Round)
     useEverySize();
-  return countSlowCalls() == Before;
-}
-
-/// The first gather that starts late takes a further stream. On a busy machine
-/// that can happen in any round, so the loop gets more than one chance.
-static void steadyLoop(void) {
-  useEverySize();
-  EXPECT(isSteady() || isSteady() || isSteady());
+  EXPECT_EQ(countSlowCalls(), Before);
 }
 
 static void allocateAndFree(int Count, size_t Size) {

@@ -36,9 +36,7 @@ static void packsARegionsItems(void) {
   int64_t Before = countCopies();
 #pragma omp target map(tofrom : A, B, C, D, E)
   A = B = C = D = E = A + B + C + D + E;
-  // The copy engines repeat the work of a gather that starts late.
-  int64_t NumCopies = countCopies() - Before;
-  EXPECT(NumCopies == 2 || NumCopies == 3);
+  EXPECT_EQ(countCopies() - Before, 2);
   EXPECT_EQ(A + B + C + D + E, 75);
 }
 

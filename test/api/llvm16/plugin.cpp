@@ -23,10 +23,7 @@
 // RUN: %on-plugin %t interop
 // RUN: %on-plugin %t lockedMemory
 // RUN: %on-plugin %t betweenDevices
-//
-// This counts streams, and a copy kernel that starts late would take one more.
-// RUN: %if double %{ env BACKHAUL_COPY_KERNEL=0 %on-plugin %t refusedCopy 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=COPY %}
+// RUN: %if double %{ %on-plugin %t refusedCopy 2>&1 | FileCheck %s --check-prefix=COPY %}
 // COPY: error: cuMemcpyDtoHAsync failed
 // RUN: %on-plugin %t badMemory 2>&1 | FileCheck %s --check-prefix=MEMORY
 // MEMORY: error: out of device memory
