@@ -7,6 +7,7 @@
 #include "api/openmp/libraries/Exit.h"
 #include "api/openmp/libraries/Lifetime.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <omp.h>
@@ -69,9 +70,10 @@ void yieldFrom(int32_t Thread, PlaceholderTy &Placeholder) {
 /// placeholder's async handle set, libomp requeues the placeholder instead of
 /// completing it.
 int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
-  // The lock of libomp's queue orders the visits, but ThreadSanitizer cannot
-  // see that lock.
+  // libomp orders a task's visits, and those of the next task in the same
+  // memory, with locks that ThreadSanitizer cannot see.
   TsanHappensAfter(Record);
+  auto EndVisit = llvm::make_scope_exit([&] { TsanHappensBefore(Record); });
   PlaceholderTy &Placeholder = getPlaceholder(Record);
   TargetTaskTy &Task = *Placeholder.Task;
   void *&Handle = *__kmpc_omp_get_target_async_handle_ptr(Thread);
@@ -79,7 +81,6 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
   if (Handle) {
     if (!Task.isDone()) {
       yieldFrom(Thread, Placeholder);
-      TsanHappensBefore(Record);
       return 0;
     }
     Handle = nullptr;
@@ -94,7 +95,6 @@ int32_t visitPlaceholder(int32_t Thread, TaskTy *Record) {
     // would run its successor from there, and so recurse through a whole chain.
     if (canLibompResumeTasks()) {
       Handle = &Task;
-      TsanHappensBefore(Record);
       return 0;
     }
     waitUntil([&] { return Task.isDone(); });
