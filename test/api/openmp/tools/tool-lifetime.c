@@ -11,6 +11,14 @@
 // RUN: %t closedLibrary %t.so
 // RUN: %t constructorDuringStart %t.so
 // RUN: %t constructorDuringLoad %t.so
+//
+// A reference to a library postpones another thread's dlclose. The loader's
+// trace shows that the runtime takes one only for a tool that reads images.
+// RUN: %cc -fPIC -shared %S/../libraries/Inputs/counter.c -o %t.late.so
+// DEFINE: %{trace} = LD_DEBUG=files %t loadAfterOpen %t.late.so 2> %t.trace
+// DEFINE: %{reopened} = grep 'late.so .*direct_opencount=2' %t.trace
+// RUN: env %{trace} && %{reopened}
+// RUN: env IGNORE_IMAGES=1 %{trace} && not %{reopened}
 
 #define _GNU_SOURCE
 #include "../libraries/Inputs/Library.h"
@@ -71,7 +79,8 @@ static int initialize(ompt_function_lookup_t LookUp, int InitialDevice,
   FinalizeTool = (ompt_finalize_tool_t)LookUp("ompt_finalize_tool");
   ompt_set_callback_t Set = (ompt_set_callback_t)LookUp("ompt_set_callback");
   Set(ompt_callback_device_initialize, (ompt_callback_t)onStart);
-  Set(ompt_callback_device_load, (ompt_callback_t)onLoad);
+  if (!getenv("IGNORE_IMAGES"))
+    Set(ompt_callback_device_load, (ompt_callback_t)onLoad);
   Set(ompt_callback_device_unload, (ompt_callback_t)onUnload);
   Set(ompt_callback_target, (ompt_callback_t)onTarget);
   Set(ompt_callback_target_data_op, (ompt_callback_t)onDataOp);
@@ -122,6 +131,12 @@ static void closedLibrary(void) {
   EXPECT_EQ(NumImages, 1);
 }
 
+static void loadAfterOpen(void) {
+  void *Library = openLibrary(LibraryPath);
+  EXPECT_EQ(callLibrary(Library, "bump"), 101);
+  unloadLibrary(Library, LibraryPath);
+}
+
 static pthread_t Opener;
 
 static void *openAndUse(void *Unused) {
@@ -167,7 +182,7 @@ int main(int Argc, char **Argv) {
   LibraryPath = Argv[Argc - 1];
   RUN_SCENARIO(Argv[1], SCENARIO(unknownThread), SCENARIO(finalizedEarly),
                SCENARIO(toolHasThreads), SCENARIO(closedLibrary),
-               SCENARIO(constructorDuringStart),
+               SCENARIO(loadAfterOpen), SCENARIO(constructorDuringStart),
                SCENARIO(constructorDuringLoad));
   EXPECT_EQ(NumBegun, NumEnded);
 }
