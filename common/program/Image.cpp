@@ -4,6 +4,7 @@
 
 #include "Toolchains.h"
 #include "common/program/CubinAttributes.h"
+#include "common/program/Relocations.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELF.h"
@@ -233,17 +234,10 @@ static bool isVariable(const ELFFileTy::Elf_Sym &Symbol, const ELFFileTy &File,
 static llvm::DenseSet<uint64_t>
 findRelocated(const ELFFileTy &File, ELFFileTy::Elf_Shdr_Range Sections) {
   llvm::DenseSet<uint64_t> Indices;
-  auto Add = [&](auto Relocations) {
-    if (auto Valid = llvm::expectedToOptional(std::move(Relocations)))
-      for (const auto &Relocation : *Valid)
-        Indices.insert(Relocation.getSymbol(/*isMips64EL=*/false));
-  };
-  for (const auto &Section : Sections) {
-    if (Section.sh_type == SHT_RELA)
-      Add(File.relas(Section));
-    else if (Section.sh_type == SHT_REL)
-      Add(File.rels(Section));
-  }
+  for (const auto &Section : Sections)
+    forEachRelocation(File, Section, [&](uint64_t, uint32_t Symbol) {
+      Indices.insert(Symbol);
+    });
   return Indices;
 }
 

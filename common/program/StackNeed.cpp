@@ -13,6 +13,7 @@
 #include "common/program/StackNeed.h"
 
 #include "common/program/CubinAttributes.h"
+#include "common/program/Relocations.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/DataExtractor.h"
@@ -90,33 +91,24 @@ static std::map<uint32_t, FramesTy> readUnwindTables(const ELFFileTy &File,
     if (llvm::expectedToOptional(File.getSectionName(Target)) != ".debug_frame")
       continue;
     StringRef Table = Bytes.substr(Target.sh_offset, Target.sh_size);
-    auto AddEntries = [&](auto Relocations) {
-      auto Valid = llvm::expectedToOptional(std::move(Relocations));
-      if (!Valid)
+    forEachRelocation(File, Section, [&](uint64_t Offset, uint32_t Symbol) {
+      using namespace llvm::support::endian;
+      // Relocations also point into other parts of the table. An entry's
+      // length follows a marker for 64-bit DWARF.
+      StringRef Entry =
+          Table.substr(Offset - AddressField - sizeof(DW_LENGTH_DWARF64));
+      if (!Entry.consume_front("\xff\xff\xff\xff") ||
+          Entry.size() < Instructions ||
+          read64le(Entry.data() + CommonField) == DW64_CIE_ID)
         return;
-      for (const auto &Relocation : *Valid) {
-        using namespace llvm::support::endian;
-        // Relocations also point into other parts of the table. An entry's
-        // length follows a marker for 64-bit DWARF.
-        StringRef Entry = Table.substr(Relocation.r_offset - AddressField -
-                                       sizeof(DW_LENGTH_DWARF64));
-        if (!Entry.consume_front("\xff\xff\xff\xff") ||
-            Entry.size() < Instructions ||
-            read64le(Entry.data() + CommonField) == DW64_CIE_ID)
-          continue;
-        uint32_t Size = readFrameSize(
-            Entry.slice(Instructions, CommonField + read64le(Entry.data())));
-        FramesTy &Function = Frames[Relocation.getSymbol(false)];
-        if (read64le(Entry.data() + AddressField) == 0)
-          Function.Own = Size;
-        else if (Size)
-          Function.Callees.push_back(Size);
-      }
-    };
-    if (Section.sh_type == llvm::ELF::SHT_RELA)
-      AddEntries(File.relas(Section));
-    else if (Section.sh_type == llvm::ELF::SHT_REL)
-      AddEntries(File.rels(Section));
+      uint32_t Size = readFrameSize(
+          Entry.slice(Instructions, CommonField + read64le(Entry.data())));
+      FramesTy &Function = Frames[Symbol];
+      if (read64le(Entry.data() + AddressField) == 0)
+        Function.Own = Size;
+      else if (Size)
+        Function.Callees.push_back(Size);
+    });
   }
   return Frames;
 }
