@@ -11,8 +11,13 @@
 // RUN: %{run} onTarget %{check}
 //
 // CHECK: omptarget fatal error 1: {{.*}}Samples[
+//
+// An item that leaves the device is cut down to its mapped part instead.
+// RUN: %t onExit
 
 #include "Expect.h"
+
+#include <omp.h>
 
 static int Samples[16];
 
@@ -34,8 +39,19 @@ static void onTarget(void) {
   Samples[8] = 1;
 }
 
+static void onExit(void) {
+#pragma omp target map(alloc : Samples[4 : 4])
+  Samples[4] = Samples[7] = 1;
+  Samples[3] = Samples[8] = 2;
+#pragma omp target exit data map(from : Samples[0 : 16])
+  EXPECT(Samples[4] == 1 && Samples[7] == 1);
+  EXPECT(Samples[3] == 2 && Samples[8] == 2);
+  EXPECT(!omp_target_is_present(&Samples[4], omp_get_default_device()));
+}
+
 int main(int Argc, char **Argv) {
   enter(4, 4);
   RUN_SCENARIO(Argv[1], SCENARIO(extendsUp), SCENARIO(extendsDown),
-               SCENARIO(encloses), SCENARIO(bridges), SCENARIO(onTarget));
+               SCENARIO(encloses), SCENARIO(bridges), SCENARIO(onTarget),
+               SCENARIO(onExit));
 }
