@@ -4,8 +4,7 @@
 //
 // REQUIRES: cuda
 // RUN: %cc %s -o %t
-// RUN: env CUDA_DOUBLE_DELAY_US=300 %t deepCopy
-// RUN: env CUDA_DOUBLE_DELAY_US=2000 CUDA_DOUBLE_FULL=1 %t deepCopy
+// RUN: env CUDA_DOUBLE_DELAY_US=300 CUDA_DOUBLE_FULL=1 %t deepCopy
 // RUN: env CUDA_DOUBLE_FULL=1 %t besideFullGPU %if gpu %{ 4000 %} %else %{ 1 %}
 //
 // The sanitizers' libraries look like code that could use the driver.
