@@ -15,9 +15,7 @@
 // An item that leaves the device is cut down to its mapped part instead.
 // RUN: %t onExit
 
-#include "Expect.h"
-
-#include <omp.h>
+#include "Offload.h"
 
 static int Samples[16];
 
@@ -46,7 +44,7 @@ static void onExit(void) {
 #pragma omp target exit data map(from : Samples[0 : 16])
   EXPECT(Samples[4] == 1 && Samples[7] == 1);
   EXPECT(Samples[3] == 2 && Samples[8] == 2);
-  EXPECT(!omp_target_is_present(&Samples[4], omp_get_default_device()));
+  EXPECT(!isPresent(&Samples[4]));
 }
 
 int main(int Argc, char **Argv) {
