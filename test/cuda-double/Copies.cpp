@@ -106,7 +106,7 @@ static CUresult fill(StringRef Name, CUdeviceptr To, size_t Pitch, T Value,
     };
     constexpr size_t LargestEngineFill = 4 * KiB;
     return Width * Height * sizeof(T) > LargestEngineFill
-               ? submitKernel(Call, Stream, Fill, /*IsBrief=*/true)
+               ? submitKernel(Call, Stream, Fill)
                : submit(Call, Stream, Fill);
   });
 }

@@ -16,7 +16,8 @@ CUresult submit(CallTy &Call, CUstream Handle, WorkTy Work,
 
 /// As submit(), for work that needs a multiprocessor. A kernel that \p IsBrief
 /// never waits for anything once it runs.
-CUresult submitKernel(CallTy &Call, CUstream Handle, WorkTy Work, bool IsBrief);
+CUresult submitKernel(CallTy &Call, CUstream Handle, WorkTy Work,
+                      bool IsBrief = false);
 
 CUresult record(CallTy &Call, CUevent Handle, CUstream Stream);
 
